@@ -1,0 +1,3 @@
+//! Rota keeps a team of AI agents working on a long goal. `docs/architecture.md` is the map of this crate.
+
+pub mod store;
