@@ -1,3 +1,5 @@
 //! Rota keeps a team of AI agents working on a long goal. `docs/architecture.md` is the map of this crate.
 
+pub mod data_dir;
+pub mod proto;
 pub mod store;

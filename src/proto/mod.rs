@@ -1,0 +1,27 @@
+//! The one data model: the generated messages, and the few helpers that every layer needs on them.
+
+mod mutation;
+mod names;
+mod time;
+
+pub use generated::*;
+pub use mutation::Mutation;
+pub use names::ShortName;
+pub use time::{Duration, Timestamp};
+
+#[allow(clippy::large_enum_variant)]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/rota.v1.rs"));
+}
+
+/// The API's descriptors with their comments, for reflection.
+pub const DOCUMENTED_DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/documented.bin"));
+
+/// The API's descriptors without comments, which load faster.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/bare.bin"));
+
+/// The `domain` of every `google.rpc.ErrorInfo` that Rota sends.
+pub const ERROR_DOMAIN: &str = "rota";
+
+/// The largest request, in bytes.
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
