@@ -1,6 +1,10 @@
 //! Durable storage. A store keeps opaque records and a log for each goal, and knows no rule.
 
+pub mod embedded;
+
 use bytes::Bytes;
+
+pub use self::embedded::EmbeddedStore;
 
 /// Where a record lives after a write.
 #[derive(Clone, Debug, PartialEq)]

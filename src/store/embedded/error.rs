@@ -1,0 +1,48 @@
+//! What can go wrong in the embedded store.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::store::StoreError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why the embedded store could not be opened, read or written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("another daemon is using {}; stop it, or choose another data directory", .0.display())]
+    Locked(PathBuf),
+    #[error("{} has format version {version}, which is newer than this build reads; upgrade rota", file.display())]
+    NewerFormat { file: PathBuf, version: u32 },
+    #[error("the journal is damaged in {} at offset {offset}: {problem}; restore it from a backup", file.display())]
+    Damaged { file: PathBuf, offset: u64, problem: &'static str },
+    #[error(
+        "the journal ends at frame {found} but once reached frame {expected}; restore it from a backup, \
+         or delete {} to accept the loss", heads.display()
+    )]
+    FramesLost { found: u64, expected: u64, heads: PathBuf },
+    /// Rebuilding sled from the journal mends this, so callers see it only if that failed too.
+    #[error("sled is unusable: {0}")]
+    Heads(String),
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("the store is closed")]
+    Closed,
+}
+
+impl From<Error> for StoreError {
+    fn from(error: Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// Names the file in an I/O error.
+pub trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}

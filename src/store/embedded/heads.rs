@@ -1,0 +1,150 @@
+//! The state as of one frame of the journal, kept in sled. It can always be made again from the journal.
+
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use foldhash::HashMap;
+
+use super::batch::Batch;
+use super::error::{Error, Result};
+use super::files;
+use super::frame::Mark;
+use super::journal::Journal;
+use super::layout::{self, Space};
+use super::marker::Marker;
+use super::page::Entry;
+use super::pages::{self, Pages};
+use super::reader::Reader;
+use super::tree::Tree;
+
+pub struct Heads {
+    dir: PathBuf,
+    pages: Pages,
+    marker: Marker,
+    closed: bool,
+}
+
+/// A batch that is in sled and named by the marker, but that readers do not see yet.
+pub struct Checkpoint {
+    marker: Marker,
+    replaced_pages: Vec<u64>,
+}
+
+impl Heads {
+    pub fn open(dir: PathBuf, marker: Marker) -> Result<Self> {
+        // From here on sled may write, so a power loss must not find the marker saying that all is synced.
+        let marker = Marker::in_use(marker.last, marker.tree);
+        marker.write(&dir)?;
+        files::sync(&Marker::path(&dir))?;
+        Ok(Self { pages: Pages::open(&dir)?, dir, marker, closed: false })
+    }
+
+    /// Throws away whatever `dir` holds, and replays the journal as far as `until`.
+    pub fn build(dir: PathBuf, journal: &Journal, until: Mark, batch_bytes: u64) -> Result<Self> {
+        files::remove_dir(&dir)?;
+        files::create_dir(&dir)?;
+        let mut heads = Self::open(dir, Marker::in_use(Mark::default(), Tree::default()))?;
+        heads.replay(journal, until, batch_bytes)?;
+        Ok(heads)
+    }
+
+    /// Mends damage in place. If it fails, every read fails until it is tried again.
+    pub fn rebuild(&mut self, journal: &Journal, batch_bytes: u64) -> Result<()> {
+        if self.closed {
+            return Err(Error::Closed);
+        }
+        self.pages = Pages::default();
+        *self = Self::build(self.dir.clone(), journal, self.marker.last, batch_bytes)?;
+        Ok(())
+    }
+
+    pub fn replay(&mut self, journal: &Journal, until: Mark, batch_bytes: u64) -> Result<()> {
+        let mut reader = Reader::new(journal);
+        let (mut last, mut batch) = (self.marker.last, Batch::default());
+        while last.number < until.number {
+            let damaged = || journal.segment_at(last.end).damaged(last.end, "a frame cannot be read");
+            let frame = reader.frame_after(last)?.ok_or_else(damaged)?;
+            batch.add(frame.mark, &frame.commits().ok_or_else(damaged)?);
+            last = frame.mark;
+            if batch.weight_bytes >= batch_bytes || last.number == until.number {
+                let checkpoint = self.write(&std::mem::take(&mut batch), journal)?;
+                self.show(&checkpoint);
+                self.sweep(checkpoint)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes new pages and then the marker, so that a kill at any moment leaves the old tree or the new one.
+    pub fn write(&self, batch: &Batch, journal: &Journal) -> Result<Checkpoint> {
+        let changes = layout::changes(batch, &mut Reader::new(journal))?;
+        let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes)?;
+        self.pages.flush()?;
+        let marker = Marker::in_use(batch.last, tree);
+        marker.write(&self.dir).map_err(|error| Error::Heads(error.to_string()))?;
+        Ok(Checkpoint { marker, replaced_pages })
+    }
+
+    pub fn show(&mut self, checkpoint: &Checkpoint) {
+        self.marker = checkpoint.marker;
+    }
+
+    /// Removes the pages that no reader can reach since the checkpoint was shown.
+    pub fn sweep(&self, mut checkpoint: Checkpoint) -> Result<()> {
+        checkpoint.replaced_pages.sort_unstable();
+        checkpoint.replaced_pages.into_iter().try_for_each(|id| self.pages.remove(id))?;
+        self.pages.flush()
+    }
+
+    /// Syncs sled's files, which it never does itself, and then says so in the marker.
+    pub fn close(&mut self) -> Result<()> {
+        self.closed = true;
+        std::mem::take(&mut self.pages).flush()?;
+        pages::wait_for_lock(&self.dir);
+        files::walk(&self.dir, &files::sync)?;
+        self.marker.synced().write(&self.dir)?;
+        files::sync(&Marker::path(&self.dir))
+    }
+
+    pub fn positions(&self) -> Result<HashMap<String, u64>> {
+        let mut entries = Vec::new();
+        self.marker.tree.scan(&self.pages, &[], |entry| {
+            let wanted = entry.0.starts_with(&[Space::Position as u8]);
+            entries.extend(wanted.then_some(entry));
+            wanted
+        })?;
+        entries.iter().map(layout::parse_position).collect()
+    }
+
+    /// The values of those names that exist.
+    pub fn get(&self, space: Space, goal: &str, names: &[&Bytes]) -> Result<HashMap<Bytes, Bytes>> {
+        let mut keys: Vec<Bytes> = names.iter().map(|name| space.key(goal, name)).collect();
+        keys.sort_unstable();
+        let name_start = space.key(goal, &[]).len();
+        let found = self.marker.tree.get(&self.pages, &keys)?;
+        Ok(found.into_iter().map(|(key, value)| (key.slice(name_start..), value)).collect())
+    }
+
+    /// The first `limit` names in the range that pass `filter`, with their values.
+    pub fn scan(&self, range: Range, limit: usize, filter: impl Fn(&[u8]) -> bool) -> Result<Vec<Entry>> {
+        let Range { space, goal, prefix, from } = range;
+        let (name_start, key_prefix) = (space.key(goal, &[]).len(), space.key(goal, prefix));
+        let mut entries = Vec::new();
+        self.marker.tree.scan(&self.pages, &space.key(goal, from.max(prefix)), |(key, value)| {
+            let wanted = entries.len() < limit && key.starts_with(&key_prefix);
+            if wanted && filter(&key[name_start..]) {
+                entries.push((Bytes::copy_from_slice(&key[name_start..]), value));
+            }
+            wanted
+        })?;
+        Ok(entries)
+    }
+}
+
+/// The names in one space of one goal that start with `prefix` and sort at or above `from`.
+pub struct Range<'a> {
+    pub space: Space,
+    pub goal: &'a str,
+    pub prefix: &'a [u8],
+    pub from: &'a [u8],
+}

@@ -1,0 +1,112 @@
+//! The journal's files: one run of frames, cut into segments that are named for the offset at which they start.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use parking_lot::RwLock;
+
+use super::codec::{put_sealed, take_sealed};
+use super::error::{At, Error, Result};
+use super::files;
+
+const MAGIC: &[u8; 12] = b"rota journal";
+const FORMAT_VERSION: u32 = 1;
+pub const SEGMENT_HEADER_BYTES: usize = 40;
+
+pub struct Journal {
+    /// Random, and part of every frame's checksum.
+    pub id: u64,
+    pub dir: PathBuf,
+    /// Where each segment starts, ascending from 0.
+    starts: RwLock<Vec<u64>>,
+}
+
+pub struct Segment {
+    pub path: PathBuf,
+    pub start: u64,
+}
+
+impl Segment {
+    /// Turns an offset in the journal into one in this file.
+    pub fn file_offset(&self, offset: u64) -> u64 {
+        offset - self.start + SEGMENT_HEADER_BYTES as u64
+    }
+
+    pub fn damaged(&self, offset: u64, problem: &'static str) -> Error {
+        Error::Damaged { file: self.path.clone(), offset: self.file_offset(offset), problem }
+    }
+}
+
+impl Journal {
+    /// Checks every segment's header, or starts an empty journal if there is none.
+    pub fn open(dir: PathBuf) -> Result<Self> {
+        files::create_dir(&dir)?;
+        let starts = list_segments(&dir)?;
+        if starts.is_empty() {
+            let journal = Self { id: uuid::Uuid::new_v4().as_u64_pair().0, dir, starts: RwLock::default() };
+            journal.add_segment(0)?;
+            return Ok(journal);
+        }
+        let id = read_id(&dir.join(segment_name(0)), 0)?;
+        for &start in &starts[1..] {
+            let file = dir.join(segment_name(start));
+            if read_id(&file, start)? != id {
+                return Err(Error::Damaged { file, offset: 0, problem: "the file belongs to another journal" });
+            }
+        }
+        Ok(Self { id, dir, starts: RwLock::new(starts) })
+    }
+
+    /// Does no harm if repeated after a failure.
+    pub fn add_segment(&self, start: u64) -> Result<()> {
+        let mut header = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 24]].concat();
+        put_sealed(&mut header[16..], &[self.id, start], 0);
+        files::write_whole(&self.dir, &segment_name(start), &header)?;
+        let mut starts = self.starts.write();
+        if starts.last() != Some(&start) {
+            starts.push(start);
+        }
+        Ok(())
+    }
+
+    pub fn segment_at(&self, offset: u64) -> Segment {
+        let start = self.segment_start(offset);
+        Segment { path: self.dir.join(segment_name(start)), start }
+    }
+
+    pub fn segment_start(&self, offset: u64) -> u64 {
+        let starts = self.starts.read();
+        starts[starts.partition_point(|&start| start <= offset) - 1]
+    }
+
+    pub fn is_last(&self, segment: &Segment) -> bool {
+        self.starts.read().last() == Some(&segment.start)
+    }
+}
+
+fn segment_name(start: u64) -> String {
+    format!("{start:020}.log")
+}
+
+fn list_segments(dir: &Path) -> Result<Vec<u64>> {
+    let mut starts = Vec::new();
+    for entry in fs::read_dir(dir).at(dir)? {
+        let name = entry.at(dir)?.file_name();
+        starts.extend(name.to_str().and_then(|name| name.strip_suffix(".log")?.parse::<u64>().ok()));
+    }
+    starts.sort_unstable();
+    Ok(starts)
+}
+
+fn read_id(path: &Path, start: u64) -> Result<u64> {
+    let mut header = Vec::new();
+    File::open(path).and_then(|file| file.take(SEGMENT_HEADER_BYTES as u64).read_to_end(&mut header)).at(path)?;
+    let damaged = || Error::Damaged { file: path.to_owned(), offset: 0, problem: "the file's header is not valid" };
+    let (version, sealed) = header.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+    match (u32::from_le_bytes(*version), take_sealed(sealed, 0)) {
+        (FORMAT_VERSION, Some(([id, written_start], _))) if written_start == start => Ok(id),
+        (version, _) if version > FORMAT_VERSION => Err(Error::NewerFormat { file: path.to_owned(), version }),
+        _ => Err(damaged()),
+    }
+}
