@@ -1,0 +1,106 @@
+//! The flags that every command takes, and how they lead to a daemon.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::data_dir::DataDir;
+
+/// A mistake in the command line that clap cannot see. It exits 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Print the response as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The daemon's data directory [default: ~/.local/share/rota]
+    #[arg(long, global = true, env = "ROTA_DATA", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    data: Option<OsString>,
+    /// The daemon's HOST:PORT, with a token in ROTA_TOKEN [default: the one in the data directory]
+    #[arg(long, global = true, env = "ROTA_ADDR")]
+    addr: Option<String>,
+    /// The goal [default: the only one]
+    #[arg(long, global = true, env = "ROTA_GOAL")]
+    goal: Option<String>,
+    /// The agent to act as [default: the token's]
+    #[arg(long, global = true, env = "ROTA_AGENT")]
+    agent: Vec<String>,
+    /// An operation id for a change: repeating the command with it returns the first answer
+    #[arg(long, global = true, value_name = "ID")]
+    op: Option<String>,
+}
+
+impl Common {
+    /// Absolute, and by default outside any workspace, where agents and `git clean` do not reach.
+    pub fn data_dir(&self) -> Result<DataDir> {
+        if let Some(data) = self.data.as_ref().filter(|data| !data.is_empty()) {
+            return Ok(DataDir::new(path::absolute(data)?));
+        }
+        let data_home = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|home| home.is_absolute());
+        let data_home = data_home.or_else(|| Some(env::home_dir()?.join(".local/share")));
+        Ok(DataDir::new(data_home.context("there is no home directory; pass --data DIR")?.join("rota")))
+    }
+
+    /// As given by `--addr`.
+    pub fn named_address(&self) -> Option<&str> {
+        given(self.addr.as_deref())
+    }
+
+    /// As given by `--goal`.
+    pub fn named_goal(&self) -> Option<&str> {
+        given(self.goal.as_deref())
+    }
+
+    /// Every `--agent`. Only a token takes more than one.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.agent.iter().flat_map(|list| list.split(',')).filter(|agent| !agent.is_empty())
+    }
+
+    /// Empty if none is named, which the daemon reads as the token's own.
+    pub fn agent(&self) -> Result<String> {
+        if self.agents().count() > 1 {
+            bail!(Usage("this command takes one --agent".into()));
+        }
+        Ok(self.agents().collect())
+    }
+
+    /// Empty if none is named, so that the client makes one.
+    pub fn operation_id(&self) -> String {
+        self.op.clone().unwrap_or_default()
+    }
+
+    /// The daemon's address, and the token to send there.
+    pub fn credentials(&self) -> Result<(String, String)> {
+        let token = variable("ROTA_TOKEN");
+        if token.is_none() && variable("ROTA_TURN").is_some() {
+            bail!("ROTA_TOKEN is not set, and inside a turn (ROTA_TURN is set) the owner's token is never used");
+        }
+        if let (Some(address), Some(token)) = (self.named_address(), &token) {
+            return Ok((address.to_owned(), token.clone()));
+        }
+        let data = self.data_dir()?;
+        let (place, own_address) = (data.path().display(), data.address());
+        if let Some(address) = self.named_address().filter(|&named| own_address.as_deref().ok() != Some(named)) {
+            bail!("{address} is not the daemon of {place}, so its owner token is not sent there; set ROTA_TOKEN");
+        }
+        let address = own_address
+            .with_context(|| format!("no daemon is running in {place}; start one with `rota serve` or `rota up`"))?;
+        let token = token.map_or_else(|| data.owner_token(), Ok);
+        Ok((address, token.with_context(|| format!("cannot read the owner token in {place}; set ROTA_TOKEN"))?))
+    }
+}
+
+/// An environment variable. An empty one counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn given(value: Option<&str>) -> Option<&str> {
+    value.filter(|value| !value.is_empty())
+}

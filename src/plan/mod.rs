@@ -1,0 +1,80 @@
+//! Plan files: TOML in, a `Plan` message and each agent's launch settings out.
+//!
+//! This module knows the file's shape and its lines. Whether a plan makes sense is the daemon's decision.
+
+mod id;
+mod problems;
+mod sections;
+mod table;
+mod values;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+
+pub use problems::PlanError;
+use problems::{Problem, locate};
+pub use values::parse_time;
+
+use crate::proto::{Duration, Host, Plan};
+
+/// Far more than the largest plan that fits in a request.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct PlanFile {
+    pub plan: Plan,
+    /// The agents that have a command, in the file's order.
+    pub launches: Vec<Launch>,
+    /// The program and arguments to run when a person is needed.
+    pub notify: Option<Vec<String>>,
+    path: PathBuf,
+    text: String,
+}
+
+/// What `rota up` starts for one agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Launch {
+    pub agent: String,
+    /// The program and its arguments. A shell string has become `sh -c STRING`.
+    pub command: Vec<String>,
+    pub host: Host,
+    pub ttl: Option<Duration>,
+}
+
+impl PlanFile {
+    pub fn load(path: &Path) -> Result<Self, PlanError> {
+        let unreadable = |error| PlanError::of_file(path, format_args!("cannot read the plan: {error}"));
+        if fs::metadata(path).map_err(unreadable)?.len() > MAX_FILE_BYTES {
+            return Err(PlanError::of_file(path, format_args!("a plan is at most {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        Self::parse(path, &fs::read_to_string(path).map_err(unreadable)?)
+    }
+
+    /// `path` only names the file in errors.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, PlanError> {
+        // TOML keeps the carriage returns of a multi-line string, and a shell would choke on them.
+        let text = text.replace("\r\n", "\n");
+        let (document, syntax_errors) = DeTable::parse_recoverable(&text);
+        let mut problems: Vec<_> = syntax_errors.iter().map(Problem::from).collect();
+        if problems.is_empty() {
+            let file = sections::read(document.get_ref(), &mut problems);
+            if problems.is_empty() {
+                drop(document);
+                return Ok(Self { path: path.to_owned(), text, ..file });
+            }
+        }
+        Err(PlanError::new(path, &text, problems))
+    }
+
+    /// Puts a line to each of the daemon's field violations, given as a path such as `todos[3].after[0]` and a message.
+    pub fn explain<'a>(&self, violations: impl IntoIterator<Item = (&'a str, &'a str)>) -> PlanError {
+        let (document, _) = DeTable::parse_recoverable(&self.text);
+        let problems = violations.into_iter().map(|(field, message)| locate(document.get_ref(), field, message));
+        PlanError::new(&self.path, &self.text, problems.collect())
+    }
+}
+
+#[cfg(test)]
+mod tests;

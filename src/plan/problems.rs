@@ -1,0 +1,100 @@
+//! What is wrong with a plan, and on which line.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use toml::de::{DeTable, DeValue};
+
+use super::sections::TODO_SECTIONS;
+use super::table::Value;
+
+#[derive(Debug)]
+pub struct Problem {
+    /// In bytes from the start of the file.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn at<T>(place: &toml::Spanned<T>, message: String) -> Self {
+        Self { offset: place.span().start, message }
+    }
+}
+
+impl From<&toml::de::Error> for Problem {
+    fn from(error: &toml::de::Error) -> Self {
+        Self { offset: error.span().map_or(0, |span| span.start), message: error.message().to_owned() }
+    }
+}
+
+/// Every problem in a plan, one to a line, as `FILE:LINE: message`.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.join("\n"))]
+pub struct PlanError(Vec<String>);
+
+impl PlanError {
+    pub(super) fn new(path: &Path, text: &str, mut problems: Vec<Problem>) -> Self {
+        problems.sort_by_key(|problem| problem.offset);
+        let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let describe = |Problem { offset, message }| {
+            format!("{}:{}: {message}", path.display(), line_ends.partition_point(|&end| end < offset) + 1)
+        };
+        let mut lines: Vec<_> = problems.into_iter().map(describe).collect();
+        lines.dedup();
+        Self(lines)
+    }
+
+    pub(super) fn of_file(path: &Path, message: impl Display) -> Self {
+        Self(vec![format!("{}: {message}", path.display())])
+    }
+}
+
+/// Follows a path in the `Plan` message as far as the file goes. A field that the file lacks is blamed on its table.
+pub fn locate(document: &DeTable<'_>, field: &str, message: &str) -> Problem {
+    let field = field.strip_prefix("plan.").unwrap_or(field);
+    let steps: Vec<_> = field.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
+    let Some((mut name, mut place, steps)) = section(document, &steps) else {
+        return Problem { offset: 0, message: format!("{field}: {message}") };
+    };
+    for (number, &step) in steps.iter().enumerate() {
+        if let Ok(index) = step.parse::<usize>() {
+            place = place.get_ref().get(index).unwrap_or(place);
+            continue;
+        }
+        let key = if step == "title" && name == "gate" { "question" } else { step };
+        match place.get_ref().get(key) {
+            Some(value) => place = value,
+            // The file flattens these messages into their parents.
+            None if matches!(step, "host" | "gate" | "monitor") => continue,
+            None if number + 1 < steps.len() => break,
+            None => {}
+        }
+        name = format!("{name}.{key}");
+    }
+    Problem::at(place, format!("{name}: {message}"))
+}
+
+/// The table in which a path starts, its name in the file, and the steps that are left.
+fn section<'d, 's>(document: &'d DeTable<'d>, steps: &'s [&'s str]) -> Option<(String, &'d Value<'d>, &'s [&'s str])> {
+    let list = |name: &str| document.get(name).and_then(|value| value.get_ref().as_array()).map_or(&[][..], |a| a);
+    match steps {
+        ["goal", "checks", index, ..] => {
+            let DeValue::Table(checks) = document.get("checks")?.get_ref() else { return None };
+            let (name, command) = checks.iter().nth(index.parse().ok()?)?;
+            Some((format!("checks.{}", name.get_ref()), command, &[]))
+        }
+        ["goal", rest @ ..] => Some(("goal".into(), document.get("goal")?, rest)),
+        ["agents", index, rest @ ..] => Some(("agent".into(), list("agent").get(index.parse::<usize>().ok()?)?, rest)),
+        ["todos", index, rest @ ..] => {
+            let mut index: usize = index.parse().ok()?;
+            for name in TODO_SECTIONS {
+                match list(name).get(index) {
+                    Some(table) => return Some((name.into(), table, rest)),
+                    None => index -= list(name).len(),
+                }
+            }
+            None
+        }
+        _ => None,
+    }
+}

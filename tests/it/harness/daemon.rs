@@ -1,0 +1,74 @@
+use std::ops::Deref;
+
+use super::{Process, Run, Sandbox, Signal, wait_until};
+
+/// `rota serve` on a free port. It has all the methods of its `Sandbox`.
+pub struct Daemon {
+    // Declared first, so that it is killed before its directory is removed.
+    pub process: Process,
+    sandbox: Sandbox,
+}
+
+impl Daemon {
+    pub fn start() -> Self {
+        let sandbox = Sandbox::new();
+        Self { process: serve(&sandbox), sandbox }
+    }
+
+    #[track_caller]
+    pub fn with_plan(plan: &str) -> Self {
+        let daemon = Self::start();
+        daemon.apply(plan).ok();
+        daemon
+    }
+
+    pub fn address(&self) -> String {
+        self.data().address().unwrap()
+    }
+
+    pub fn owner_token(&self) -> String {
+        self.data().owner_token().unwrap()
+    }
+
+    /// For `Signal::STOP` and `Signal::CONT`.
+    pub fn signal(&mut self, signal: Signal) {
+        self.process.signal(signal);
+    }
+
+    /// SIGKILL, and waits for it to be gone.
+    pub fn kill(&mut self) {
+        self.process.signal(Signal::KILL);
+        self.process.wait();
+    }
+
+    /// SIGTERM, and waits for it to exit.
+    pub fn terminate(&mut self) -> Run {
+        self.process.signal(Signal::TERM);
+        self.process.wait()
+    }
+
+    /// Kills it if it still runs, and starts another on the same directory and a new port.
+    pub fn restart(&mut self) {
+        self.kill();
+        self.process = serve(&self.sandbox);
+    }
+}
+
+impl Deref for Daemon {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+fn serve(sandbox: &Sandbox) -> Process {
+    // A killed daemon leaves its address behind, which would pass for the new one's.
+    let _ = sandbox.data().clear_address();
+    let mut process = sandbox.spawn("serve --listen 127.0.0.1:0");
+    wait_until(|| {
+        assert!(process.exited().is_none(), "the daemon did not start:\n{}", process.stderr());
+        sandbox.data().address().is_ok()
+    });
+    process
+}
