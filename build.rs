@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
     tonic_prost_build::configure()
+        .build_client(false)
         .extern_path(".google.protobuf.Timestamp", "crate::proto::Timestamp")
         .extern_path(".google.protobuf.Duration", "crate::proto::Duration")
         .compile_fds_with_config(descriptors.clone(), config)?;

@@ -1,6 +1,7 @@
 //! Rota keeps a team of AI agents working on a long goal. `docs/architecture.md` is the map of this crate.
 
 pub mod cli;
+pub mod client;
 pub mod data_dir;
 pub mod plan;
 pub mod proto;

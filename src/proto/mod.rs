@@ -1,5 +1,6 @@
 //! The one data model: the generated messages, and the few helpers that every layer needs on them.
 
+pub mod json;
 mod mutation;
 mod names;
 mod time;

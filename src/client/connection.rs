@@ -1,0 +1,162 @@
+//! Finds the daemon, and makes single attempts at calls.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{io, iter};
+
+use prost::Message;
+use tokio::sync::Mutex;
+use tokio_stream::Stream;
+use tonic::client::Grpc;
+use tonic::codegen::http::uri::PathAndQuery;
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status, Streaming};
+use tonic_prost::ProstCodec;
+
+use super::{Error, Unary};
+use crate::data_dir::DataDir;
+use crate::proto::Reason;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// While a call is open, pings find a daemon that has gone silent without closing the connection.
+const PING_INTERVAL: Duration = Duration::from_secs(15);
+
+/// A full page of large records is bigger than any request.
+const MAX_RESPONSE_BYTES: usize = 256 << 20;
+
+/// Which daemon to call, and as whom.
+#[derive(Clone)]
+pub enum Target {
+    /// `address` is `host:port`.
+    Address { address: String, token: String },
+    /// The daemon of this directory, wherever it listens now. With no token, as its owner.
+    Local { dir: DataDir, token: Option<String> },
+}
+
+impl Target {
+    /// Where the daemon listens now.
+    pub fn address(&self) -> Result<String, Error> {
+        match self {
+            Self::Address { address, .. } => Ok(address.clone()),
+            Self::Local { dir, .. } => dir.address().map_err(|error| unreadable(dir, &error)),
+        }
+    }
+
+    fn token(&self) -> Result<String, Error> {
+        match self {
+            Self::Address { token, .. } | Self::Local { token: Some(token), .. } => Ok(token.clone()),
+            Self::Local { dir, token: None } => dir.owner_token().map_err(|error| unreadable(dir, &error)),
+        }
+    }
+}
+
+fn unreadable(dir: &DataDir, error: &io::Error) -> Error {
+    let dir = dir.path().display();
+    if error.kind() == io::ErrorKind::NotFound {
+        Error::new(Reason::Unavailable, format!("no daemon is running on {dir}; start one with `rota serve`"))
+    } else {
+        Error::new(Reason::Unauthenticated, format!("cannot read the daemon's address and token in {dir}: {error}"))
+    }
+}
+
+/// Keeps one connection, and replaces it once it has failed.
+pub(super) struct Dialer {
+    target: Target,
+    current: Mutex<Option<Arc<Connection>>>,
+}
+
+impl Dialer {
+    pub fn new(target: Target) -> Self {
+        Self { target, current: Mutex::new(None) }
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub async fn connection(&self) -> Result<Arc<Connection>, Error> {
+        let mut current = self.current.lock().await;
+        match &*current {
+            Some(connection) if !connection.failed.load(Ordering::Relaxed) => Ok(connection.clone()),
+            _ => Ok(current.insert(Arc::new(Connection::open(&self.target).await?)).clone()),
+        }
+    }
+}
+
+pub(super) struct Connection {
+    grpc: Grpc<Channel>,
+    authorization: AsciiMetadataValue,
+    /// The channel would reconnect by itself, but to an address that a restarted daemon may have left.
+    failed: AtomicBool,
+}
+
+impl Connection {
+    async fn open(target: &Target) -> Result<Self, Error> {
+        let address = target.address()?;
+        let mut authorization = AsciiMetadataValue::try_from(format!("Bearer {}", target.token()?.trim()))
+            .map_err(|_| Error::new(Reason::Unauthenticated, "the token has characters that no token has"))?;
+        authorization.set_sensitive(true);
+        let url = format!("http://{}", address.strip_prefix("http://").unwrap_or(&address));
+        let endpoint = Endpoint::from_shared(url)
+            .ok()
+            .filter(|endpoint| endpoint.uri().port().is_some())
+            .ok_or_else(|| Error::new(Reason::Invalid, format!("the address {address:?} is not HOST:PORT")))?;
+        let endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(PING_INTERVAL);
+        let channel = endpoint.connect().await.map_err(|error| {
+            let cause = iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
+            let cause = cause.map(ToString::to_string).unwrap_or_default();
+            Error::new(
+                Reason::Unavailable,
+                format!("no daemon answers at {address}: {cause}; start one with `rota serve`"),
+            )
+        })?;
+        let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
+        Ok(Self { grpc, authorization, failed: AtomicBool::new(false) })
+    }
+
+    pub async fn unary<R: Unary>(&self, request: R) -> Result<R::Response, Error> {
+        let path = PathAndQuery::from_static(R::PATH);
+        let response = self.ready().await?.unary(self.signed(request), path, ProstCodec::default()).await;
+        Ok(response.map_err(|status| self.error(status))?.into_inner())
+    }
+
+    /// On the wire, a call that only streams responses is a stream of one request.
+    pub async fn stream<Q: Message + 'static, A: Message + Default + 'static>(
+        &self,
+        path: &'static str,
+        requests: impl Stream<Item = Q> + Send + 'static,
+    ) -> Result<Streaming<A>, Error> {
+        let path = PathAndQuery::from_static(path);
+        let response = self.ready().await?.streaming(self.signed(requests), path, ProstCodec::default()).await;
+        Ok(response.map_err(|status| self.error(status))?.into_inner())
+    }
+
+    /// The next message of a stream that should never end by itself.
+    pub async fn receive<A>(&self, responses: &mut Streaming<A>) -> Result<A, Error> {
+        let message = responses.message().await.transpose();
+        message.unwrap_or_else(|| Err(Status::unavailable("it ended the stream"))).map_err(|status| self.error(status))
+    }
+
+    async fn ready(&self) -> Result<Grpc<Channel>, Error> {
+        let mut grpc = self.grpc.clone();
+        grpc.ready().await.map_err(|error| self.error(Status::unavailable(error.to_string())))?;
+        Ok(grpc)
+    }
+
+    fn signed<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        request.metadata_mut().insert("authorization", self.authorization.clone());
+        request
+    }
+
+    fn error(&self, status: Status) -> Error {
+        let error = Error::from(status);
+        if matches!(error.reason, Reason::Unavailable | Reason::Unauthenticated) {
+            self.failed.store(true, Ordering::Relaxed);
+        }
+        error
+    }
+}

@@ -1,0 +1,143 @@
+//! Messages as JSON, by protobuf's standard mapping: the format of `--json`, contracts and result files.
+
+use std::sync::LazyLock;
+
+use prost::Name;
+use prost_reflect::{DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
+use serde_json::Value;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+static POOL: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(super::DESCRIPTORS).expect("the build wrote valid descriptors"));
+
+fn descriptor<M: Name>() -> MessageDescriptor {
+    POOL.get_message_by_name(&M::full_name()).expect("every generated message has a descriptor")
+}
+
+/// For `serde_json`, which then writes the fields in the order of the proto.
+pub fn serializable<M: Name>(message: &M) -> impl serde::Serialize + use<M> {
+    let mut dynamic = DynamicMessage::new(descriptor::<M>());
+    dynamic.transcode_from(message).expect("a message matches its own descriptor");
+    dynamic
+}
+
+/// On one line. It fails only on a time or duration outside protobuf's range.
+pub fn to_json<M: Name>(message: &M) -> Result<String, Error> {
+    serde_json::to_string(&serializable(message)).map_err(|error| Error(error.to_string()))
+}
+
+/// Also reads what people write: a byte-order mark, `snake_case` fields, enum values in short form and any case
+/// (`completed`), and durations such as `15m`. An error names the field.
+pub fn from_json<M: Name + Default>(text: &str) -> Result<M, Error> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    from_value(serde_json::from_str(text).map_err(|error| Error(format!("not JSON: {error}")))?)
+}
+
+/// As `from_json`.
+pub fn from_value<M: Name + Default>(mut value: Value) -> Result<M, Error> {
+    let descriptor = descriptor::<M>();
+    standardize_message(&mut value, &descriptor, "")?;
+    let dynamic = DynamicMessage::deserialize(descriptor, value).map_err(|error| Error(error.to_string()))?;
+    dynamic.transcode_to().map_err(|error| Error(error.to_string()))
+}
+
+/// `path` is empty, or ends in a dot.
+fn standardize_message(value: &mut Value, message: &MessageDescriptor, path: &str) -> Result<(), Error> {
+    let Value::Object(object) = value else {
+        let subject = path.strip_suffix('.').map_or("the JSON".to_owned(), |path| format!("`{path}`"));
+        return Err(Error(format!("{subject} must be an object with some of: {}", field_names(message))));
+    };
+    let mut seen = Vec::new();
+    for (key, value) in object {
+        let Some(field) = message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key)) else {
+            return Err(Error(format!("unknown field `{path}{key}`; expected one of: {}", field_names(message))));
+        };
+        if seen.contains(&field.number()) {
+            return Err(Error(format!("`{path}{}` is given twice, in two spellings", field.name())));
+        }
+        seen.push(field.number());
+        match value {
+            Value::Null => {}
+            Value::Array(items) if field.is_list() => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    standardize_field(item, &field, &format!("{path}{key}[{index}]"))?;
+                }
+            }
+            _ if field.is_list() => return Err(Error(format!("`{path}{key}` must be a list"))),
+            _ => standardize_field(value, &field, &format!("{path}{key}"))?,
+        }
+    }
+    Ok(())
+}
+
+fn standardize_field(value: &mut Value, field: &FieldDescriptor, path: &str) -> Result<(), Error> {
+    match (field.kind(), &mut *value) {
+        (Kind::Message(message), _) if message.package_name() != "google.protobuf" => {
+            return standardize_message(value, &message, &format!("{path}."));
+        }
+        (Kind::Message(message), Value::String(text)) if message.name() == "Duration" => {
+            if let Ok(duration) = humantime::parse_duration(text) {
+                *text = format!("{}.{:09}s", duration.as_secs(), duration.subsec_nanos());
+            }
+        }
+        (Kind::Enum(values), Value::String(text)) => *text = full_enum_name(&values, text, path)?,
+        _ => {}
+    }
+    // The library's errors do not say where they are, so each field is tried by itself.
+    let alone = if field.is_list() { Value::Array(vec![value.clone()]) } else { value.clone() };
+    let alone = Value::Object([(field.name().to_owned(), alone)].into_iter().collect());
+    let parsed = DynamicMessage::deserialize(field.parent_message().clone(), alone);
+    parsed.map(drop).map_err(|error| Error(format!("`{path}`: {error}")))
+}
+
+fn full_enum_name(values: &EnumDescriptor, given: &str, path: &str) -> Result<String, Error> {
+    let unspecified = values.default_value();
+    let prefix = unspecified.name().trim_end_matches("UNSPECIFIED");
+    let upper = given.to_uppercase().replace('-', "_");
+    let found = values.get_value_by_name(&upper).or_else(|| values.get_value_by_name(&format!("{prefix}{upper}")));
+    found.map(|value| value.name().to_owned()).ok_or_else(|| {
+        let names: Vec<_> = values.values().skip(1).map(|value| value.name()[prefix.len()..].to_lowercase()).collect();
+        Error(format!("`{path}` cannot be {given:?}; expected one of: {}", names.join(", ")))
+    })
+}
+
+fn field_names(message: &MessageDescriptor) -> String {
+    message.fields().map(|field| field.name().to_owned()).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proto::{Duration, EvidenceKind, ResultKind, TurnResult, resume_condition::When};
+
+    #[test]
+    fn reads_what_people_write_and_writes_the_standard_form() {
+        let text = "\u{feff}{\"kind\": \"Needs-User\",\r\n \"next_step\": \"続ける\", \"usage\": {\"tokens\": 7},
+            \"evidence\": [{\"kind\": \"file\", \"ref\": \"a\"}], \"resumeWhen\": {\"delay\": \"15m\"}}";
+        let result: TurnResult = from_json(text).unwrap();
+        assert_eq!((result.kind(), result.evidence[0].kind()), (ResultKind::NeedsUser, EvidenceKind::File));
+        assert_eq!(result.resume_when.clone().unwrap().when, Some(When::Delay(Duration::from_mins(15))));
+        let written = to_json(&result).unwrap();
+        assert!(written.starts_with(r#"{"kind":"RESULT_KIND_NEEDS_USER","nextStep":"続ける","#), "{written}");
+        assert_eq!(from_json::<TurnResult>(&written).unwrap(), result);
+    }
+
+    #[test]
+    fn errors_name_the_field() {
+        for (text, expected) in [
+            (r#"{"evidence": [{"reff": "a"}]}"#, "unknown field `evidence[0].reff`"),
+            (r#"{"kind": "done"}"#, "`kind` cannot be \"done\"; expected one of: completed, progress"),
+            (r#"{"usage": {"tokens": -1}}"#, "`usage.tokens`: "),
+            (r#"{"evidence": "a"}"#, "`evidence` must be a list"),
+            (r#"{"evidence": ["a"]}"#, "`evidence[0]` must be an object"),
+            (r#"{"next_step": "a", "nextStep": "b"}"#, "`next_step` is given twice"),
+            ("{", "not JSON"),
+        ] {
+            let error = from_json::<TurnResult>(text).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}
