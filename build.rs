@@ -15,6 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
+    // Most todos have none of these, and memory holds every unfinished todo.
+    for field in ["closing", "history", "gate", "monitor", "watch", "lease"] {
+        config.boxed(format!(".rota.v1.Todo.{field}"));
+    }
     tonic_prost_build::configure()
         .build_client(false)
         .extern_path(".google.protobuf.Timestamp", "crate::proto::Timestamp")
