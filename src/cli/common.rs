@@ -6,6 +6,7 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use crate::client::Target;
 use crate::data_dir::DataDir;
 
 /// A mistake in the command line that clap cannot see. It exits 2.
@@ -75,24 +76,24 @@ impl Common {
         self.op.clone().unwrap_or_default()
     }
 
-    /// The daemon's address, and the token to send there.
-    pub fn credentials(&self) -> Result<(String, String)> {
+    /// Which daemon to call, and with which token.
+    pub fn target(&self) -> Result<Target> {
         let token = variable("ROTA_TOKEN");
         if token.is_none() && variable("ROTA_TURN").is_some() {
-            bail!("ROTA_TOKEN is not set, and inside a turn (ROTA_TURN is set) the owner's token is never used");
+            bail!("UNAUTHENTICATED: set ROTA_TOKEN; inside a turn (ROTA_TURN is set) the owner's token is never used");
         }
         if let (Some(address), Some(token)) = (self.named_address(), &token) {
-            return Ok((address.to_owned(), token.clone()));
+            return Ok(Target::Address { address: address.to_owned(), token: token.clone() });
         }
-        let data = self.data_dir()?;
-        let (place, own_address) = (data.path().display(), data.address());
-        if let Some(address) = self.named_address().filter(|&named| own_address.as_deref().ok() != Some(named)) {
-            bail!("{address} is not the daemon of {place}, so its owner token is not sent there; set ROTA_TOKEN");
+        let dir = self.data_dir()?;
+        let is_own = |named: &str| dir.address().is_ok_and(|own| own == named.trim_start_matches("http://"));
+        if let Some(address) = self.named_address().filter(|named| !is_own(named)) {
+            let dir = dir.path().display();
+            bail!(
+                "UNAUTHENTICATED: set ROTA_TOKEN; {address} is not the daemon of {dir}, so its owner token stays here"
+            );
         }
-        let address = own_address
-            .with_context(|| format!("no daemon is running in {place}; start one with `rota serve` or `rota up`"))?;
-        let token = token.map_or_else(|| data.owner_token(), Ok);
-        Ok((address, token.with_context(|| format!("cannot read the owner token in {place}; set ROTA_TOKEN"))?))
+        Ok(Target::Local { dir, token })
     }
 }
 

@@ -1,8 +1,28 @@
 //! The command line. It translates flags into requests and responses into text, and holds no rule.
 
+mod agent;
+mod apply;
+mod attest;
+mod budget;
 mod common;
 mod completions;
+mod effect;
+mod flags;
+mod gate;
+mod goal;
+mod hint;
+mod lease;
+mod log;
+mod monitor;
 pub mod output;
+mod report;
+mod session;
+mod signal;
+mod status;
+mod text;
+mod todo;
+mod token;
+mod turn;
 
 use std::process::ExitCode;
 
@@ -10,6 +30,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 pub use common::{Common, Usage};
+pub use session::Session;
 
 /// Keeps a team of AI agents working on a long goal.
 #[derive(Parser)]
@@ -23,14 +44,69 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Create a goal from a plan file, or bring it up to date
+    Apply(apply::Args),
+    /// Show what needs you, what is running and what it has cost
+    Status,
+    /// Sum up a run: what was done and proved, what is left, and its cost
+    Report,
+    /// Print the goal's history
+    Log(log::Args),
+    /// Show, stop, resume and budget goals
+    #[command(subcommand)]
+    Goal(goal::Command),
+    /// Register agents
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Issue and revoke tokens
+    #[command(subcommand)]
+    Token(token::Command),
+    /// Add, change and complete work
+    #[command(subcommand)]
+    Todo(todo::Command),
+    /// Take the right to work on a todo by hand
+    #[command(subcommand)]
+    Lease(lease::Command),
+    /// Begin and settle turns by hand
+    #[command(subcommand)]
+    Turn(turn::Command),
+    /// Ask and answer questions that hold work
+    #[command(subcommand)]
+    Gate(gate::Command),
+    /// Watch something outside
+    #[command(subcommand)]
+    Monitor(monitor::Command),
+    /// Keep something outside from happening twice
+    #[command(subcommand)]
+    Effect(effect::Command),
+    /// Tell a timer when to wake an agent
+    #[command(subcommand)]
+    Hint(hint::Command),
+    /// Raise a signal that deferred todos may wait for
+    Signal(signal::Args),
     /// Print a script that completes these commands in a shell
     Completions(completions::Args),
 }
 
 impl Command {
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
-    fn run(self, _common: &Common) -> Result<ExitCode> {
+    fn run(self, common: &Common) -> Result<ExitCode> {
         match self {
+            Self::Apply(args) => block_on(args.run(common)),
+            Self::Status => block_on(status::run(common)),
+            Self::Report => block_on(report::run(common)),
+            Self::Log(args) => block_on(args.run(common)),
+            Self::Goal(command) => block_on(command.run(common)),
+            Self::Agent(command) => block_on(command.run(common)),
+            Self::Token(command) => block_on(command.run(common)),
+            Self::Todo(command) => block_on(command.run(common)),
+            Self::Lease(command) => block_on(command.run(common)),
+            Self::Turn(command) => block_on(command.run(common)),
+            Self::Gate(command) => block_on(command.run(common)),
+            Self::Monitor(command) => block_on(command.run(common)),
+            Self::Effect(command) => block_on(command.run(common)),
+            Self::Hint(command) => block_on(command.run(common)),
+            Self::Signal(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
         }
     }
@@ -48,4 +124,10 @@ fn block_on<T: std::process::Termination>(command: impl Future<Output = Result<T
     // A blocked read of standard input must not hold up the exit.
     runtime.shutdown_background();
     Ok(result?.report())
+}
+
+#[cfg(test)]
+#[test]
+fn the_flags_are_consistent() {
+    <Cli as clap::CommandFactory>::command().debug_assert();
 }

@@ -7,7 +7,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::Usage;
+use crate::client;
 use crate::plan::PlanError;
+use crate::proto::ShortName;
 
 /// Whoever read the output has gone, as `head` does.
 #[derive(Debug, thiserror::Error)]
@@ -51,8 +53,21 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
     if error.is::<ClosedPipe>() {
         return ExitCode::SUCCESS;
     }
-    // Editors jump to a line that starts with `FILE:LINE:`.
-    let prefix = if error.is::<PlanError>() { "" } else { "error: " };
-    warn(format_args!("{prefix}{error:#}"));
+    match error.downcast_ref::<client::Error>() {
+        Some(refusal) => warn(format_args!("error: {}: {error:#}{}", reason(refusal), unmentioned_fields(refusal))),
+        // Editors jump to a line that starts with `FILE:LINE:`.
+        None if error.is::<PlanError>() => warn(error),
+        None => warn(format_args!("error: {error:#}")),
+    }
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn reason(refusal: &client::Error) -> String {
+    refusal.reason.short_name().to_uppercase()
+}
+
+/// A message has room for only the first few bad fields.
+fn unmentioned_fields(refusal: &client::Error) -> String {
+    let unmentioned = refusal.violations.iter().filter(|bad| !refusal.message.contains(&bad.description));
+    unmentioned.map(|bad| format!("\n  {}: {}", bad.field, one_line(&bad.description))).collect()
 }

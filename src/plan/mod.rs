@@ -15,7 +15,7 @@ use toml::de::DeTable;
 
 pub use problems::PlanError;
 use problems::{Problem, locate};
-pub use values::parse_time;
+pub use values::{parse_duration, parse_time};
 
 use crate::proto::{Duration, Host, Plan};
 

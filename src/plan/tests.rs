@@ -119,7 +119,7 @@ fn mistakes_of_shape_are_named() {
         ("state = \"stopped\"", ":4: unknown key `state` in goal"),
         ("[[todo]]\ntitle = \"A b\"\n[[todo]]\ntitle = \"a, b\"", ":6: this title gives the id `a-b`"),
         ("[[todo]]\nresume_when = { todo = \"a\", delay = \"1h\" }", ":5: `resume_when` takes `todo` or `delay`"),
-        ("[[agent]]\nttl = \"5M\"", ":5: `ttl` must be a duration"),
+        ("[[agent]]\nttl = \"soon\"", ":5: `ttl` must be a duration"),
         ("check = \"open", ":4: "),
     ] {
         let problems = problems(&format!("{goal}{rest}"));

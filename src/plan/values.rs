@@ -8,6 +8,7 @@ use crate::proto::{Duration, Timestamp};
 
 type Parsed<T> = Result<T, String>;
 
+const A_DURATION: &str = r#"a duration such as "90s", "15m" or "2h""#;
 const A_TIME: &str = "a date and time with its zone, such as 2030-01-31T09:00:00Z or 2030-01-31T09:00:00+01:00";
 
 pub fn of_kind(kind: &Kind, value: &DeValue<'_>) -> Parsed<Value> {
@@ -89,10 +90,12 @@ fn variant(descriptor: &EnumDescriptor, value: &DeValue<'_>) -> Parsed<i32> {
 }
 
 pub fn duration(value: &DeValue<'_>) -> Parsed<Duration> {
-    // No change of case here: `1M` is a month, and someone who meant a minute should be told.
-    let text = value.as_str().filter(|text| !text.contains('M'));
-    let duration = text.and_then(|text| humantime::parse_duration(&text.to_lowercase()).ok());
-    duration.map(Duration::from).ok_or_else(|| mismatch(r#"a duration such as "90s", "15m" or "2h""#, value))
+    value.as_str().and_then(|text| parse_duration(text).ok()).ok_or_else(|| mismatch(A_DURATION, value))
+}
+
+/// In any letter case, so `5M` is five minutes and never five months.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(&text.to_lowercase()).map(Duration::from).map_err(|_| A_DURATION.into())
 }
 
 fn time(value: &DeValue<'_>) -> Parsed<Timestamp> {

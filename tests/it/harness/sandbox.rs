@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use rota::client::{Client, Target};
 use rota::data_dir::DataDir;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -93,5 +94,10 @@ impl Sandbox {
     #[track_caller]
     pub fn token(&self, flags: &str) -> String {
         self.json(&format!("token issue {flags}"))["secret"].as_str().unwrap().to_owned()
+    }
+
+    /// A client of this directory's daemon, also after a restart. With no token, as its owner.
+    pub fn client(&self, token: Option<&str>) -> Client {
+        Client::new(Target::Local { dir: self.data(), token: token.map(str::to_owned) })
     }
 }

@@ -1,0 +1,64 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::text::{self, Fields};
+use super::{Common, Session};
+use crate::plan::PlanFile;
+use crate::proto::apply_plan_response::Changes;
+use crate::proto::{ApplyPlanRequest, ApplyPlanResponse};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan in TOML
+    plan: PathBuf,
+    /// Check it and say what would change, but change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub async fn run(self, common: &Common) -> Result<()> {
+        let file = PlanFile::load(&self.plan)?;
+        let session = Session::open(common)?;
+        let response = send(&session, &file, self.dry_run).await?;
+        session.show(&response, || describe(&file, &response, self.dry_run))
+    }
+}
+
+/// Applies a plan. Whatever the daemon finds wrong with it comes back with its line.
+pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<ApplyPlanResponse> {
+    let request = ApplyPlanRequest { operation_id: session.op(), plan: Some(file.plan.clone()), dry_run };
+    session.client.call(request).await.map_err(|error| match &error.violations[..] {
+        [] => error.into(),
+        violations => file.explain(violations.iter().map(|bad| (&*bad.field, &*bad.description))).into(),
+    })
+}
+
+pub fn describe(file: &PlanFile, response: &ApplyPlanResponse, dry_run: bool) -> String {
+    let goal = file.plan.goal.as_ref().map_or("", |goal| &goal.id);
+    let changes = Fields::default()
+        .add("goal", text::when(response.goal_changed && !response.created, "settings changed"))
+        .each("agents added", response.agents_added.iter().map(ids))
+        .each("agents changed", response.agents_changed.iter().map(ids))
+        .each("todos added", response.todos_added.iter().map(ids))
+        .each("todos changed", response.todos_changed.iter().map(ids))
+        .each("todos withdrawn", response.todos_withdrawn.iter().map(ids))
+        .each("done, so kept", response.todos_kept.iter().map(ids))
+        .to_string();
+    let headline = match (response.created, dry_run) {
+        (false, _) if changes.is_empty() => return format!("Goal {goal} already matches the plan."),
+        (true, false) => "Created",
+        (true, true) => "Would create",
+        (false, false) => "Updated",
+        (false, true) => "Would update",
+    };
+    text::join("\n", [format!("{headline} goal {goal}."), text::indent(&changes)])
+}
+
+fn ids(changes: &Changes) -> String {
+    const SHOWN: usize = 10;
+    let shown = &changes.ids[..changes.ids.len().min(SHOWN)];
+    let more = u64::from(changes.count).saturating_sub(shown.len() as u64);
+    shown.join(", ") + &text::when(more > 0, format_args!(" and {} more", text::grouped(more)))
+}

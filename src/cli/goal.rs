@@ -1,0 +1,130 @@
+use anyhow::Result;
+
+use super::budget::{self, BudgetFlags};
+use super::text::{self, Fields};
+use super::{Common, Session};
+use crate::proto::*;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the goals
+    List,
+    /// Show a goal's objective, checks and budget
+    Show(Which),
+    /// Begin no more turns; open ones can still settle
+    Stop(Which),
+    /// Let a stopped goal go on
+    Resume(Which),
+    /// Delete a stopped or complete goal, with its history and tokens
+    Delete(Which),
+    /// Switch the goal's timers on or off; turns can still be begun by hand
+    Automation {
+        #[arg(ignore_case = true)]
+        switch: Switch,
+        #[command(flatten)]
+        which: Which,
+    },
+    /// Show the budget, or change the limits that are named
+    Budget {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        limits: BudgetFlags,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Which {
+    /// The same as --goal
+    #[arg(value_name = "GOAL")]
+    id: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+impl Command {
+    pub async fn run(self, common: &Common) -> Result<()> {
+        let set_state = |state: GoalState| UpdateGoalRequest { state: state.into(), ..Default::default() };
+        match self {
+            Self::List => list(&Session::open(common)?).await,
+            Self::Show(which) => show(&which.session(common).await?).await,
+            Self::Stop(which) => update(&which.session(common).await?, set_state(GoalState::Stopped)).await,
+            Self::Resume(which) => update(&which.session(common).await?, set_state(GoalState::Active)).await,
+            Self::Delete(which) => delete(&which.session(common).await?).await,
+            Self::Automation { switch, which } => {
+                let change = UpdateGoalRequest { automation_off: Some(switch == Switch::Off), ..Default::default() };
+                update(&which.session(common).await?, change).await
+            }
+            Self::Budget { which, limits } => match (which.session(common).await?, limits.budget()) {
+                (session, None) => show_budget(&session).await,
+                (session, budget) => update(&session, UpdateGoalRequest { budget, ..Default::default() }).await,
+            },
+        }
+    }
+}
+
+impl Which {
+    async fn session(self, common: &Common) -> Result<Session> {
+        match self.id {
+            Some(goal) => Ok(Session::open(common)?.with_goal(goal)),
+            None => Session::in_goal(common).await,
+        }
+    }
+}
+
+async fn list(session: &Session) -> Result<()> {
+    let goals = session.client.list(ListGoalsRequest::default()).await?;
+    let list = ListGoalsResponse { goals, ..Default::default() };
+    let rows = list.goals.iter().map(|goal| [goal.id.clone(), state(goal), goal.objective.clone()]);
+    session.show(&list, || text::table(["GOAL", "STATE", "OBJECTIVE"], rows, "No goals."))
+}
+
+async fn show(session: &Session) -> Result<()> {
+    let status = session.client.call(GetStatusRequest { goal: session.goal() }).await?;
+    let goal = status.goal.as_ref().cloned().unwrap_or_default();
+    session.show(&status, || {
+        Fields::default()
+            .add("goal", &goal.id)
+            .add("objective", &goal.objective)
+            .add("state", state(&goal))
+            .each("created", goal.created_at.map(text::moment))
+            .add("check", &goal.check)
+            .each("checks", goal.checks.iter().map(text::check))
+            .each("budget", status.spend.and_then(|spend| spend.budget).as_ref().map(budget::describe))
+            .to_string()
+    })
+}
+
+async fn show_budget(session: &Session) -> Result<()> {
+    let spend = session.client.call(GetStatusRequest { goal: session.goal() }).await?.spend.unwrap_or_default();
+    session.show(&spend, || {
+        Fields::default()
+            .each("budget", spend.budget.as_ref().map(budget::describe))
+            .add("spent", super::status::spend(&spend))
+            .to_string()
+    })
+}
+
+async fn update(session: &Session, change: UpdateGoalRequest) -> Result<()> {
+    let budget_changed = change.budget.is_some();
+    let request = UpdateGoalRequest { goal: session.goal(), operation_id: session.op(), ..change };
+    let response = session.client.call(request).await?;
+    let goal = response.goal.clone().unwrap_or_default();
+    session.show(&response, || match goal.budget.filter(|_| budget_changed) {
+        Some(budget) => Fields::default().add("budget", budget::describe(&budget)).to_string(),
+        None => format!("Goal {} is {}.", goal.id, state(&goal)),
+    })
+}
+
+async fn delete(session: &Session) -> Result<()> {
+    let response = session.client.call(DeleteGoalRequest { goal: session.goal(), operation_id: session.op() }).await?;
+    session.show(&response, || format!("Deleted goal {}.", session.goal()))
+}
+
+fn state(goal: &Goal) -> String {
+    text::words(goal.state()) + &text::when(goal.automation_off, ", with automation off")
+}

@@ -1,0 +1,53 @@
+//! Sums up a run: what was done and how it was proved, what is left, what it cost.
+
+use anyhow::Result;
+
+use super::output::{self, one_line};
+use super::text::{self, section};
+use super::{Common, Session, status, todo};
+use crate::proto::*;
+
+pub async fn run(common: &Common) -> Result<()> {
+    let session = Session::in_goal(common).await?;
+    let (status, todos) = tokio::try_join!(
+        session.client.call(GetStatusRequest { goal: session.goal() }),
+        session.client.list(ListTodosRequest { goal: session.goal(), ..Default::default() }),
+    )?;
+    if common.json {
+        let todos: Result<Vec<_>, _> = todos.iter().map(json::to_json).collect();
+        return output::print(format_args!(
+            r#"{{"status":{},"todos":[{}]}}"#,
+            json::to_json(&status)?,
+            todos?.join(",")
+        ));
+    }
+    output::print(describe(&status, &todos))
+}
+
+pub fn describe(status: &GetStatusResponse, todos: &[Todo]) -> String {
+    let mut ended: Vec<_> = todos.iter().filter_map(|todo| Some((todo, todo.closing.as_deref()?))).collect();
+    ended.sort_by_key(|(_, closing)| closing.time);
+    let (done, closed): (Vec<_>, Vec<_>) = ended.iter().partition(|(_, end)| end.outcome() == Outcome::Completed);
+    let entries = |ended: &[(&Todo, &Closing)]| text::join("\n", ended.iter().map(|(todo, end)| entry(todo, end)));
+    let left = todos.iter().filter(|todo| todo.closing.is_none() && todo.class() != TodoClass::Gate);
+    text::join(
+        "\n\n",
+        [
+            status::summary(status).to_string(),
+            section("Done", &entries(&done)),
+            section("Closed", &entries(&closed)),
+            section("Left", &todo::view::table(left, "")),
+            status::attention(status),
+            section("Spent", &status.spend.as_ref().map(status::spend).unwrap_or_default()),
+        ],
+    )
+}
+
+/// The evidence is how to take the result: its commits, files and addresses.
+fn entry(todo: &Todo, closing: &Closing) -> String {
+    let spent = todo.spent.filter(|spent| spent.attempts > 0).as_ref().map(text::tally).unwrap_or_default();
+    let facts = text::join("; ", [todo::view::ending(closing), spent]);
+    let headline = one_line(&format!("{}: {} ({facts})", todo.id, todo.title));
+    let evidence = text::join(", ", closing.evidence.iter().map(text::evidence));
+    text::join("\n  ", [headline, one_line(&closing.summary), evidence])
+}
