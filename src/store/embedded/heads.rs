@@ -12,7 +12,7 @@ use super::frame::Mark;
 use super::journal::Journal;
 use super::layout::{self, Space};
 use super::marker::Marker;
-use super::page::Entry;
+use super::page::{Entries, Entry};
 use super::pages::{self, Pages};
 use super::reader::Reader;
 use super::tree::Tree;
@@ -78,7 +78,7 @@ impl Heads {
     /// Writes new pages and then the marker, so that a kill at any moment leaves the old tree or the new one.
     pub fn write(&self, batch: &Batch, journal: &Journal) -> Result<Checkpoint> {
         let changes = layout::changes(batch, &mut Reader::new(journal))?;
-        let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes)?;
+        let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes.sorted())?;
         self.pages.flush()?;
         let marker = Marker::in_use(batch.last, tree);
         marker.write(&self.dir).map_err(|error| Error::Heads(error.to_string()))?;
@@ -107,37 +107,39 @@ impl Heads {
     }
 
     pub fn positions(&self) -> Result<HashMap<String, u64>> {
-        let mut entries = Vec::new();
+        let mut positions = Vec::new();
         self.marker.tree.scan(&self.pages, &[], |entry| {
             let wanted = entry.0.starts_with(&[Space::Position as u8]);
-            entries.extend(wanted.then_some(entry));
+            positions.extend(wanted.then(|| layout::parse_position(entry)));
             wanted
         })?;
-        entries.iter().map(layout::parse_position).collect()
+        positions.into_iter().collect()
     }
 
-    /// The values of those names that exist.
-    pub fn get(&self, space: Space, goal: &str, names: &[&Bytes]) -> Result<HashMap<Bytes, Bytes>> {
-        let mut keys: Vec<Bytes> = names.iter().map(|name| space.key(goal, name)).collect();
-        keys.sort_unstable();
-        let name_start = space.key(goal, &[]).len();
-        let found = self.marker.tree.get(&self.pages, &keys)?;
-        Ok(found.into_iter().map(|(key, value)| (key.slice(name_start..), value)).collect())
+    /// Those names that exist, with their values.
+    pub fn get<'a>(&self, space: Space, goal: &str, names: impl Iterator<Item = &'a Bytes>) -> Result<Entries> {
+        let goal_prefix = space.prefix(goal);
+        let (mut wanted, mut found) = (Entries::default(), Entries::default());
+        names.for_each(|name| wanted.push(&[&goal_prefix, name], |_| ()));
+        let keep = |(key, value): Entry| found.push_entry((&key[goal_prefix.len()..], value));
+        self.marker.tree.get(&self.pages, &wanted.sorted(), keep)?;
+        Ok(found)
     }
 
     /// The first `limit` names in the range that pass `filter`, with their values.
-    pub fn scan(&self, range: Range, limit: usize, filter: impl Fn(&[u8]) -> bool) -> Result<Vec<Entry>> {
-        let Range { space, goal, prefix, from } = range;
-        let (name_start, key_prefix) = (space.key(goal, &[]).len(), space.key(goal, prefix));
-        let mut entries = Vec::new();
-        self.marker.tree.scan(&self.pages, &space.key(goal, from.max(prefix)), |(key, value)| {
-            let wanted = entries.len() < limit && key.starts_with(&key_prefix);
-            if wanted && filter(&key[name_start..]) {
-                entries.push((Bytes::copy_from_slice(&key[name_start..]), value));
+    pub fn scan(&self, range: Range, mut limit: usize, filter: impl Fn(&[u8]) -> bool) -> Result<Entries> {
+        let goal_prefix = range.space.prefix(range.goal);
+        let from = [&goal_prefix, range.from.max(range.prefix)].concat();
+        let mut found = Entries::default();
+        self.marker.tree.scan(&self.pages, &from, |(key, value)| {
+            let name = key.strip_prefix(&*goal_prefix).filter(|name| limit > 0 && name.starts_with(range.prefix));
+            if let Some(name) = name.filter(|name| filter(name)) {
+                found.push_entry((name, value));
+                limit -= 1;
             }
-            wanted
+            name.is_some()
         })?;
-        Ok(entries)
+        Ok(found)
     }
 }
 

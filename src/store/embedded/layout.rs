@@ -6,9 +6,8 @@ use super::batch::{Batch, GoalBatch};
 use super::codec::{put_bytes, put_number, take_bytes, take_number};
 use super::error::Result;
 use super::frame::{Location, Stored};
-use super::page::{Entry, malformed};
+use super::page::{Entries, Entry, malformed};
 use super::reader::Reader;
-use super::tree::Change;
 
 /// A larger open record is kept only in the journal, since sled copies a value whenever its neighbours change.
 const MAX_INLINE_BYTES: u32 = 1024;
@@ -30,66 +29,62 @@ pub enum Space {
 }
 
 impl Space {
-    pub fn key(self, goal: &str, name: &[u8]) -> Bytes {
-        let mut key = Vec::with_capacity(3 + goal.len() + name.len());
-        key.push(self as u8);
-        put_bytes(&mut key, goal.as_bytes());
-        key.extend_from_slice(name);
-        key.into()
+    /// What all keys of a goal in this space start with.
+    pub fn prefix(self, goal: &str) -> Vec<u8> {
+        let mut prefix = vec![self as u8];
+        put_bytes(&mut prefix, goal.as_bytes());
+        prefix
     }
 }
 
-/// What a batch changes in the tree, in key order.
-pub fn changes(batch: &Batch, journal: &mut Reader) -> Result<Vec<Change>> {
-    let mut changes = Vec::new();
+/// What a batch changes in the tree, in no order.
+pub fn changes(batch: &Batch, journal: &mut Reader) -> Result<Entries> {
+    let mut changes = Entries::default();
     for (goal, batch) in &batch.goals {
-        add_changes(&mut changes, goal, batch, journal)?;
+        changes.push(&[&Space::Position.prefix(goal)], |out| put_number(out, batch.position));
+        let log = Space::Log.prefix(goal);
+        for (position, entry) in &batch.log {
+            changes.push(&[&log, &position.to_be_bytes()], |out| entry.put(out));
+        }
+        add_records(&mut changes, goal, batch, journal)?;
     }
-    changes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     Ok(changes)
 }
 
-fn add_changes(changes: &mut Vec<Change>, goal: &str, batch: &GoalBatch, journal: &mut Reader) -> Result<()> {
-    let mut position = Vec::new();
-    put_number(&mut position, batch.position);
-    changes.push((Space::Position.key(goal, &[]), Some(position.into())));
-    for (position, entry) in &batch.log {
-        changes.push((Space::Log.key(goal, &position.to_be_bytes()), Some(encode_location(&[], *entry))));
-    }
+fn add_records(changes: &mut Entries, goal: &str, batch: &GoalBatch, journal: &mut Reader) -> Result<()> {
+    let (open, closed) = (Space::Open.prefix(goal), Space::Closed.prefix(goal));
+    let remove = |_: &mut Vec<u8>| ();
     for (key, record) in &batch.records {
-        let (open, closed) = match record.value {
-            Stored::Open(location) => (Some(encode_open(location, journal)?), None),
-            Stored::Closed(location) => (None, Some(encode_location(&[], location))),
-            Stored::Removed => (None, None),
-        };
-        for (space, value) in [(Space::Open, open), (Space::Closed, closed)] {
-            if value.is_some() || !record.fresh {
-                changes.push((space.key(goal, key), value));
+        match record.value {
+            Stored::Open(location) => {
+                let value = encode_open(location, journal)?;
+                changes.push(&[&open, key], |out| out.extend_from_slice(&value));
             }
+            _ if record.fresh => {}
+            _ => changes.push(&[&open, key], remove),
+        }
+        match record.value {
+            Stored::Closed(location) => changes.push(&[&closed, key], |out| location.put(out)),
+            _ if record.fresh => {}
+            _ => changes.push(&[&closed, key], remove),
         }
     }
     Ok(())
-}
-
-fn encode_location(tag: &[u8], location: Location) -> Bytes {
-    let mut value = Vec::with_capacity(16);
-    value.extend_from_slice(tag);
-    location.put(&mut value);
-    value.into()
 }
 
 pub fn parse_location(value: &[u8]) -> Result<Location> {
     Location::parse(value).ok_or_else(malformed)
 }
 
-fn encode_open(location: Location, journal: &mut Reader) -> Result<Bytes> {
-    if location.length > MAX_INLINE_BYTES {
-        return Ok(encode_location(&[IN_JOURNAL], location));
+fn encode_open(location: Location, journal: &mut Reader) -> Result<Vec<u8>> {
+    if location.length <= MAX_INLINE_BYTES {
+        return Ok([&[INLINE], journal.value(location)?.as_ref()].concat());
     }
-    Ok([&[INLINE], journal.value(location)?.as_ref()].concat().into())
+    let mut value = vec![IN_JOURNAL];
+    location.put(&mut value);
+    Ok(value)
 }
 
-/// Returns a copy, so that a record that stays in memory does not keep its whole page there.
 pub fn read_open(value: &[u8], journal: &mut Reader) -> Result<Bytes> {
     match value {
         [INLINE, record @ ..] => Ok(Bytes::copy_from_slice(record)),
@@ -99,9 +94,9 @@ pub fn read_open(value: &[u8], journal: &mut Reader) -> Result<Bytes> {
 }
 
 /// A goal and its position, from an entry of [`Space::Position`].
-pub fn parse_position((key, value): &Entry) -> Result<(String, u64)> {
+pub fn parse_position((key, mut value): Entry) -> Result<(String, u64)> {
     let goal = take_bytes(&mut &key[1..]).and_then(|goal| String::from_utf8(goal.to_vec()).ok());
-    goal.zip(take_number(&mut value.as_ref())).ok_or_else(malformed)
+    goal.zip(take_number(&mut value)).ok_or_else(malformed)
 }
 
 pub fn parse_log_position(name: &[u8]) -> Result<u64> {

@@ -55,7 +55,7 @@ struct Limits {
     batch_age: Duration,
 }
 
-const LIMITS: Limits = Limits { segment_bytes: 64 << 20, batch_bytes: 32 << 20, batch_age: Duration::from_secs(1) };
+const LIMITS: Limits = Limits { segment_bytes: 64 << 20, batch_bytes: 16 << 20, batch_age: Duration::from_secs(1) };
 
 /// Dropping it without [`Store::close`] loses nothing, and leaves the journal's tail for the next start to replay.
 pub struct EmbeddedStore {

@@ -1,6 +1,6 @@
 //! One page of the tree: sorted entries, each key stored as what it adds to the one before.
 
-use bytes::{Buf, BufMut, Bytes};
+use bytes::{Buf, BufMut};
 
 use super::codec::{put_bytes, put_number, take_bytes, take_number};
 use super::error::{Error, Result};
@@ -9,12 +9,49 @@ use super::pages::Link;
 /// sled rewrites and caches some ten pages as a unit, so larger ones cost more than they save.
 const TARGET_BYTES: usize = 2048;
 
-pub type Entry = (Bytes, Bytes);
+/// A key and its value.
+pub type Entry<'a> = (&'a [u8], &'a [u8]);
+
+/// Owns entries, all in one allocation.
+#[derive(Default)]
+pub struct Entries {
+    bytes: Vec<u8>,
+    /// Where each entry's key and value end.
+    ends: Vec<(usize, usize)>,
+}
+
+impl Entries {
+    /// Adds the key that `key_parts` spell, and the value that `put_value` writes.
+    pub fn push(&mut self, key_parts: &[&[u8]], put_value: impl FnOnce(&mut Vec<u8>)) {
+        key_parts.iter().for_each(|part| self.bytes.extend_from_slice(part));
+        let key_end = self.bytes.len();
+        put_value(&mut self.bytes);
+        self.ends.push((key_end, self.bytes.len()));
+    }
+
+    pub fn push_entry(&mut self, (key, value): Entry) {
+        self.push(&[key], |out| out.extend_from_slice(value));
+    }
+
+    pub fn list(&self) -> Vec<Entry<'_>> {
+        let mut start = 0;
+        let entry = |&(key_end, end): &(usize, usize)| {
+            (&self.bytes[std::mem::replace(&mut start, end)..key_end], &self.bytes[key_end..end])
+        };
+        self.ends.iter().map(entry).collect()
+    }
+
+    pub fn sorted(&self) -> Vec<Entry<'_>> {
+        let mut list = self.list();
+        list.sort_by_key(|(key, _)| *key);
+        list
+    }
+}
 
 pub struct Page {
     /// A leaf holds the tree's entries. Any other page holds a link to each child, under the child's first key.
     pub is_leaf: bool,
-    pub entries: Vec<Entry>,
+    pub entries: Entries,
 }
 
 impl Page {
@@ -29,45 +66,21 @@ impl Page {
         out
     }
 
-    pub fn parse(bytes: &Bytes) -> Option<Self> {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
         let (&kind, mut rest) = bytes.split_first()?;
-        let (mut keys, mut previous, mut parts) = (Vec::with_capacity(2 * bytes.len()), 0, Vec::new());
+        let mut entries = Entries { bytes: Vec::with_capacity(4 * TARGET_BYTES), ends: Vec::with_capacity(128) };
+        let mut key = Vec::new();
         while !rest.is_empty() {
-            let start = keys.len();
-            let shared = usize::try_from(take_number(&mut rest)?).ok().filter(|&shared| shared <= start - previous)?;
-            keys.extend_from_within(previous..previous + shared);
-            keys.extend_from_slice(take_bytes(&mut rest)?);
-            parts.push((start..keys.len(), take_bytes(&mut rest)?));
-            previous = start;
+            key.truncate(take_number(&mut rest)?.try_into().ok()?);
+            key.extend_from_slice(take_bytes(&mut rest)?);
+            entries.push_entry((&key, take_bytes(&mut rest)?));
         }
-        let keys = Bytes::from(keys);
-        let entries = parts.into_iter().map(|(key, value)| (keys.slice(key), bytes.slice_ref(value))).collect();
         Some(Self { is_leaf: kind == 1, entries })
-    }
-
-    /// The child whose range holds `key`.
-    pub fn child_for(&self, key: &[u8]) -> usize {
-        self.entries.partition_point(|(first, _)| first.as_ref() <= key).saturating_sub(1)
-    }
-
-    /// Deals sorted items out to the children: one slice, perhaps empty, for each.
-    pub fn deal<'a, T>(
-        &'a self,
-        mut items: &'a [T],
-        key: impl Fn(&T) -> &Bytes,
-    ) -> impl Iterator<Item = (&'a Entry, &'a [T])> {
-        self.entries.iter().enumerate().map(move |(index, child)| {
-            let next = self.entries.get(index + 1);
-            let count = next.map_or(items.len(), |(first, _)| items.partition_point(|item| key(item) < first));
-            let (share, rest) = items.split_at(count);
-            items = rest;
-            (child, share)
-        })
     }
 }
 
 /// Cuts entries into pages of about equal size. All but the last have two or more, so that a tree always narrows.
-pub fn split(entries: &[Entry]) -> Vec<&[Entry]> {
+pub fn split<'a>(entries: &'a [Entry]) -> Vec<&'a [Entry<'a>]> {
     let size = |(shared, (key, value)): (usize, &Entry)| 3 + key.len() - shared + value.len();
     let sizes: Vec<usize> = shared_lengths(entries).zip(entries).map(size).collect();
     let total_bytes: usize = sizes.iter().sum();
@@ -85,15 +98,13 @@ pub fn split(entries: &[Entry]) -> Vec<&[Entry]> {
 
 /// How many leading bytes each key has in common with the one before.
 fn shared_lengths(entries: &[Entry]) -> impl Iterator<Item = usize> {
-    let shared = |pair: &[Entry]| pair[0].0.iter().zip(pair[1].0.iter()).take_while(|(a, b)| a == b).count();
+    let shared = |pair: &[Entry]| pair[0].0.iter().zip(pair[1].0).take_while(|(a, b)| a == b).count();
     std::iter::once(0).chain(entries.windows(2).map(shared))
 }
 
-pub fn encode_link(link: Link) -> Bytes {
-    let mut out = Vec::new();
-    put_number(&mut out, link.id);
+pub fn put_link(out: &mut Vec<u8>, link: Link) {
+    put_number(out, link.id);
     out.put_u32_le(link.checksum);
-    out.into()
 }
 
 pub fn parse_link(mut input: &[u8]) -> Result<Link> {

@@ -6,13 +6,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use bytes::Bytes;
-
 use super::codec::short_checksum;
 use super::error::{At, Error, Result};
 use super::files;
 
 const CACHE_BYTES: u64 = 4 << 20;
+/// Each of the 256 shards of sled's cache evicts only on every 64th access. Without a few more for each read, scattered
+/// reads would hold thousands of nodes beyond the cache's size.
+const EXTRA_TOUCHES: usize = 5;
 const LOCK_POLL: Duration = Duration::from_millis(5);
 const LOCK_POLLS: usize = 2000;
 
@@ -37,9 +38,11 @@ impl Pages {
         Ok(pages)
     }
 
-    pub fn get(&self, link: Link) -> Result<Bytes> {
-        match self.call(|db| db.get(link.id.to_be_bytes()))? {
-            Some(page) if short_checksum(&page) == link.checksum => Ok(Bytes::from_owner(page)),
+    pub fn get(&self, link: Link) -> Result<sled::IVec> {
+        let key = link.id.to_be_bytes();
+        self.call(|db| (0..EXTRA_TOUCHES).try_for_each(|_| db.contains_key(key).map(drop)))?;
+        match self.call(|db| db.get(key))? {
+            Some(page) if short_checksum(&page) == link.checksum => Ok(page),
             _ => Err(Error::Heads(format!("page {} is missing or altered", link.id))),
         }
     }

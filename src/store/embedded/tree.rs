@@ -3,14 +3,9 @@
 //! sled's time, memory and recovery all grow with its number of keys, so one sled key holds a page of ours. And since
 //! every link carries its page's checksum, a read that starts at the root proves its answer, "absent" included.
 
-use bytes::Bytes;
-
 use super::error::Result;
-use super::page::{self, Entry, Page};
+use super::page::{self, Entries, Entry, Page};
 use super::pages::{Link, Pages};
-
-/// A key with its new value, or with `None` to remove it.
-pub type Change = (Bytes, Option<Bytes>);
 
 #[derive(Clone, Copy, Default)]
 pub struct Tree {
@@ -19,13 +14,9 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The entries that exist for `keys`, which are sorted.
-    pub fn get(&self, pages: &Pages, keys: &[Bytes]) -> Result<Vec<Entry>> {
-        let mut found = Vec::new();
-        if let Some(root) = self.root.filter(|_| !keys.is_empty()) {
-            get(pages, root, keys, &mut found)?;
-        }
-        Ok(found)
+    /// Visits the entries that have the keys of `wanted`, which is sorted.
+    pub fn get(&self, pages: &Pages, wanted: &[Entry], mut visit: impl FnMut(Entry)) -> Result<()> {
+        self.root.map_or(Ok(()), |root| get(pages, root, wanted, &mut visit))
     }
 
     /// Visits entries in order, starting at `from`, until `visit` returns false.
@@ -33,18 +24,19 @@ impl Tree {
         self.root.map_or(Ok(()), |root| scan(pages, root, from, &mut visit).map(drop))
     }
 
-    /// Applies sorted changes. Returns the new tree, and the ids of the pages that only the old one uses.
-    pub fn update(&self, pages: &Pages, changes: &[Change]) -> Result<(Self, Vec<u64>)> {
+    /// Applies sorted changes, in which an empty value removes its key. Returns the new tree, and the ids of the pages
+    /// that only the old one uses.
+    pub fn update(&self, pages: &Pages, changes: &[Entry]) -> Result<(Self, Vec<u64>)> {
         let mut update = Update { pages, next_page_id: self.next_page_id, replaced: Vec::new() };
         let top = match self.root {
             Some(root) => update.apply(root, changes)?,
             None => Some(update.write(true, &merge(&[], changes))?),
         };
         let Some(mut top) = top else { return Ok((*self, Vec::new())) };
-        while top.len() > 1 {
-            top = update.write(false, &top)?;
+        while let links @ [_, _, ..] = top.list().as_slice() {
+            top = update.write(false, links)?;
         }
-        let root = top.first().map(|(_, link)| page::parse_link(link)).transpose()?;
+        let root = top.list().first().map(|(_, link)| page::parse_link(link)).transpose()?;
         Ok((Self { root, next_page_id: update.next_page_id }, update.replaced))
     }
 }
@@ -53,13 +45,16 @@ fn load(pages: &Pages, link: Link) -> Result<Page> {
     Page::parse(&pages.get(link)?).ok_or_else(page::malformed)
 }
 
-fn get(pages: &Pages, link: Link, keys: &[Bytes], found: &mut Vec<Entry>) -> Result<()> {
+fn get(pages: &Pages, link: Link, wanted: &[Entry], visit: &mut impl FnMut(Entry)) -> Result<()> {
+    if wanted.is_empty() {
+        return Ok(());
+    }
     let page = load(pages, link)?;
-    for (entry, keys) in page.deal(keys, |key| key).filter(|(_, keys)| !keys.is_empty()) {
+    for ((key, value), wanted) in deal(&page.entries.list(), wanted) {
         if !page.is_leaf {
-            get(pages, page::parse_link(&entry.1)?, keys, found)?;
-        } else if keys.binary_search(&entry.0).is_ok() {
-            found.push(entry.clone());
+            get(pages, page::parse_link(value)?, wanted, visit)?;
+        } else if wanted.iter().any(|(wanted, _)| *wanted == key) {
+            visit((key, value));
         }
     }
     Ok(())
@@ -68,10 +63,12 @@ fn get(pages: &Pages, link: Link, keys: &[Bytes], found: &mut Vec<Entry>) -> Res
 /// Returns whether the visitor wants more.
 fn scan(pages: &Pages, link: Link, from: &[u8], visit: &mut impl FnMut(Entry) -> bool) -> Result<bool> {
     let page = load(pages, link)?;
+    let entries = page.entries.list();
     if page.is_leaf {
-        return Ok(page.entries.into_iter().skip_while(|(key, _)| key.as_ref() < from).all(visit));
+        return Ok(entries.into_iter().skip_while(|(key, _)| *key < from).all(visit));
     }
-    for (_, child) in &page.entries[page.child_for(from)..] {
+    let first = entries.partition_point(|(key, _)| *key <= from).saturating_sub(1);
+    for (_, child) in &entries[first..] {
         if !scan(pages, page::parse_link(child)?, from, visit)? {
             return Ok(false);
         }
@@ -87,50 +84,67 @@ struct Update<'a> {
 
 impl Update<'_> {
     /// What takes this page's place in its parent, or `None` if the changes leave it as it is.
-    fn apply(&mut self, link: Link, changes: &[Change]) -> Result<Option<Vec<Entry>>> {
+    fn apply(&mut self, link: Link, changes: &[Entry]) -> Result<Option<Entries>> {
         if changes.is_empty() {
             return Ok(None);
         }
         let page = load(self.pages, link)?;
-        let entries = if page.is_leaf { merge(&page.entries, changes) } else { self.apply_below(&page, changes)? };
-        if entries == page.entries {
+        let old = page.entries.list();
+        let children = (!page.is_leaf).then(|| self.apply_below(&old, changes)).transpose()?;
+        let new = children.as_ref().map_or_else(|| merge(&old, changes), Entries::list);
+        if new == old {
             return Ok(None);
         }
         self.replaced.push(link.id);
-        self.write(page.is_leaf, &entries).map(Some)
+        self.write(page.is_leaf, &new).map(Some)
     }
 
-    fn apply_below(&mut self, page: &Page, changes: &[Change]) -> Result<Vec<Entry>> {
-        let mut children = Vec::with_capacity(page.entries.len());
-        for (child, changes) in page.deal(changes, |(key, _)| key) {
-            match self.apply(page::parse_link(&child.1)?, changes)? {
-                Some(replacements) => children.extend(replacements),
-                None => children.push(child.clone()),
+    fn apply_below(&mut self, children: &[Entry], changes: &[Entry]) -> Result<Entries> {
+        let mut new = Entries::default();
+        for (child, changes) in deal(children, changes) {
+            match self.apply(page::parse_link(child.1)?, changes)? {
+                Some(replacements) => replacements.list().into_iter().for_each(|child| new.push_entry(child)),
+                None => new.push_entry(child),
             }
         }
-        Ok(children)
+        Ok(new)
     }
 
     /// Writes as many pages as the entries need, and returns their parent's entries for them.
-    fn write(&mut self, is_leaf: bool, entries: &[Entry]) -> Result<Vec<Entry>> {
-        let mut links = Vec::new();
+    fn write(&mut self, is_leaf: bool, entries: &[Entry]) -> Result<Entries> {
+        let mut links = Entries::default();
         for entries in page::split(entries) {
             let link = self.pages.put(self.next_page_id, &Page::encode(is_leaf, entries))?;
             self.next_page_id += 1;
-            links.push((Bytes::copy_from_slice(&entries[0].0), page::encode_link(link)));
+            links.push(&[entries[0].0], |out| page::put_link(out, link));
         }
         Ok(links)
     }
 }
 
-fn merge(mut old: &[Entry], changes: &[Change]) -> Vec<Entry> {
+/// Deals sorted items out to a page's children: one slice, perhaps empty, for each.
+fn deal<'a>(children: &[Entry<'a>], mut items: &'a [Entry]) -> impl Iterator<Item = (Entry<'a>, &'a [Entry<'a>])> {
+    children.iter().enumerate().map(move |(index, &child)| {
+        let next = children.get(index + 1);
+        let (share, rest) = items.split_at(next.map_or(items.len(), |(first, _)| count_below(items, first)));
+        items = rest;
+        (child, share)
+    })
+}
+
+fn merge<'a>(mut old: &[Entry<'a>], changes: &[Entry<'a>]) -> Vec<Entry<'a>> {
     let mut merged = Vec::with_capacity(old.len() + changes.len());
-    for (key, value) in changes {
-        let (before, rest) = old.split_at(old.partition_point(|(old_key, _)| old_key < key));
+    for &(key, value) in changes {
+        let (before, rest) = old.split_at(count_below(old, key));
         merged.extend_from_slice(before);
-        merged.extend(value.clone().map(|value| (key.clone(), value)));
-        old = if rest.first().is_some_and(|(old_key, _)| old_key == key) { &rest[1..] } else { rest };
+        merged.extend((!value.is_empty()).then_some((key, value)));
+        old = if rest.first().is_some_and(|(old_key, _)| *old_key == key) { &rest[1..] } else { rest };
     }
     merged.extend_from_slice(old);
     merged
+}
+
+/// Callers consume all that this counts, so stepping costs less than searching.
+fn count_below(entries: &[Entry], bound: &[u8]) -> usize {
+    entries.iter().take_while(|(key, _)| *key < bound).count()
 }

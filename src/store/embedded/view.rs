@@ -31,8 +31,8 @@ impl<'a> View<'a> {
         let (position, recent) = self.recent_records(|_| true);
         let range = Range { space: Space::Open, goal: self.goal, prefix: &[], from: &[] };
         let mut records = Vec::new();
-        for (key, value) in self.heads.scan(range, usize::MAX, |key| !recent.contains_key(key))? {
-            records.push((key, layout::read_open(&value, &mut self.journal)?));
+        for (key, value) in self.heads.scan(range, usize::MAX, |key| !recent.contains_key(key))?.list() {
+            records.push((Bytes::copy_from_slice(key), layout::read_open(value, &mut self.journal)?));
         }
         for (key, value) in recent {
             if let Stored::Open(location) = value {
@@ -49,9 +49,10 @@ impl<'a> View<'a> {
             let find = |key: &Bytes| newest_first.clone().find_map(|batch| batch.records.get(key.as_ref()));
             keys.iter().map(|key| find(key).map(|record| record.value)).collect()
         };
-        let older: Vec<&Bytes> = keys.iter().zip(&recent).filter(|(_, it)| it.is_none()).map(|(key, _)| key).collect();
-        let older = self.heads.get(Space::Closed, self.goal, &older)?;
-        let answer = |(key, recent): (&Bytes, Option<Stored>)| match (recent, older.get(key)) {
+        let unanswered = keys.iter().zip(&recent).filter(|(_, recent)| recent.is_none()).map(|(key, _)| key);
+        let older = self.heads.get(Space::Closed, self.goal, unanswered)?;
+        let older: HashMap<&[u8], &[u8]> = older.list().into_iter().collect();
+        let answer = |(key, recent): (&Bytes, Option<Stored>)| match (recent, older.get(key.as_ref())) {
             (Some(Stored::Closed(location)), _) => self.journal.value(location).map(Some),
             (None, Some(location)) => self.journal.value(layout::parse_location(location)?).map(Some),
             _ => Ok(None),
@@ -63,8 +64,8 @@ impl<'a> View<'a> {
         let (_, recent) = self.recent_records(|key| key.starts_with(prefix) && key > after);
         let range = Range { space: Space::Closed, goal: self.goal, prefix, from: after };
         let mut found = BTreeMap::new();
-        for (key, location) in self.heads.scan(range, limit, |key| key > after && !recent.contains_key(key))? {
-            found.insert(key, layout::parse_location(&location)?);
+        for (key, location) in self.heads.scan(range, limit, |key| key > after && !recent.contains_key(key))?.list() {
+            found.insert(Bytes::copy_from_slice(key), layout::parse_location(location)?);
         }
         for (key, value) in recent {
             if let Stored::Closed(location) = value {
@@ -86,8 +87,8 @@ impl<'a> View<'a> {
         let from = after.to_be_bytes();
         let range = Range { space: Space::Log, goal: self.goal, prefix: &[], from: &from };
         let mut found = Vec::new();
-        for (position, location) in self.heads.scan(range, limit, |position| position != from)? {
-            found.push((layout::parse_log_position(&position)?, layout::parse_location(&location)?));
+        for (position, location) in self.heads.scan(range, limit, |position| position != from)?.list() {
+            found.push((layout::parse_log_position(position)?, layout::parse_location(location)?));
         }
         let found = found.into_iter().chain(recent).take(limit);
         found.map(|(position, location)| Ok((position, self.journal.value(location)?))).collect()
