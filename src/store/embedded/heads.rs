@@ -21,6 +21,8 @@ pub struct Heads {
     dir: PathBuf,
     pages: Pages,
     marker: Marker,
+    /// What the last checkpoint replaced, for the next to overwrite: sled reclaims little space from removed keys.
+    spare_pages: Vec<u64>,
     closed: bool,
 }
 
@@ -28,6 +30,7 @@ pub struct Heads {
 pub struct Checkpoint {
     marker: Marker,
     replaced_pages: Vec<u64>,
+    unused_pages: Vec<u64>,
 }
 
 impl Heads {
@@ -36,7 +39,7 @@ impl Heads {
         let marker = Marker::in_use(marker.last, marker.tree);
         marker.write(&dir)?;
         files::sync(&Marker::path(&dir))?;
-        Ok(Self { pages: Pages::open(&dir)?, dir, marker, closed: false })
+        Ok(Self { pages: Pages::open(&dir)?, dir, marker, spare_pages: Vec::new(), closed: false })
     }
 
     /// Throws away whatever `dir` holds, and replays the journal as far as `until`.
@@ -68,8 +71,8 @@ impl Heads {
             last = frame.mark;
             if batch.weight_bytes >= batch_bytes || last.number == until.number {
                 let checkpoint = self.write(&std::mem::take(&mut batch), journal)?;
-                self.show(&checkpoint);
-                self.sweep(checkpoint)?;
+                let unused_pages = self.show(checkpoint);
+                self.sweep(&unused_pages)?;
             }
         }
         Ok(())
@@ -78,28 +81,32 @@ impl Heads {
     /// Writes new pages and then the marker, so that a kill at any moment leaves the old tree or the new one.
     pub fn write(&self, batch: &Batch, journal: &Journal) -> Result<Checkpoint> {
         let changes = layout::changes(batch, &mut Reader::new(journal))?;
-        let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes.sorted())?;
+        let mut unused_pages = self.spare_pages.clone();
+        let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes.sorted(), &mut unused_pages)?;
         self.pages.flush()?;
         let marker = Marker::in_use(batch.last, tree);
         marker.write(&self.dir).map_err(|error| Error::Heads(error.to_string()))?;
-        Ok(Checkpoint { marker, replaced_pages })
+        Ok(Checkpoint { marker, replaced_pages, unused_pages })
     }
 
-    pub fn show(&mut self, checkpoint: &Checkpoint) {
+    /// Moves readers on to the checkpoint. Returns pages to [`Self::sweep`].
+    pub fn show(&mut self, checkpoint: Checkpoint) -> Vec<u64> {
         self.marker = checkpoint.marker;
+        self.spare_pages = checkpoint.replaced_pages;
+        self.spare_pages.sort_unstable();
+        checkpoint.unused_pages
     }
 
-    /// Removes the pages that no reader can reach since the checkpoint was shown.
-    pub fn sweep(&self, mut checkpoint: Checkpoint) -> Result<()> {
-        checkpoint.replaced_pages.sort_unstable();
-        checkpoint.replaced_pages.into_iter().try_for_each(|id| self.pages.remove(id))?;
+    pub fn sweep(&self, unused_pages: &[u64]) -> Result<()> {
+        unused_pages.iter().try_for_each(|&id| self.pages.remove(id))?;
         self.pages.flush()
     }
 
     /// Syncs sled's files, which it never does itself, and then says so in the marker.
     pub fn close(&mut self) -> Result<()> {
         self.closed = true;
-        std::mem::take(&mut self.pages).flush()?;
+        self.sweep(&self.spare_pages)?;
+        self.pages = Pages::default();
         pages::wait_for_lock(&self.dir);
         files::walk(&self.dir, &files::sync)?;
         self.marker.synced().write(&self.dir)?;

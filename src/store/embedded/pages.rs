@@ -17,7 +17,7 @@ const EXTRA_TOUCHES: usize = 5;
 const LOCK_POLL: Duration = Duration::from_millis(5);
 const LOCK_POLLS: usize = 2000;
 
-/// Points to a page. A page never changes, so one that is missing, stale or altered fails this checksum.
+/// Points to a page. One that is missing, stale or altered fails this checksum.
 #[derive(Clone, Copy)]
 pub struct Link {
     pub id: u64,

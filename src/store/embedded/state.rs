@@ -142,9 +142,9 @@ impl State {
             self.changed.notify_all();
             let checkpoint = heads.write(&batch, &self.journal)?;
             let mut heads = RwLockUpgradableReadGuard::upgrade(heads);
-            heads.show(&checkpoint);
+            let unused_pages = heads.show(checkpoint);
             self.recent.lock().flushing = None;
-            RwLockWriteGuard::downgrade_to_upgradable(heads).sweep(checkpoint)?;
+            RwLockWriteGuard::downgrade_to_upgradable(heads).sweep(&unused_pages)?;
             Ok(true)
         })
     }

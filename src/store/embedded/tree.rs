@@ -1,4 +1,4 @@
-//! A sorted map, packed into pages that never change: an update writes new pages, up to a new root.
+//! A sorted map, packed into pages. An update never touches a page in use: it writes new ones, up to a new root.
 //!
 //! sled's time, memory and recovery all grow with its number of keys, so one sled key holds a page of ours. And since
 //! every link carries its page's checksum, a read that starts at the root proves its answer, "absent" included.
@@ -24,10 +24,10 @@ impl Tree {
         self.root.map_or(Ok(()), |root| scan(pages, root, from, &mut visit).map(drop))
     }
 
-    /// Applies sorted changes, in which an empty value removes its key. Returns the new tree, and the ids of the pages
-    /// that only the old one uses.
-    pub fn update(&self, pages: &Pages, changes: &[Entry]) -> Result<(Self, Vec<u64>)> {
-        let mut update = Update { pages, next_page_id: self.next_page_id, replaced: Vec::new() };
+    /// Applies sorted changes, in which an empty value removes its key. New pages take their ids from `spare` first.
+    /// Returns the new tree, and the ids of the pages that only the old one uses.
+    pub fn update(&self, pages: &Pages, changes: &[Entry], spare: &mut Vec<u64>) -> Result<(Self, Vec<u64>)> {
+        let mut update = Update { pages, spare, next_page_id: self.next_page_id, replaced: Vec::new() };
         let top = match self.root {
             Some(root) => update.apply(root, changes)?,
             None => Some(update.write(true, &merge(&[], changes))?),
@@ -78,6 +78,7 @@ fn scan(pages: &Pages, link: Link, from: &[u8], visit: &mut impl FnMut(Entry) ->
 
 struct Update<'a> {
     pages: &'a Pages,
+    spare: &'a mut Vec<u64>,
     next_page_id: u64,
     replaced: Vec<u64>,
 }
@@ -114,8 +115,9 @@ impl Update<'_> {
     fn write(&mut self, is_leaf: bool, entries: &[Entry]) -> Result<Entries> {
         let mut links = Entries::default();
         for entries in page::split(entries) {
-            let link = self.pages.put(self.next_page_id, &Page::encode(is_leaf, entries))?;
-            self.next_page_id += 1;
+            let id = self.spare.pop().unwrap_or(self.next_page_id);
+            self.next_page_id = self.next_page_id.max(id + 1);
+            let link = self.pages.put(id, &Page::encode(is_leaf, entries))?;
             links.push(&[entries[0].0], |out| page::put_link(out, link));
         }
         Ok(links)

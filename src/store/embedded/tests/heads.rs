@@ -134,3 +134,15 @@ fn commits_stop_while_the_backlog_cannot_drain_and_then_go_on() {
     commit_turns(&store, refused..=100);
     assert_turns(&store, 100);
 }
+
+#[test]
+fn overwriting_a_record_does_not_grow_sled() {
+    let dir = tempdir().unwrap();
+    let store = open(dir.path());
+    for position in 1..=20 {
+        let writes = vec![Write { key: "head".into(), value: Value::Open(value(position)), fresh: false }];
+        store.commit(vec![Commit { writes, entry: Bytes::new(), ..turn("g", position) }]).unwrap();
+        store.state.flush().unwrap();
+    }
+    assert_eq!(Marker::read(&dir.path().join("heads")).unwrap().tree.next_page_id, 2);
+}
