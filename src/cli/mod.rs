@@ -10,6 +10,7 @@ mod effect;
 mod flags;
 mod gate;
 mod goal;
+mod guard;
 mod hint;
 mod lease;
 mod log;
@@ -86,6 +87,8 @@ enum Command {
     Signal(signal::Args),
     /// Print a script that completes these commands in a shell
     Completions(completions::Args),
+    #[command(hide = true)]
+    Guard(guard::Args),
 }
 
 impl Command {
@@ -108,6 +111,7 @@ impl Command {
             Self::Hint(command) => block_on(command.run(common)),
             Self::Signal(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
+            Self::Guard(args) => args.run(),
         }
     }
 }

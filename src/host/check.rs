@@ -1,0 +1,81 @@
+//! What a host sees for itself: whether a check passes, and the exact version of each piece of evidence.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path};
+use std::process::Stdio;
+
+use sha2::{Digest, Sha256};
+use tokio::process::Command;
+
+pub use super::process::Site;
+use super::process::{Interrupted, Job};
+use crate::proto::{Attestation, Check, CheckReceipt, Duration, Evidence, EvidenceKind};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
+
+/// `CheckReceipt.output` holds 4,096 characters, which must leave room to say how the check ended.
+const OUTPUT_CHARACTERS: usize = 3800;
+
+/// Runs the check, if there is one, and hashes the files among the evidence. The check gets no token.
+///
+/// `timeout` is the contract's `check_timeout` or the goal's; 30 minutes if unset.
+pub async fn attest(
+    site: &mut Site,
+    check: Option<&Check>,
+    timeout: Option<Duration>,
+    evidence: &[Evidence],
+) -> Result<Attestation, Interrupted> {
+    let receipt = match check {
+        Some(check) => Some(run(site, check, timeout).await?),
+        None => None,
+    };
+    let (dir, evidence) = (site.dir.clone(), evidence.to_vec());
+    let hashing = tokio::task::spawn_blocking(move || evidence.iter().filter_map(|item| anchor(&dir, item)).collect());
+    Ok(Attestation { check: receipt, anchors: hashing.await.unwrap_or_default() })
+}
+
+pub(super) fn job(check: &Check, timeout: Option<Duration>) -> Job {
+    Job::shell(&check.command, timeout.unwrap_or(DEFAULT_TIMEOUT).into())
+}
+
+async fn run(site: &mut Site, check: &Check, timeout: Option<Duration>) -> Result<CheckReceipt, Interrupted> {
+    site.log.note(format_args!("check {}: {}", check.name, check.command));
+    let finished = site.run(job(check, timeout)).await?;
+    let ending = format!("the check {}", finished.ending);
+    site.log.note(&ending);
+    let passed = finished.ending.succeeded();
+    let output =
+        if passed { String::new() } else { format!("{}\n({ending})", finished.output.tail(OUTPUT_CHARACTERS)) };
+    Ok(CheckReceipt { check: Some(check.clone()), passed, output: output.trim_start().to_owned() })
+}
+
+/// Only a regular file under `dir` is an anchor.
+fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
+    let may_be_file = matches!(evidence.kind(), EvidenceKind::File | EvidenceKind::Unspecified);
+    let inside =
+        Path::new(&evidence.r#ref).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let path = dir.join(&evidence.r#ref);
+    if !(may_be_file && inside && path.is_file()) {
+        return None;
+    }
+    let file = File::open(path).ok()?;
+    // A file that is still growing would otherwise have no end.
+    let mut file = (&file).take(file.metadata().ok()?.len());
+    let (mut hash, mut chunk) = (Sha256::new(), vec![0; 64 << 10]);
+    while let bytes @ 1.. = file.read(&mut chunk).ok()? {
+        hash.update(&chunk[..bytes]);
+    }
+    let anchor = format!("sha256:{}", hex::encode(hash.finalize()));
+    Some(Evidence { kind: EvidenceKind::File.into(), r#ref: evidence.r#ref.clone(), anchor, attested: false })
+}
+
+/// The commit that is checked out in `dir`, if it is in a git repository that has one.
+pub async fn git_head(dir: &Path) -> Option<Evidence> {
+    std::path::absolute(dir).ok()?.ancestors().find(|dir| dir.join(".git").exists())?;
+    let mut git = Command::new("git");
+    git.args(["rev-parse", "--verify", "--quiet", "HEAD"]).current_dir(dir).stdin(Stdio::null());
+    let output = git.output().await.ok().filter(|output| output.status.success())?;
+    let commit = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    Some(Evidence { kind: EvidenceKind::Commit.into(), r#ref: commit, ..Evidence::default() })
+}

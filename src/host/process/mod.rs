@@ -1,0 +1,252 @@
+//! Runs commands so that none outlives its turn, its lease or its runner.
+//!
+//! Each command is the child of a guard: this same program, started as `rota guard`. The runner tells the guard until
+//! when the lease is proven, and the guard does the rest, so a runner that is frozen or killed leaves nothing running.
+
+pub mod guard;
+mod output;
+mod session;
+
+use std::ffi::OsString;
+use std::os::fd::OwnedFd;
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fmt, future, io};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::UnixStream;
+use tokio::process::{Child, Command};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::log::Log;
+use crate::client::{Proof, Uptime};
+use crate::proto::Contract;
+use guard::{Exit, Order};
+pub use output::Output;
+use output::Pipes;
+
+/// What a command must not inherit from the runner, which may itself run as the owner or inside a turn.
+const PRIVATE_VARIABLES: [&str; 9] = [
+    "ROTA_TOKEN",
+    "ROTA_DATA",
+    "ROTA_ADDR",
+    "ROTA_GOAL",
+    "ROTA_AGENT",
+    "ROTA_TODO",
+    "ROTA_TURN",
+    "ROTA_EPOCH",
+    "ROTA_RESULT",
+];
+
+/// The guard needs a moment to wake, so it suspends a command this long before the proof runs out.
+const SUSPEND_MARGIN: Duration = Duration::from_millis(100);
+
+/// One command to run.
+#[derive(Default)]
+pub struct Job {
+    pub argv: Vec<OsString>,
+    pub variables: Vec<(&'static str, OsString)>,
+    pub input: String,
+    pub timeout: Duration,
+    /// Keeps standard output apart, at the price of its exact order among the lines of standard error.
+    pub reads_stdout: bool,
+    /// A directory for the guard to remove if the runner dies.
+    pub scratch: Option<PathBuf>,
+}
+
+impl Job {
+    pub fn shell(command: &str, timeout: Duration) -> Self {
+        Self { argv: shell_argv(command), timeout, ..Self::default() }
+    }
+}
+
+pub fn shell_argv(command: &str) -> Vec<OsString> {
+    ["/bin/sh", "-c", "--", command].map(OsString::from).into()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Exited(Exit),
+    TimedOut(Duration),
+}
+
+impl Ending {
+    pub fn code(&self) -> Option<i32> {
+        match self {
+            Self::Exited(Exit::Code(code)) => Some(*code),
+            _ => None,
+        }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.code() == Some(0)
+    }
+}
+
+/// Follows a subject, as in "the check timed out after 30m".
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(Exit::Code(code)) => write!(f, "exited with {code}"),
+            Self::Exited(Exit::Signal(signal)) => write!(f, "was killed by signal {signal}"),
+            Self::Exited(Exit::NotStarted(why)) => write!(f, "could not be started: {why}"),
+            Self::Exited(Exit::GuardDied) => write!(f, "was ended because its guard process died"),
+            Self::TimedOut(limit) => write!(f, "timed out after {}", humantime::format_duration(*limit)),
+        }
+    }
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    pub output: Output,
+}
+
+/// The leash cut a command short. All its processes are gone.
+#[derive(Debug, thiserror::Error)]
+#[error("the command was interrupted")]
+pub struct Interrupted;
+
+/// What may hold a command back or end it. The default never does.
+#[derive(Clone, Default)]
+pub struct Leash {
+    /// The command runs only while this proves a lease.
+    pub proof: Option<watch::Receiver<Proof>>,
+    /// Asks it to end, and gives it a moment to do so.
+    pub stop: CancellationToken,
+    /// Kills it at once: its right to write is gone.
+    pub lost: CancellationToken,
+}
+
+/// Where commands run, and for whom.
+pub struct Site {
+    pub dir: PathBuf,
+    pub leash: Leash,
+    pub(super) log: Log,
+    variables: Vec<(&'static str, OsString)>,
+}
+
+impl Site {
+    pub fn new(dir: impl Into<PathBuf>, goal: &str) -> Self {
+        let variables = vec![("ROTA_GOAL", goal.into())];
+        Self { dir: dir.into(), leash: Leash::default(), log: Log::default(), variables }
+    }
+
+    /// For work on a todo outside any turn.
+    pub fn for_todo(dir: impl Into<PathBuf>, goal: &str, todo: &str) -> Self {
+        let mut site = Self::new(dir, goal);
+        // With any `ROTA_TURN`, the command line does not fall back to the owner's token.
+        site.variables.extend([("ROTA_TODO", todo.into()), ("ROTA_TURN", "none".into())]);
+        site
+    }
+
+    pub fn for_turn(dir: impl Into<PathBuf>, contract: &Contract) -> Self {
+        let mut site = Self::new(dir, &contract.goal);
+        site.variables.extend([
+            ("ROTA_AGENT", (&contract.agent).into()),
+            ("ROTA_TODO", (&contract.todo).into()),
+            ("ROTA_TURN", (&contract.turn).into()),
+            ("ROTA_EPOCH", contract.fence.as_ref().map_or(0, |fence| fence.epoch).to_string().into()),
+        ]);
+        site
+    }
+
+    /// Returns once every process that the command started is gone. Dropping the future kills them too.
+    pub async fn run(&mut self, job: Job) -> Result<Finished, Interrupted> {
+        if self.leash.stop.is_cancelled() || self.leash.lost.is_cancelled() {
+            return Err(Interrupted);
+        }
+        let (mut guard, mut line, mut pipes) = match self.start_guard(&job) {
+            Ok(started) => started,
+            Err(error) => {
+                let ending = Ending::Exited(Exit::NotStarted(error.to_string()));
+                return Ok(Finished { ending, output: Output::default() });
+            }
+        };
+        let ending = tokio::select! {
+            ending = steer(&mut line, self.leash.clone(), job) => ending,
+            never = pipes.copy_to(&mut self.log) => match never {},
+        };
+        let _ = guard.wait().await;
+        let output = pipes.finish(&mut self.log);
+        Ok(Finished { ending: ending?, output })
+    }
+
+    fn start_guard(&self, job: &Job) -> io::Result<(Child, UnixStream, Pipes)> {
+        let (line, guards_line) = std::os::unix::net::UnixStream::pair()?;
+        line.set_nonblocking(true)?;
+        let (pipes, stdout, stderr) = Pipes::open(job.reads_stdout)?;
+
+        let mut command = this_program()?;
+        command.arg("guard").args(job.scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
+        command.arg("--").args(&job.argv).current_dir(&self.dir);
+        for name in PRIVATE_VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs(self.variables.iter().chain(&job.variables).map(|(name, value)| (name, value)));
+        let guard = command.stdin(OwnedFd::from(guards_line)).stdout(stdout).stderr(stderr).spawn()?;
+        Ok((guard, UnixStream::from_std(line)?, pipes))
+    }
+}
+
+/// On Linux this works even after an upgrade has replaced the file.
+fn this_program() -> io::Result<Command> {
+    let mut command =
+        Command::new(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? });
+    command.arg0("rota");
+    Ok(command)
+}
+
+/// Passes the leash on to the guard until the guard reports.
+async fn steer(line: &mut UnixStream, mut leash: Leash, job: Job) -> Result<Ending, Interrupted> {
+    let Job { input, timeout, .. } = job;
+    let (mut reports, mut orders) = line.split();
+    // If the guard is gone, a write fails and the read says so.
+    let _ = orders.write_all(&Order::Input(input).to_line()).await;
+    let mut report = Vec::new();
+    let mut cut_short = None;
+    let mut limit = std::pin::pin!(tokio::time::sleep(timeout));
+    let mut order = match &mut leash.proof {
+        Some(proof) => order_for(&proof.borrow_and_update()),
+        None => Some(Order::RunUntil(Duration::MAX)),
+    };
+    let mut killed = false;
+    loop {
+        if let Some(order) = order.take() {
+            let _ = orders.write_all(&order.to_line()).await;
+        }
+        tokio::select! {
+            read = reports.read_buf(&mut report) => if !read.is_ok_and(|bytes| bytes > 0) { break },
+            proof = next_proof(&mut leash.proof) => order = order_for(&proof),
+            () = &mut limit, if cut_short.is_none() => {
+                (cut_short, order) = (Some(Ok(Ending::TimedOut(timeout))), Some(Order::Stop));
+            }
+            () = leash.stop.cancelled(), if cut_short.is_none() => {
+                (cut_short, order) = (Some(Err(Interrupted)), Some(Order::Stop));
+            }
+            () = leash.lost.cancelled(), if !killed => {
+                (cut_short, order, killed) = (Some(Err(Interrupted)), Some(Order::Kill), true);
+            }
+        }
+    }
+    // Ctrl-C also reaches a guard that has not yet left the terminal's process group.
+    let unreported = || if leash.stop.is_cancelled() { Err(Interrupted) } else { Ok(Exit::GuardDied) };
+    cut_short.unwrap_or_else(|| serde_json::from_slice(&report).or_else(|_| unreported()).map(Ending::Exited))
+}
+
+fn order_for(proof: &Proof) -> Option<Order> {
+    match proof {
+        Proof::Pending => None,
+        Proof::Until(Uptime(until)) => Some(Order::RunUntil(until.saturating_sub(SUSPEND_MARGIN))),
+        Proof::Lost(_) => Some(Order::RunUntil(Duration::ZERO)),
+    }
+}
+
+async fn next_proof(proof: &mut Option<watch::Receiver<Proof>>) -> Proof {
+    if let Some(proof) = proof
+        && proof.changed().await.is_ok()
+    {
+        return proof.borrow_and_update().clone();
+    }
+    future::pending().await
+}

@@ -1,0 +1,106 @@
+//! Reads what a command prints, in bounded memory.
+
+use std::convert::Infallible;
+use std::future;
+use std::io::{self, PipeWriter};
+
+use sha2::{Digest, Sha256};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe::Receiver;
+
+use crate::host::log::Log;
+
+const KEPT_BYTES: usize = 16 << 10;
+const CHUNK_BYTES: usize = 16 << 10;
+
+/// As much as a pipe can hold. Anything more comes from a process that left the session, and is not waited for.
+const LAST_CHUNKS: usize = (1 << 20) / CHUNK_BYTES;
+
+#[derive(Default)]
+pub struct Output {
+    tail: Vec<u8>,
+    stdout_start: Vec<u8>,
+    stdout_hash: Sha256,
+}
+
+impl Output {
+    /// The last characters of both streams.
+    pub fn tail(&self, characters: usize) -> String {
+        let text = String::from_utf8_lossy(&self.tail);
+        let text = text.trim_end();
+        text.chars().skip(text.chars().count().saturating_sub(characters)).collect()
+    }
+
+    /// The first 16 KiB of standard output, if the job reads it.
+    pub fn stdout(&self) -> String {
+        String::from_utf8_lossy(&self.stdout_start).trim().to_owned()
+    }
+
+    /// Of all standard output, if the job reads it.
+    pub fn stdout_hash(&self) -> String {
+        hex::encode(self.stdout_hash.clone().finalize())
+    }
+
+    fn push(&mut self, bytes: &[u8], is_stdout: bool, log: &mut Log) {
+        log.write(bytes);
+        self.tail.extend(bytes);
+        self.tail.drain(..self.tail.len().saturating_sub(KEPT_BYTES));
+        if is_stdout {
+            self.stdout_hash.update(bytes);
+            self.stdout_start.extend(bytes.iter().take(KEPT_BYTES - self.stdout_start.len()));
+        }
+    }
+}
+
+pub(super) struct Pipes {
+    /// Standard error, and standard output unless that is kept apart. Each is `None` once it has ended.
+    shared: Option<Receiver>,
+    stdout: Option<Receiver>,
+    output: Output,
+}
+
+impl Pipes {
+    /// Also gives the command's standard output and standard error.
+    pub fn open(stdout_apart: bool) -> io::Result<(Self, PipeWriter, PipeWriter)> {
+        let pipe =
+            || io::pipe().and_then(|(reader, writer)| Ok((Some(Receiver::from_owned_fd(reader.into())?), writer)));
+        let (shared, stderr_writer) = pipe()?;
+        let (stdout, stdout_writer) = if stdout_apart { pipe()? } else { (None, stderr_writer.try_clone()?) };
+        Ok((Self { shared, stdout, output: Output::default() }, stdout_writer, stderr_writer))
+    }
+
+    pub async fn copy_to(&mut self, log: &mut Log) -> Infallible {
+        let (mut shared, mut stdout) = (vec![0; CHUNK_BYTES], vec![0; CHUNK_BYTES]);
+        loop {
+            tokio::select! {
+                bytes = read(&mut self.shared, &mut shared) => self.output.push(&shared[..bytes], false, log),
+                bytes = read(&mut self.stdout, &mut stdout) => self.output.push(&stdout[..bytes], true, log),
+            }
+            // A command that prints without pause must not keep its own timeout from firing.
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Takes what is still in the pipes, without waiting.
+    pub fn finish(mut self, log: &mut Log) -> Output {
+        let mut chunk = vec![0; CHUNK_BYTES];
+        for (pipe, is_stdout) in [(&self.stdout, true), (&self.shared, false)] {
+            let Some(pipe) = pipe else { continue };
+            for _ in 0..LAST_CHUNKS {
+                let Ok(bytes @ 1..) = rustix::io::read(pipe, &mut chunk[..]) else { break };
+                self.output.push(&chunk[..bytes], is_stdout, log);
+            }
+        }
+        self.output
+    }
+}
+
+async fn read(pipe: &mut Option<Receiver>, chunk: &mut [u8]) -> usize {
+    if let Some(receiver) = pipe
+        && let Ok(bytes @ 1..) = receiver.read(chunk).await
+    {
+        return bytes;
+    }
+    *pipe = None;
+    future::pending().await
+}
