@@ -29,10 +29,14 @@ impl Args {
 /// Applies a plan. Whatever the daemon finds wrong with it comes back with its line.
 pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<ApplyPlanResponse> {
     let request = ApplyPlanRequest { operation_id: session.op(), plan: Some(file.plan.clone()), dry_run };
-    session.client.call(request).await.map_err(|error| match &error.violations[..] {
-        [] => error.into(),
-        violations => file.explain(violations.iter().map(|bad| (&*bad.field, &*bad.description))).into(),
-    })
+    match session.client.call(request).await {
+        Err(refusal) if !refusal.violations.is_empty() => {
+            let violations = refusal.violations.iter().map(|bad| (&*bad.field, &*bad.description));
+            let unlisted = refusal.metadata.get("unlisted").and_then(|count| count.parse().ok());
+            Err(file.explain(violations, unlisted.unwrap_or(0)).into())
+        }
+        answer => Ok(answer?),
+    }
 }
 
 pub fn describe(file: &PlanFile, response: &ApplyPlanResponse, dry_run: bool) -> String {

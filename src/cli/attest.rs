@@ -3,57 +3,71 @@
 //! Both first send their request with no attestation. So the daemon alone decides whether a check is due, and none is
 //! run for work that has ended, for a stale holder, or for a result that is refused before that.
 
+use std::env;
+
 use anyhow::{Context, Result};
 
 use super::{Session, text};
-use crate::client;
+use crate::client::{self, LeaseKeeper};
+use crate::host::check::{self, Site};
 use crate::proto::*;
 
 /// The daemon wants a check's receipt, and this token may give one.
 pub async fn is_wanted(session: &Session, refusal: &client::Error) -> Result<bool> {
-    if refusal.reason != Reason::ReceiptMissing {
-        return Ok(false);
-    }
+    Ok(refusal.reason == Reason::ReceiptMissing && is_allowed(session).await?)
+}
+
+async fn is_allowed(session: &Session) -> Result<bool> {
     let token = session.client.call(GetDaemonRequest {}).await?.token.unwrap_or_default();
     Ok(matches!(token.role(), Role::Owner | Role::Host))
 }
 
-pub async fn turn(session: &Session, turn: &str) -> Result<Attestation> {
+/// The files and the commit that show progress. Without them the loop breaker would take it for a stall.
+pub async fn progress(session: &Session, result: Option<&TurnResult>) -> Result<Option<Attestation>> {
+    let Some(result) = result.filter(|result| result.kind() == ResultKind::Progress) else { return Ok(None) };
+    if !is_allowed(session).await? {
+        return Ok(None);
+    }
+    let mut site = Site::new(env::current_dir()?, &session.goal());
+    let mut attestation = check::attest(&mut site, None, None, &result.evidence).await?;
+    attestation.anchors.extend(check::git_head(&site.dir).await);
+    Ok(Some(attestation))
+}
+
+pub async fn turn(session: &Session, turn: &str, result: Option<&TurnResult>) -> Result<Attestation> {
     let response = session.client.call(GetTurnRequest { goal: session.goal(), turn: turn.to_owned() }).await?;
     let contract = response.contract.with_context(|| format!("turn {turn} ended before its check could run"))?;
-    run(session, contract).await
+    let evidence = result.or(contract.recorded.as_ref()).map_or(&[][..], |result| &result.evidence);
+    let keeper = contract.fence.clone().map(|fence| session.client.keep_lease(&contract.goal, fence));
+    let site = Site::for_turn(env::current_dir()?, &contract);
+    run(site, keeper, contract.check.as_ref(), contract.check_timeout, evidence).await
 }
 
 /// For a todo that is leased by hand, or free.
-pub async fn todo(session: &Session, fence: Fence) -> Result<Attestation> {
+pub async fn todo(session: &Session, fence: Fence, evidence: &[Evidence]) -> Result<Attestation> {
     let (todo, status) = tokio::try_join!(
         session.client.call(GetTodoRequest { goal: session.goal(), todo: fence.todo.clone() }),
         session.client.call(GetStatusRequest { goal: session.goal() }),
     )?;
-    let contract = Contract {
-        goal: session.goal(),
-        todo: fence.todo.clone(),
-        check: todo.check,
-        check_timeout: status.goal.and_then(|goal| goal.policy?.check_timeout),
-        fence: (fence.epoch != 0).then_some(fence),
-        ..Contract::default()
-    };
-    run(session, contract).await
+    let timeout = status.goal.and_then(|goal| goal.policy?.check_timeout);
+    let site = Site::for_todo(env::current_dir()?, &session.goal(), &fence.todo);
+    let keeper = (fence.epoch != 0).then(|| session.client.keep_lease(&session.goal(), fence));
+    run(site, keeper, todo.check.as_ref(), timeout, evidence).await
 }
 
-async fn run(session: &Session, contract: Contract) -> Result<Attestation> {
-    let keeper = contract.fence.clone().map(|fence| session.client.keep_lease(&contract.goal, fence));
-    let lost = async { Some(keeper.as_ref()?.lost().await) };
-    let check = contract.check.unwrap_or_default();
-    let mut shell = tokio::process::Command::new("sh");
-    shell.args(["-c", &check.command]).env_remove("ROTA_TOKEN").kill_on_drop(true);
-    let ran = tokio::select! {
-        ran = shell.output() => ran?,
-        Some(refusal) = lost => return Err(refusal.into()),
-    };
-    let output = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
-    let receipt = CheckReceipt { check: Some(check), passed: ran.status.success(), output };
-    Ok(Attestation { check: Some(receipt), anchors: Vec::new() })
+/// The check runs only while the lease, if there is one, is proven.
+async fn run(
+    mut site: Site,
+    keeper: Option<LeaseKeeper>,
+    check: Option<&Check>,
+    timeout: Option<Duration>,
+    evidence: &[Evidence],
+) -> Result<Attestation> {
+    site.leash.proof = keeper.as_ref().map(LeaseKeeper::proof);
+    tokio::select! {
+        attestation = check::attest(&mut site, check, timeout, evidence) => Ok(attestation?),
+        Some(refusal) = async { Some(keeper.as_ref()?.lost().await) } => Err(refusal.into()),
+    }
 }
 
 pub fn failure(receipt: &CheckReceipt) -> client::Error {

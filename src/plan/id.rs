@@ -7,8 +7,10 @@ const HASH_CHARS: usize = 12;
 
 pub fn from_title(title: &str) -> String {
     let lower = title.to_lowercase();
-    let words: Vec<_> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let slug = words.join("-");
+    // Many scripts need combining marks inside a word. Before one, they are what is left of an emoji.
+    let words = lower.split(|c: char| c == '_' || !unicode_ident::is_xid_continue(c));
+    let words = words.map(|word| word.trim_start_matches(|c: char| !c.is_alphanumeric()));
+    let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     if (1..=MAX_CHARS).contains(&slug.chars().count()) {
         return slug;
     }

@@ -69,10 +69,11 @@ impl PlanFile {
     }
 
     /// Puts a line to each of the daemon's field violations, given as a path such as `todos[3].after[0]` and a message.
-    pub fn explain<'a>(&self, violations: impl IntoIterator<Item = (&'a str, &'a str)>) -> PlanError {
+    /// `unlisted` is how many more it found.
+    pub fn explain<'a>(&self, violations: impl IntoIterator<Item = (&'a str, &'a str)>, unlisted: usize) -> PlanError {
         let (document, _) = DeTable::parse_recoverable(&self.text);
         let problems = violations.into_iter().map(|(field, message)| locate(document.get_ref(), field, message));
-        PlanError::new(&self.path, &self.text, problems.collect())
+        PlanError::new(&self.path, &self.text, problems.collect()).and_more(&self.path, unlisted)
     }
 }
 

@@ -44,6 +44,11 @@ impl PlanError {
         Self(lines)
     }
 
+    pub(super) fn and_more(mut self, path: &Path, count: usize) -> Self {
+        self.0.extend((count > 0).then(|| format!("{}: and {count} more", path.display())));
+        self
+    }
+
     pub(super) fn of_file(path: &Path, message: impl Display) -> Self {
         Self(vec![format!("{}: {message}", path.display())])
     }

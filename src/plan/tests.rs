@@ -145,7 +145,7 @@ fn the_daemons_paths_become_lines() {
         ("todos[2].monitor", "40: monitor"),
         ("todos", "1: todos"),
     ] {
-        assert_eq!(file.explain([(field, "bad")]).to_string(), format!("plan.toml:{expected}: bad"));
+        assert_eq!(file.explain([(field, "bad")], 0).to_string(), format!("plan.toml:{expected}: bad"));
     }
 }
 
@@ -153,8 +153,21 @@ fn the_daemons_paths_become_lines() {
 fn ids_come_from_titles_in_any_script() {
     assert_eq!(id::from_title("Überprüfe die Größe!"), "überprüfe-die-größe");
     assert_eq!(id::from_title("解析器 を直す"), "解析器-を直す");
+    assert_eq!(id::from_title("✔️ परीक्षण x²"), "परीक्षण-x");
     assert_ne!(id::from_title("🎉"), id::from_title("🚀"));
     let long = "word ".repeat(30);
     assert_ne!(id::from_title(&format!("{long}a")), id::from_title(&format!("{long}b")));
     assert!(id::from_title(&long).len() <= 60);
+}
+
+#[test]
+fn the_manual_names_every_key() {
+    let manual = include_str!("../../docs/plans.md");
+    let tables = "[goal]\nzzz=1\n[goal.budget]\nzzz=1\n[goal.policy]\nzzz=1\n[notify]\nzzz=1\n";
+    let lists = ["agent", "todo", "gate", "monitor"].map(|name| format!("[[{name}]]\nzzz=1\n")).concat();
+    for problem in problems(&format!("{tables}{lists}")) {
+        for key in problem.split_once("its keys are ").unwrap().1.split(", ") {
+            assert!(manual.contains(&format!("`{key}`")) || manual.contains(&format!(".{key}]`")), "{key}");
+        }
+    }
 }

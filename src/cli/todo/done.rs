@@ -48,7 +48,7 @@ impl Args {
         };
         let response = match session.client.call(request.clone()).await {
             Err(refusal) if attest::is_wanted(session, &refusal).await? => {
-                let attestation = attest::todo(session, fence).await?;
+                let attestation = attest::todo(session, fence, &request.evidence).await?;
                 if let Some(failure) = attestation.check.as_ref().filter(|receipt| !receipt.passed) {
                     bail!(attest::failure(failure));
                 }

@@ -39,12 +39,12 @@ pub async fn settle(common: &Common, Report { id, epoch, result }: Report) -> Re
         agent: session.agent()?,
         turn: id.clone(),
         epoch: epoch.unwrap_or(0),
+        attestation: attest::progress(&session, result.as_ref()).await?,
         result,
-        attestation: None,
     };
     let response = match session.client.call(request.clone()).await {
         Err(refusal) if attest::is_wanted(&session, &refusal).await? => {
-            let attestation = Some(attest::turn(&session, &id).await?);
+            let attestation = Some(attest::turn(&session, &id, request.result.as_ref()).await?);
             session.client.call(SettleTurnRequest { attestation, ..request }).await?
         }
         answer => answer?,
