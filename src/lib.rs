@@ -4,6 +4,7 @@ pub mod cli;
 pub mod client;
 pub mod data_dir;
 pub mod host;
+pub mod kernel;
 pub mod plan;
 pub mod proto;
 pub mod store;

@@ -1,0 +1,191 @@
+//! Applying a plan: only what differs from the last plan applied is changed, so everything else that has happened to
+//! the goal since then stands.
+
+mod todos;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Command, goals};
+use crate::kernel::input::{Path, Problems};
+use crate::kernel::limits::{CHECKS, OBJECTIVE_CHARS, OUTPUT_CHARS};
+use crate::kernel::operation::{self, Ran};
+use crate::kernel::todo::spec::known_check;
+use crate::kernel::{Access, Decided, State, Tx, budget};
+use crate::proto::apply_plan_response::Changes;
+use crate::proto::*;
+
+/// How many ids each list of changes names.
+const NAMED: usize = 100;
+
+pub struct ApplyPlan {
+    pub request: ApplyPlanRequest,
+    /// A random number, used if the goal is created.
+    pub incarnation: u64,
+}
+
+impl ApplyPlan {
+    /// Whether the goal needs a place in the engine, if it has none yet.
+    pub fn may_create(&self) -> bool {
+        let mut problems = Problems::default();
+        problems.id("goal.id", self.goal());
+        !self.request.dry_run && problems.finish().is_ok()
+    }
+}
+
+impl Command for ApplyPlan {
+    type Response = ApplyPlanResponse;
+    const ACCESS: Access = Access::Own;
+
+    fn goal(&self) -> &str {
+        self.request.plan.as_ref().and_then(|plan| plan.goal.as_ref()).map_or("", |goal| &goal.id)
+    }
+
+    fn execute(&self, tx: &mut Tx) -> Decided<ApplyPlanResponse> {
+        let (request, empty) = (&self.request, Plan::default());
+        let plan = request.plan.as_ref().unwrap_or(&empty);
+        if request.dry_run {
+            let start = tx.savepoint();
+            let report = apply(tx, plan, self.incarnation)?;
+            tx.roll_back(start);
+            return Ok(report);
+        }
+        let apply = |tx: &mut Tx| apply(tx, plan, self.incarnation).map(Ran::Once);
+        operation::once::<ApplyPlanRequest>(tx, &request.operation_id, operation::digest(request), apply)
+    }
+}
+
+impl Changes {
+    fn note(list: &mut Option<Self>, id: &str) {
+        let list = list.get_or_insert_default();
+        list.count += 1;
+        if list.ids.len() < NAMED {
+            list.ids.push(id.to_owned());
+        }
+    }
+}
+
+fn apply(tx: &mut Tx, plan: &Plan, incarnation: u64) -> Decided<ApplyPlanResponse> {
+    let mut report = ApplyPlanResponse { created: !tx.exists(), ..ApplyPlanResponse::default() };
+    if report.created {
+        create(tx, incarnation);
+    }
+    let previous = tx.find::<Plan>("")?.cloned().unwrap_or_default();
+    let start = tx.savepoint();
+
+    // The goal and its agents are written before they are known to be valid, so that todos are checked against them.
+    let mut problems = Problems::default();
+    report.goal_changed = apply_goal(tx, &mut problems, &previous, plan) && !report.created;
+    apply_agents(tx, &mut problems, &previous, plan, &mut report)?;
+    todos::apply(tx, problems, &previous, plan, &mut report)?;
+    if report.goal_changed {
+        check_no_check_is_lost(tx)?;
+    }
+
+    if *previous != *plan {
+        tx.close::<Plan>("", plan.clone());
+        tx.forget_events(start, &[EventKind::TodoAdded, EventKind::AgentAdded]);
+        let count = |changes: &Option<Changes>| changes.as_ref().map_or(0, |changes| changes.count);
+        let [added, changed, withdrawn] =
+            [&report.todos_added, &report.todos_changed, &report.todos_withdrawn].map(count);
+        tx.log(EventKind::PlanApplied, "").saying(format!("{added} added, {changed} changed, {withdrawn} withdrawn"));
+    }
+    Ok(report)
+}
+
+fn create(tx: &mut Tx, incarnation: u64) {
+    let Head { last_epoch, last_sequence, newest_operation_ms, .. } = tx.head;
+    let created_position = tx.next_position();
+    *tx.head_mut() = Head { last_epoch, last_sequence, newest_operation_ms, created_position, ..Head::default() };
+    let goal = Goal { state: GoalState::Active.into(), incarnation, created_at: Some(tx.now), ..Goal::default() };
+    tx.put::<Goal>("", goal);
+}
+
+/// Returns whether the goal changed.
+fn apply_goal(tx: &mut Tx, problems: &mut Problems, previous: &Plan, plan: &Plan) -> bool {
+    let wanted = plan.goal.clone().unwrap_or_default();
+    let budgets = [tx.goal().budget, previous.goal.as_ref().and_then(|goal| goal.budget), wanted.budget];
+    let [current, before, after] = budgets.map(Option::unwrap_or_default);
+    let Goal { state, automation_off, incarnation, created_at, .. } = *tx.goal();
+    let budget = Some(budget::merge(current, before, after));
+    let goal = Goal { budget, state, automation_off, incarnation, created_at, ..wanted };
+    let changed = goal != *tx.goal();
+    if changed {
+        tx.put::<Goal>("", goal);
+    }
+    validate_goal(tx, problems, Path::Root("goal"));
+    changed
+}
+
+fn validate_goal(state: &State, problems: &mut Problems, at: Path) {
+    let goal = state.goal();
+    problems.id(at.field("id"), &goal.id);
+    problems.required(at.field("objective"), &goal.objective, OBJECTIVE_CHARS);
+    known_check(state, problems, at.field("check"), &goal.check);
+    budget::validate(problems, at.field("budget"), &goal.budget.unwrap_or_default());
+
+    let (checks, mut names) = (at.field("checks"), HashSet::default());
+    if goal.checks.len() > CHECKS {
+        problems.add(checks, format_args!("has {} items; the limit is {CHECKS}", goal.checks.len()));
+    }
+    for (index, check) in goal.checks.iter().enumerate() {
+        let at = checks.item(index);
+        problems.id(at.field("name"), &check.name);
+        problems.required(at.field("command"), &check.command, OUTPUT_CHARS);
+        if !names.insert(&check.name) {
+            problems.add(at.field("name"), "is given twice");
+        }
+    }
+
+    let (at, policy) = (at.field("policy"), goal.policy.unwrap_or_default());
+    for (name, span) in [
+        ("turn_timeout", policy.turn_timeout),
+        ("check_timeout", policy.check_timeout),
+        ("retry_delay", policy.retry_delay),
+        ("claim_timeout", policy.claim_timeout),
+        ("hint_retry_delay", policy.hint_retry_delay),
+    ] {
+        problems.span(at.field(name), span, Duration::from_millis(1));
+    }
+    let counts = [policy.stalled_turns, policy.todo_turns, policy.abandoned_turns];
+    for (name, count) in ["stalled_turns", "todo_turns", "abandoned_turns"].into_iter().zip(counts) {
+        if count == Some(0) {
+            problems.add(at.field(name), "must be at least 1");
+        }
+    }
+}
+
+fn apply_agents(
+    tx: &mut Tx,
+    problems: &mut Problems,
+    previous: &Plan,
+    plan: &Plan,
+    report: &mut ApplyPlanResponse,
+) -> Decided<()> {
+    let before: HashMap<_, _> = previous.agents.iter().map(|agent| (&agent.id, agent)).collect();
+    let (field, mut ids) = (Path::Root("agents"), HashSet::default());
+    for (index, agent) in plan.agents.iter().enumerate() {
+        goals::validate_agent(problems, field.item(index), agent);
+        if !ids.insert(&agent.id) {
+            problems.add(field.item(index).field("id"), format_args!("there is already an agent {:?}", agent.id));
+        }
+        match tx.get::<Agent>(&agent.id) {
+            None => Changes::note(&mut report.agents_added, &agent.id),
+            Some(_) if before.get(&agent.id) == Some(&agent) => continue,
+            Some(_) => Changes::note(&mut report.agents_changed, &agent.id),
+        }
+        goals::register(tx, agent)?;
+    }
+    Ok(())
+}
+
+/// A todo whose check was gone would be completed unverified.
+fn check_no_check_is_lost(state: &State) -> Decided<()> {
+    let mut problems = Problems::default();
+    for todo in state.index.by_age.values() {
+        let later = todo.monitor.iter().flat_map(|monitor| &monitor.on_change).map(|spec| &spec.check);
+        for name in later.chain([&todo.check]).filter(|name| !name.is_empty() && state.check_named(name).is_none()) {
+            problems.add("goal.checks", format_args!("todo {} still uses the check {name:?}", todo.id));
+        }
+    }
+    problems.finish()
+}

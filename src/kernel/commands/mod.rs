@@ -1,0 +1,106 @@
+//! Every request that can change a goal, with the access that it needs and the function that decides it.
+
+mod apply_plan;
+mod begin;
+mod effects;
+mod goals;
+mod leases;
+mod record;
+mod result;
+mod scheduler;
+pub mod serve;
+mod settle;
+mod todos;
+mod wakeups;
+mod writeback;
+
+pub use apply_plan::ApplyPlan;
+
+use super::operation::{self, Ran};
+use super::{Access, Decided, Tx};
+use crate::proto::*;
+
+pub trait Command: Send + Sync + 'static {
+    type Response: Send + 'static;
+    const ACCESS: Access;
+
+    fn goal(&self) -> &str;
+
+    fn execute(&self, tx: &mut Tx) -> Decided<Self::Response>;
+}
+
+/// Runs `decide` once for the request's operation id.
+fn mutate<R: Command + Mutation>(
+    tx: &mut Tx,
+    request: &R,
+    identity: &R,
+    decide: impl FnOnce(&mut Tx) -> Decided<Ran<<R as Mutation>::Response>>,
+) -> Decided<<R as Mutation>::Response> {
+    // The owner's receipts outlive the goal, so that a deletion can be retried.
+    if !tx.caller.is_owner() {
+        tx.caller.check_current(tx, request.goal())?;
+    }
+    operation::once::<R>(tx, request.operation_id(), operation::digest(identity), |tx| {
+        tx.caller.check_current(tx, request.goal())?;
+        decide(tx)
+    })
+}
+
+macro_rules! commands {
+    ($($request:ident -> $response:ident: $access:ident, $how:ident($decide:path);)*) => {$(
+        impl Command for $request {
+            type Response = $response;
+            const ACCESS: Access = Access::$access;
+
+            fn goal(&self) -> &str {
+                &self.goal
+            }
+
+            fn execute(&self, tx: &mut Tx) -> Decided<$response> {
+                commands!(@$how tx, self, $decide)
+            }
+        }
+    )*};
+    (@once $tx:ident, $request:ident, $decide:path) => {
+        mutate($tx, $request, $request, |tx| $decide(tx, $request).map(Ran::Once))
+    };
+    // The function deals with the operation id itself, or has no need of one.
+    (@own $tx:ident, $request:ident, $decide:path) => {{
+        $tx.caller.check_current($tx, &$request.goal)?;
+        $decide($tx, $request)
+    }};
+}
+
+commands! {
+    UpdateGoalRequest -> UpdateGoalResponse: Own, once(goals::update);
+    DeleteGoalRequest -> DeleteGoalResponse: Own, once(goals::delete);
+    AddAgentRequest -> AddAgentResponse: Own, once(goals::add_agent);
+    RemoveAgentRequest -> RemoveAgentResponse: Own, once(goals::remove_agent);
+
+    AddTodosRequest -> AddTodosResponse: Act, once(todos::add);
+    EditTodoRequest -> EditTodoResponse: Act, once(todos::edit);
+    ClaimTodoRequest -> ClaimTodoResponse: Act, once(todos::claim);
+    CompleteTodoRequest -> CompleteTodoResponse: Act, own(todos::complete);
+    ChangeTodoRequest -> ChangeTodoResponse: Act, once(todos::change);
+    RollBackTodoRequest -> RollBackTodoResponse: Act, once(todos::roll_back);
+    AnswerGateRequest -> AnswerGateResponse: Own, once(wakeups::answer_gate);
+    ObserveMonitorRequest -> ObserveMonitorResponse: Act, once(wakeups::observe);
+    RaiseSignalRequest -> RaiseSignalResponse: Act, once(wakeups::raise_signal);
+
+    AcquireLeaseRequest -> AcquireLeaseResponse: Act, once(leases::acquire);
+    RenewLeaseRequest -> RenewLeaseResponse: Act, own(leases::renew);
+    ReleaseLeaseRequest -> ReleaseLeaseResponse: Act, once(leases::release);
+    TransferLeaseRequest -> TransferLeaseResponse: Act, once(leases::transfer);
+    RevokeLeaseRequest -> RevokeLeaseResponse: Own, once(leases::revoke);
+
+    BeginTurnRequest -> BeginTurnResponse: Act, own(begin::begin);
+    RecordResultRequest -> RecordResultResponse: Act, once(record::record);
+    ResumeTurnRequest -> ResumeTurnResponse: Act, once(record::resume);
+    SettleTurnRequest -> SettleTurnResponse: Act, own(settle::settle);
+    PrepareEffectRequest -> PrepareEffectResponse: Act, once(effects::prepare);
+    ResolveEffectRequest -> ResolveEffectResponse: Act, once(effects::resolve);
+
+    AcknowledgeHintRequest -> AcknowledgeHintResponse: Schedule, once(scheduler::acknowledge);
+    FailHintRequest -> FailHintResponse: Schedule, once(scheduler::fail);
+    ClaimNoticeRequest -> ClaimNoticeResponse: Schedule, once(scheduler::claim_notice);
+}

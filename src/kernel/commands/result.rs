@@ -1,0 +1,83 @@
+//! What a turn's result must look like before anything is made of it.
+
+use super::todos::validate_change;
+use crate::kernel::input::{Path, Problems};
+use crate::kernel::limits::{SUMMARY_CHARS, TITLE_CHARS};
+use crate::kernel::refusal::refuse;
+use crate::kernel::{Decided, Tx, budget, monitor, resume};
+use crate::proto::{Action, Duration, FaultKind, Reason, ResultKind, ShortName, Turn, TurnResult};
+
+const AT: Path = Path::Root("result");
+
+fn kinds_for(action: Action) -> &'static [ResultKind] {
+    use ResultKind::*;
+    match action {
+        Action::Poll => &[Observed, Completed, Blocked, NeedsUser, Failed],
+        Action::Resume => &[Answered, NeedsUser, Failed],
+        Action::Replan => &[Replanned, NeedsUser, Failed],
+        _ => &[Completed, Progress, Blocked, Deferred, NeedsUser, Failed],
+    }
+}
+
+/// Adds the result's bad fields to `problems`, and refuses them all together.
+pub fn validate(tx: &Tx, mut problems: Problems, turn: &Turn, result: &TurnResult) -> Decided<()> {
+    validate_fields(&mut problems, result);
+    validate_for_kind(&mut problems, result);
+    problems.finish()?;
+
+    let kinds = kinds_for(turn.action());
+    if !kinds.contains(&result.kind()) {
+        let kinds: Vec<_> = kinds.iter().map(|kind| kind.short_name()).collect();
+        let (action, kinds) = (turn.action().short_name(), kinds.join(", "));
+        refuse!(IdentityMismatch, "turn {} is to {action}, so its result is one of {kinds}", turn.id);
+    }
+    if result.provider_fault.is_some() && !tx.caller.may_attest() {
+        refuse!(Forbidden, "only a host or the owner may report a provider's fault");
+    }
+    let mut problems = Problems::default();
+    budget::validate_usage(&mut problems, AT.field("usage"), result.usage);
+    problems.finish().map_err(|stop| stop.because(Reason::QuotaSpendRejected))
+}
+
+fn validate_fields(problems: &mut Problems, result: &TurnResult) {
+    problems.choice::<ResultKind>(AT.field("kind"), result.kind);
+    problems.required(AT.field("summary"), &result.summary, SUMMARY_CHARS);
+    problems.text(AT.field("next_step"), &result.next_step, SUMMARY_CHARS);
+    problems.text(AT.field("no_followup"), &result.no_followup, SUMMARY_CHARS);
+    problems.text(AT.field("question"), &result.question, TITLE_CHARS);
+    problems.evidence(AT.field("evidence"), &result.evidence);
+    problems.each(AT.field("successors"), &result.successors, |_, _, _| {});
+    problems.each(AT.field("todos"), &result.todos, |_, _, _| {});
+    problems.each(AT.field("changes"), &result.changes, validate_change);
+    if let Some(fault) = result.provider_fault {
+        let at = AT.field("provider_fault");
+        problems.choice::<FaultKind>(at.field("kind"), fault.kind);
+        problems.time(at.field("resets_at"), fault.resets_at);
+        problems.span(at.field("retry_after"), fault.retry_after, Duration::ZERO);
+    }
+}
+
+/// A field that the kind would ignore is refused, so that nothing is dropped in silence.
+fn validate_for_kind(problems: &mut Problems, result: &TurnResult) {
+    use ResultKind::*;
+    let kind = result.kind();
+    match kind {
+        Deferred => {
+            resume::validate(problems, AT.field("resume_when"), &result.resume_when.clone().unwrap_or_default())
+        }
+        Observed => monitor::validate_observation(problems, AT.field("observation"), result.observation.as_ref()),
+        _ => {}
+    }
+    let stray = [
+        ("successors", !result.successors.is_empty() && !matches!(kind, Completed | Observed)),
+        ("todos", !result.todos.is_empty() && kind == Failed),
+        ("changes", !result.changes.is_empty() && kind == Failed),
+        ("resume_when", result.resume_when.is_some() && kind != Deferred),
+        ("question", !result.question.is_empty() && kind != NeedsUser),
+        ("observation", result.observation.is_some() && kind != Observed),
+        ("provider_fault", result.provider_fault.is_some() && kind != Failed),
+    ];
+    for (field, _) in stray.into_iter().filter(|(_, is_stray)| *is_stray) {
+        problems.add(AT.field(field), format_args!("has no meaning in a {} result", kind.short_name()));
+    }
+}

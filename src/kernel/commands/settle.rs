@@ -1,0 +1,148 @@
+//! Settling a turn: validate, write back and spend, in that order and in one commit.
+
+use super::record::{check_holder, check_open, own_turn};
+use super::writeback::{self, Written};
+use super::{mutate, result};
+use crate::kernel::breaker::{self, Yield};
+use crate::kernel::input::{Problems, invalid};
+use crate::kernel::limits::doubled;
+use crate::kernel::operation::{self, Ran};
+use crate::kernel::{Decided, Tx, completion, hint, lease, turn};
+use crate::proto::*;
+
+const FIRST_FAULT_WAIT: Duration = Duration::from_secs(30);
+const LONGEST_FAULT_WAIT: Duration = Duration::from_mins(30);
+
+/// One attempt to settle a turn.
+#[derive(Clone, Copy)]
+pub struct Offer<'a> {
+    pub turn: &'a str,
+    pub agent: &'a str,
+    pub epoch: u64,
+    pub result: Option<&'a TurnResult>,
+    pub attestation: Option<&'a Attestation>,
+    /// A host that holds a stream is its own scheduler.
+    pub streams: bool,
+}
+
+pub fn settle(tx: &mut Tx, request: &SettleTurnRequest) -> Decided<SettleTurnResponse> {
+    let respond = |tx: &mut Tx| {
+        let (result, attestation) = (request.result.as_ref(), request.attestation.as_ref());
+        let (turn, agent) = (request.turn.as_str(), request.agent.as_str());
+        let settlement = offer(tx, Offer { turn, agent, epoch: request.epoch, result, attestation, streams: false })?;
+        let receipt = Receipt { operation_id: turn.to_owned(), position: settlement.position, time: settlement.time };
+        let hint = tx.get::<Agent>(&tx.turn(turn)?.agent).map(|agent| hint::for_agent(tx, agent, tx.now));
+        Ok(SettleTurnResponse { receipt: Some(receipt), settlement: Some(settlement), hint })
+    };
+    if request.operation_id.is_empty() {
+        return respond(tx);
+    }
+    let identity = SettleTurnRequest { attestation: None, ..request.clone() };
+    mutate(tx, request, &identity, |tx| respond(tx).map(Ran::Once))
+}
+
+/// Settles the turn, or returns its settlement if it was settled with the same result before.
+pub fn offer(tx: &mut Tx, offer: Offer) -> Decided<Settlement> {
+    let open = own_turn(tx, offer.turn, offer.agent)?;
+    let digest = offer.result.map(operation::digest);
+    check_holder(&open, offer.epoch)?;
+    let first = open.settlement.as_ref().filter(|first| first.state() != TurnState::Abandoned);
+    if let Some(first) = first.filter(|_| digest.is_none_or(|digest| digest == open.result_digest)) {
+        return Ok(first.clone());
+    }
+    check_open(&open)?;
+    let Some(result) = offer.result.or(open.result.as_ref()) else { return invalid("result", "is required") };
+    let mut problems = Problems::default();
+    completion::validate_attestation(tx, &mut problems, offer.attestation)?;
+    result::validate(tx, problems, &open, result)?;
+
+    let result_digest = digest.unwrap_or_else(|| operation::digest(result));
+    let mut turn = Turn { result_digest, ..Turn::clone(&open) };
+    if turn.state() == TurnState::Running {
+        turn.pass(&[Phase::TypedResult], tx.next_position());
+    }
+    lease::remove(tx, open.work());
+    let settlement = match writeback::attempt(tx, &open, result, offer.attestation)? {
+        Ok(written) => accept(tx, &mut turn, written, offer.streams),
+        Err(failure) => reject(tx, &mut turn, result, failure)?,
+    };
+    update_lane(tx, &turn, result, !offer.streams && settlement.state() == TurnState::Settled);
+    turn.result = Some(kept(result));
+    turn.check = offer.attestation.and_then(|attestation| attestation.check.as_ref()).map(without_command);
+    Ok(turn::end(tx, turn, settlement))
+}
+
+fn accept(tx: &mut Tx, turn: &mut Turn, written: Written, streams: bool) -> Settlement {
+    turn.pass(&[Phase::Validation, Phase::Writeback, Phase::Spend], tx.next_position());
+    if streams {
+        turn.pass(&[Phase::SchedulerApply, Phase::SchedulerAck], tx.next_position());
+    }
+    tx.head_mut().tick_verified = true;
+    let Written { verified, created, charged } = written;
+    Settlement { state: TurnState::Settled.into(), verified, created, charged: Some(charged), ..Settlement::default() }
+}
+
+/// Nothing was written back, so no slot is spent. The next contract for the work shows why.
+fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback::Failure) -> Decided<Settlement> {
+    turn.fail(Phase::Validation, tx.next_position());
+    let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), false);
+    let attempt = Attempt {
+        failure: if failure.why == result.summary { String::new() } else { failure.why.clone() },
+        check_output: failure.check_output,
+        ..turn::attempt(turn, Some(result))
+    };
+    let outcome = if result.provider_fault.is_some() { Yield::Blameless } else { Yield::Failure };
+    breaker::record(tx, turn.work(), attempt, outcome, charged)?;
+    let (state, reason) = (TurnState::Failed.into(), failure.reason.into());
+    Ok(Settlement { state, reason, failure: failure.why, charged: Some(charged), ..Settlement::default() })
+}
+
+/// Most turns change nothing here, and so write nothing.
+fn update_lane(tx: &mut Tx, turn: &Turn, result: &TurnResult, awaits_timer: bool) {
+    let before = tx.lane(&turn.agent).cloned().unwrap_or_default();
+    let mut lane = before.clone();
+    match result.provider_fault {
+        Some(fault) => {
+            let backoff = doubled(FIRST_FAULT_WAIT, lane.faults, 6).min(LONGEST_FAULT_WAIT);
+            let stated = fault.resets_at.or(fault.retry_after.map(|wait| tx.now + wait)).filter(|at| *at > tx.now);
+            lane.fault =
+                Some(ProviderFault { resets_at: stated.or(Some(tx.now + backoff)), retry_after: None, ..fault });
+            lane.first_fault = if lane.faults == 0 { tx.next_position() } else { lane.first_fault };
+            lane.faults += 1;
+        }
+        None => {
+            (lane.fault, lane.faults, lane.first_fault) = (None, 0, 0);
+            if turn.phases.first().is_some_and(|begun| begun.position > lane.last_answer) {
+                lane.answers.clear();
+            }
+        }
+    }
+    if awaits_timer {
+        hint::await_acknowledgement(&mut lane, &turn.id);
+    }
+    if lane != before {
+        tx.put::<Lane>(&turn.agent, lane);
+    }
+}
+
+/// The todos that a result added are records of their own.
+fn kept(result: &TurnResult) -> TurnResult {
+    TurnResult {
+        kind: result.kind,
+        summary: result.summary.clone(),
+        next_step: result.next_step.clone(),
+        evidence: completion::merge(&result.evidence, &[]),
+        no_followup: result.no_followup.clone(),
+        resume_when: result.resume_when.clone(),
+        question: result.question.clone(),
+        observation: result.observation.clone(),
+        usage: result.usage,
+        provider_fault: result.provider_fault,
+        ..TurnResult::default()
+    }
+}
+
+fn without_command(receipt: &CheckReceipt) -> CheckReceipt {
+    let check = receipt.check.as_ref().map(|check| Check { name: check.name.clone(), command: String::new() });
+    CheckReceipt { check, passed: receipt.passed, output: receipt.output.clone() }
+}

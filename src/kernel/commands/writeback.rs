@@ -1,0 +1,150 @@
+//! What each kind of result does to the goal. It has an agent's authority, whoever's token delivered it.
+
+use super::todos::apply_change;
+use crate::kernel::access::Actor;
+use crate::kernel::breaker::{self, Yield};
+use crate::kernel::completion::{self, Proof};
+use crate::kernel::limits::TITLE_CHARS;
+use crate::kernel::refusal::refuse;
+use crate::kernel::todo::add::Batch;
+use crate::kernel::todo::{amend, lifecycle, succession};
+use crate::kernel::{Decided, Stop, Tx, monitor, turn};
+use crate::proto::*;
+
+/// The reason for no follow-up that a worker's checked completion is given.
+const WORKER_FOLLOWUP: &str = "checked";
+
+pub struct Written {
+    pub verified: bool,
+    pub created: Vec<String>,
+    pub charged: Tally,
+}
+
+/// The result was well formed, but nothing of it is written.
+pub struct Failure {
+    pub reason: Reason,
+    pub why: String,
+    pub check_output: String,
+}
+
+pub fn attempt(
+    tx: &mut Tx,
+    turn: &Turn,
+    result: &TurnResult,
+    attestation: Option<&Attestation>,
+) -> Decided<Result<Written, Failure>> {
+    let fail = |reason, why, check_output| Ok(Err(Failure { reason, why, check_output }));
+    let closing = match result.kind() {
+        ResultKind::Failed => return fail(Reason::Unspecified, result.summary.clone(), String::new()),
+        ResultKind::Completed => {
+            let (todo, claim) = (tx.todo(&turn.todo)?, (result.summary.as_str(), result.evidence.as_slice()));
+            match completion::prove(tx, Actor::agent(&turn.agent), &todo, claim, attestation)? {
+                Proof::Accepted(closing) => Some(closing),
+                Proof::CheckFailed(receipt) => {
+                    return fail(Reason::ValidationFailed, completion::failure(receipt), receipt.output.clone());
+                }
+            }
+        }
+        _ => None,
+    };
+
+    let start = tx.savepoint();
+    let anchors = attestation.map_or(&[][..], |attestation| &attestation.anchors);
+    let written =
+        write(tx, turn, result, closing, anchors).map_err(|stop: Stop| stop.because(Reason::WritebackRejected))?;
+    let claims_settled = matches!(result.kind(), ResultKind::Replanned | ResultKind::Answered);
+    if claims_settled && tx.get::<Obligation>(&turn.obligation).is_some() {
+        tx.roll_back(start);
+        return fail(Reason::ReplanNoop, format!("nothing in the result settles {}", turn.obligation), String::new());
+    }
+    Ok(Ok(written))
+}
+
+fn write(
+    tx: &mut Tx,
+    turn: &Turn,
+    result: &TurnResult,
+    closing: Option<Closing>,
+    anchors: &[Evidence],
+) -> Decided<Written> {
+    let actor = Actor::agent(&turn.agent);
+    let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), true);
+    let verified = closing.as_ref().is_some_and(|closing| closing.verified);
+    let is_completion = closing.is_some();
+    let mut created = match closing {
+        Some(closing) => complete(tx, turn, result, closing, charged)?,
+        None => leave_unfinished(tx, turn, result)?,
+    };
+    created.extend(Batch::new(actor, "result.todos").add(tx, &result.todos)?.ids);
+    for change in &result.changes {
+        if change.todo == turn.work() && !matches!(change.change, Some(todo_change::Change::Supersede(_))) {
+            refuse!(WritebackRejected, "the result's kind, not a change, says what becomes of {}", change.todo);
+        }
+        created.extend(apply_change(tx, actor, change, 0)?);
+    }
+    if !is_completion {
+        let outcome = match result.kind() {
+            ResultKind::Progress => Yield::Progress(anchors),
+            ResultKind::Observed => Yield::Poll,
+            _ => Yield::Pause,
+        };
+        breaker::record(tx, turn.work(), turn::attempt(turn, Some(result)), outcome, charged)?;
+    }
+    Ok(Written { verified, created, charged })
+}
+
+fn complete(
+    tx: &mut Tx,
+    turn: &Turn,
+    result: &TurnResult,
+    mut closing: Closing,
+    charged: Tally,
+) -> Decided<Vec<String>> {
+    let (actor, todo) = (Actor::agent(&turn.agent), tx.todo(&turn.todo)?);
+    let successors = succession::add_successors(tx, actor, &todo, &result.successors)?.ids;
+    (closing.turn, closing.successors) = (turn.id.clone(), successors.clone());
+    closing.no_followup = match result.no_followup.as_str() {
+        "" if turn.worker && closing.verified && successors.is_empty() => WORKER_FOLLOWUP.to_owned(),
+        reason => reason.to_owned(),
+    };
+    let spent = Some(todo.spent.unwrap_or_default() + charged);
+    lifecycle::finish_with(tx, actor, &todo.id, closing, |todo| todo.spent = spent)?;
+    Ok(successors)
+}
+
+fn leave_unfinished(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Vec<String>> {
+    let (actor, id) = (Actor::agent(&turn.agent), turn.todo.as_str());
+    match result.kind() {
+        ResultKind::Progress if tx.todo(id)?.claim.as_ref().is_none_or(|claim| claim.lapses_at.is_some()) => {
+            let claim = Claim { agent: turn.agent.clone(), lapses_at: Some(tx.now + tx.settings().claim_timeout) };
+            amend(tx, id, |todo| todo.claim = Some(claim).filter(|claim| !todo.exclude.contains(&claim.agent)));
+        }
+        ResultKind::Blocked => lifecycle::block(tx, actor, id, BlockCause::Reported, &result.summary)?,
+        ResultKind::Deferred => {
+            lifecycle::defer_existing(tx, actor, id, &result.resume_when.clone().unwrap_or_default())?
+        }
+        ResultKind::NeedsUser => return ask(tx, turn, result),
+        ResultKind::Observed => {
+            let (todo, seen) = (tx.todo(id)?, result.observation.clone().unwrap_or_default());
+            return Ok(monitor::observe(tx, actor, &todo, &seen, &result.successors)?.unwrap_or_default());
+        }
+        _ => {}
+    }
+    Ok(Vec::new())
+}
+
+/// Opens a gate on the turn's own work, and on nothing else.
+fn ask(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Vec<String>> {
+    let (title, body) = match result.question.trim() {
+        "" if result.summary.chars().count() <= TITLE_CHARS => (result.summary.clone(), String::new()),
+        "" => (format!("{} has a question about {}", turn.agent, turn.todo), result.summary.clone()),
+        question => (question.to_owned(), result.summary.clone()),
+    };
+    let gate = Some(Gate { todos: vec![turn.todo.clone()], ..Gate::default() });
+    let spec = TodoSpec { title, body, gate, ..TodoSpec::default() };
+    let gates = Batch::new(Actor::agent(&turn.agent), "result.question").add(tx, &[spec])?.ids;
+    if tx.get::<Obligation>(&turn.obligation).is_some() {
+        tx.update::<Obligation>(&turn.obligation, |owed| owed.gate = gates.concat());
+    }
+    Ok(gates)
+}

@@ -1,0 +1,81 @@
+//! Which unanswered gates hold up what.
+
+use super::pairs::Pairs;
+use crate::kernel::Id;
+use crate::kernel::gate::Scope;
+use crate::kernel::state::Tables;
+use crate::proto::{Gate, Todo};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Gates {
+    /// From a scope's `kind:key` to its gates.
+    by_scope: Pairs,
+    by_todo: Pairs,
+    /// A global gate is under the empty id.
+    by_agent: Pairs,
+    /// From a need's `kind:key` to the todos that have it.
+    needed_by: Pairs,
+}
+
+impl Gates {
+    pub fn set(&mut self, todo: &Todo, present: bool) {
+        for need in todo.needs.iter().filter_map(|need| Scope::parse(need)) {
+            self.needed_by.set(&address(need.kind, need.key), &todo.id, present);
+        }
+        let Some(gate) = &todo.gate else { return };
+        if let Some(scope) = Scope::parse(&gate.scope) {
+            self.by_scope.set(&address(scope.kind, scope.key), &todo.id, present);
+        }
+        gate.todos.iter().for_each(|named| self.by_todo.set(named, &todo.id, present));
+        if gate.global || !gate.agent.is_empty() {
+            self.by_agent.set(if gate.global { "" } else { &gate.agent }, &todo.id, present);
+        }
+    }
+
+    pub fn on_need<'a>(&'a self, open: &'a Tables, need: &str) -> Option<&'a Id> {
+        let need = Scope::parse(need)?;
+        let covers = |gate: &&Id| {
+            let gate = open.get::<Todo>(gate).and_then(|todo| todo.gate.as_ref());
+            gate.and_then(|gate| Scope::parse(&gate.scope)).is_some_and(|scope| scope.covers(&need))
+        };
+        self.by_scope.of(&address(need.kind, need.key)).chain(self.by_scope.of(&address(need.kind, "*"))).find(covers)
+    }
+
+    pub fn naming<'a>(&'a self, todo: &str) -> impl Iterator<Item = &'a Id> + use<'a> {
+        self.by_todo.of(todo)
+    }
+
+    /// A gate that names the todo or covers one of its needs.
+    pub fn on_todo<'a>(&'a self, open: &'a Tables, todo: &Todo) -> Option<&'a Id> {
+        self.naming(&todo.id).next().or_else(|| todo.needs.iter().find_map(|need| self.on_need(open, need)))
+    }
+
+    /// A todo that has this need and has not been granted it.
+    pub fn first_needing<'a>(&self, open: &'a Tables, need: &str) -> Option<&'a Todo> {
+        let scope = Scope::parse(need)?;
+        let mut todos = self.needed_by.of(&address(scope.kind, scope.key)).filter_map(|id| open.get::<Todo>(id));
+        todos.find(|todo| todo.ungranted().any(|own| own == need)).map(|todo| &**todo)
+    }
+
+    /// A gate that names the agent, or is global.
+    pub fn on_agent(&self, agent: &str) -> Option<&Id> {
+        self.by_agent.of("").next().or_else(|| self.by_agent.of(agent).next())
+    }
+
+    /// The todos that the gate names, and those with a need of its kind and key at any granularity.
+    pub fn within_reach(&self, gate: &Gate) -> Vec<Id> {
+        let mut todos: Vec<Id> = gate.todos.iter().map(Id::from).collect();
+        match Scope::parse(&gate.scope) {
+            Some(Scope { kind, key: "*", .. }) => todos.extend(self.needed_by.under(&address(kind, "")).cloned()),
+            Some(Scope { kind, key, .. }) => todos.extend(self.needed_by.of(&address(kind, key)).cloned()),
+            None => {}
+        }
+        todos.sort_unstable();
+        todos.dedup();
+        todos
+    }
+}
+
+fn address(kind: &str, key: &str) -> Id {
+    compact_str::format_compact!("{kind}:{key}")
+}

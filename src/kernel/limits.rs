@@ -1,0 +1,73 @@
+//! Every limit, and every default that a goal's policy can change.
+
+use crate::proto::{Duration, Policy};
+
+pub const ID_CHARS: usize = 128;
+pub const TITLE_CHARS: usize = 500;
+pub const BODY_BYTES: usize = 64 << 10;
+/// A longer body is stored apart from its todo.
+pub const INLINE_BODY_BYTES: usize = 512;
+pub const OBJECTIVE_CHARS: usize = 4_000;
+/// A summary, next step, reason or note.
+pub const SUMMARY_CHARS: usize = 2_000;
+/// A check's command or output, or an effect's payload.
+pub const OUTPUT_CHARS: usize = 4_096;
+/// A path, an evidence reference, an anchor or a result hash.
+pub const REF_CHARS: usize = 1_024;
+/// Any list in a todo or a result, but `after`.
+pub const LIST_ITEMS: usize = 100;
+pub const CHECKS: usize = 1_000;
+pub const OPEN_TODOS: usize = 100_000;
+pub const AGENTS: usize = 10_000;
+pub const RUNNER_TOKENS_PER_AGENT: usize = 4;
+pub const EVENTS_PER_ENTRY: usize = 1_000;
+pub const VIOLATIONS: usize = 25;
+
+pub const DEFAULT_PAGE: usize = 100;
+pub const MAX_PAGE: usize = 1_000;
+
+pub const MIN_TTL: Duration = Duration::from_secs(1);
+pub const MAX_TTL: Duration = Duration::from_hours(24);
+pub const MANUAL_TTL: Duration = Duration::from_mins(45);
+pub const RENEWED_TTL: Duration = Duration::from_secs(60);
+pub const OUTAGE_GRACE: Duration = Duration::from_secs(30);
+/// The longest delay, cadence, window or timeout.
+pub const MAX_SPAN: Duration = Duration::from_hours(24 * 366 * 10);
+
+pub const DEFAULT_TURNS: u64 = 1_440;
+pub const DEFAULT_WINDOW: Duration = Duration::from_hours(24);
+pub const MAX_TOKENS: u64 = 1 << 50;
+pub const MAX_COST_USD: f64 = 1e9;
+
+/// A goal's policy with its defaults filled in.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub turn_timeout: Duration,
+    pub check_timeout: Duration,
+    pub retry_delay: Duration,
+    pub claim_timeout: Duration,
+    pub hint_retry_delay: Duration,
+    pub stalled_turns: u32,
+    pub todo_turns: u32,
+    pub abandoned_turns: u32,
+}
+
+impl From<Policy> for Settings {
+    fn from(policy: Policy) -> Self {
+        Self {
+            turn_timeout: policy.turn_timeout.unwrap_or(Duration::from_mins(60)),
+            check_timeout: policy.check_timeout.unwrap_or(Duration::from_mins(30)),
+            retry_delay: policy.retry_delay.unwrap_or(Duration::from_secs(5)),
+            claim_timeout: policy.claim_timeout.unwrap_or(Duration::from_mins(30)),
+            hint_retry_delay: policy.hint_retry_delay.unwrap_or(Duration::from_secs(10)),
+            stalled_turns: policy.stalled_turns.unwrap_or(2),
+            todo_turns: policy.todo_turns.unwrap_or(20),
+            abandoned_turns: policy.abandoned_turns.unwrap_or(5),
+        }
+    }
+}
+
+/// `first`, doubled `times` times but at most `most` times.
+pub fn doubled(first: Duration, times: u32, most: u32) -> Duration {
+    first * (1 << times.min(most))
+}

@@ -1,0 +1,42 @@
+//! Every rule of Rota, with no I/O, clock or randomness. Time and ids arrive as arguments.
+//!
+//! A [`Command`] runs in a [`Tx`], which ends in a [`Change`] for the store or leaves the [`State`] as it was.
+//! A [`Query`] only reads. Either may answer [`Stop::Load`] to ask for closed records and be run again.
+
+mod access;
+mod breaker;
+mod budget;
+mod commands;
+mod completion;
+mod effect;
+mod gate;
+mod hint;
+mod index;
+mod input;
+mod lease;
+pub mod limits;
+mod monitor;
+mod obligation;
+mod operation;
+mod quota;
+mod record;
+mod refusal;
+mod resume;
+mod selection;
+mod state;
+pub mod timers;
+mod todo;
+pub mod token;
+mod turn;
+mod tx;
+mod views;
+mod write_scope;
+
+pub use access::{Access, Caller};
+pub use commands::{ApplyPlan, Command, serve};
+pub use input::page_of;
+pub use record::{Id, Key, Record, Slot, Stored};
+pub use refusal::{Decided, Refusal, Stop, Violation};
+pub use state::State;
+pub use tx::{Change, Tx};
+pub use views::{Asking, Query, attention, goal_for, hints, log, todos};

@@ -1,0 +1,215 @@
+//! One goal in memory: its open records, their indexes, and the closed records that were lately used.
+
+use std::mem;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::index::Index;
+use super::limits::Settings;
+use super::record::Kind;
+use super::refusal::refuse;
+use super::{Decided, Id, Key, Record, Slot, Stop, Stored};
+use crate::proto::{Agent, Cursor, Goal, Head, Lane, Lease, Todo, Turn};
+
+/// How many closed records one generation of the cache holds.
+const GENERATION_RECORDS: usize = 1_024;
+
+#[derive(Default)]
+pub struct State {
+    pub(super) position: u64,
+    pub(super) head: Head,
+    pub(super) index: Index,
+    pub(super) open: Tables,
+    young: Generation,
+    old: Generation,
+    /// Every receipt whose id is newer than this is still in memory.
+    pub(super) forgotten_operation_ms: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Tables([HashMap<Id, Record>; Kind::COUNT]);
+
+impl Tables {
+    pub fn get<T: Stored>(&self, id: &str) -> Option<&Arc<T>> {
+        self.0[T::KIND as usize].get(id).and_then(T::from_record)
+    }
+}
+
+#[derive(Default)]
+struct Generation {
+    /// `None` is known to hold no closed record. A key that is missing here is not known.
+    records: HashMap<Key, Option<Record>>,
+    /// The goal as it stood when this generation was full.
+    position: u64,
+    newest_operation_ms: u64,
+}
+
+impl State {
+    pub fn restore(position: u64, records: impl IntoIterator<Item = (Key, Record)>) -> Self {
+        let mut state = Self { position, ..Self::default() };
+        for (key, record) in records {
+            match record {
+                Record::Head(head) => state.head = *head,
+                record => drop(state.set(&key, Some(Slot::Open(record)))),
+            }
+        }
+        state.forgotten_operation_ms = state.head.newest_operation_ms;
+        state
+    }
+
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    pub fn exists(&self) -> bool {
+        self.get::<Goal>("").is_some()
+    }
+
+    pub fn has_leases(&self) -> bool {
+        self.count::<Lease>() > 0
+    }
+
+    /// Answers a [`Stop::Load`].
+    pub fn remember(&mut self, key: Key, record: Option<Record>) {
+        self.young.records.insert(key, record);
+    }
+
+    /// Bounds the cache. Records that the store has not yet committed stay, since it could not return them.
+    pub fn forget_closed(&mut self, durable_position: u64) {
+        let full = self.young.records.len() >= GENERATION_RECORDS || self.old.records.len() > 4 * GENERATION_RECORDS;
+        if full && self.old.position <= durable_position {
+            self.forgotten_operation_ms = self.forgotten_operation_ms.max(self.old.newest_operation_ms);
+            self.old.records.clear();
+            self.old.records.shrink_to(2 * GENERATION_RECORDS);
+            mem::swap(&mut self.old, &mut self.young);
+            self.old.position = self.position;
+            self.old.newest_operation_ms = self.head.newest_operation_ms;
+        }
+    }
+
+    /// The one way in which records and indexes change, for commits, undo and start-up alike.
+    /// `None` stands for a key whose closed record, if any, is not in memory. Returns what the key held.
+    pub(super) fn set(&mut self, key: &Key, slot: Option<Slot>) -> Option<Slot> {
+        let table = &mut self.open.0[key.kind as usize];
+        let (was_open, now_open) = match &slot {
+            Some(Slot::Open(record)) => (table.insert(key.id.clone(), record.clone()), Some(record)),
+            _ => (table.remove(&key.id), None),
+        };
+        if was_open.is_some() || now_open.is_some() {
+            self.index.update(&self.open, was_open.as_ref(), now_open);
+        }
+        if !key.kind.closes() {
+            return Some(was_open.map_or(Slot::Empty, Slot::Open));
+        }
+        let before = match was_open {
+            Some(record) => Some(Slot::Open(record)),
+            None => self.cached(key).map(|record| record.cloned().map_or(Slot::Empty, Slot::Closed)),
+        };
+        match slot {
+            Some(Slot::Open(_)) => {}
+            Some(Slot::Closed(record)) => self.remember(key.clone(), Some(record)),
+            Some(Slot::Empty) => self.remember(key.clone(), None),
+            None => drop(self.young.records.remove(key)),
+        }
+        before
+    }
+
+    fn cached(&self, key: &Key) -> Option<Option<&Record>> {
+        self.young.records.get(key).or_else(|| self.old.records.get(key)).map(Option::as_ref)
+    }
+
+    pub(super) fn key<T: Stored>(&self, id: &str) -> Key {
+        let outlives_goal = matches!(T::KIND, Kind::Head | Kind::Operation);
+        Key { kind: T::KIND, era: if outlives_goal { 0 } else { self.head.created_position }, id: id.into() }
+    }
+
+    pub(super) fn get<T: Stored>(&self, id: &str) -> Option<&Arc<T>> {
+        self.open.get(id)
+    }
+
+    pub(super) fn count<T: Stored>(&self) -> usize {
+        self.open.0[T::KIND as usize].len()
+    }
+
+    /// The open records of one kind, in order of id.
+    pub(super) fn all<T: Stored>(&self) -> Vec<(&Id, &Arc<T>)> {
+        let table = &self.open.0[T::KIND as usize];
+        let mut all: Vec<_> = table.iter().filter_map(|(id, record)| Some((id, T::from_record(record)?))).collect();
+        all.sort_unstable_by_key(|(id, _)| *id);
+        all
+    }
+
+    pub(super) fn open_keys(&self) -> Vec<Key> {
+        let era = self.head.created_position;
+        let records = self.open.0.iter().flatten();
+        records.map(|(id, record)| Key { kind: record.kind(), era, id: id.clone() }).collect()
+    }
+
+    /// An open or closed record. `None` means that there is none, never that it is not in memory.
+    pub(super) fn find<T: Stored>(&self, id: &str) -> Decided<Option<&Arc<T>>> {
+        if let Some(open) = self.get(id) {
+            return Ok(Some(open));
+        }
+        let key = self.key::<T>(id);
+        match self.cached(&key) {
+            Some(closed) => Ok(closed.and_then(T::from_record)),
+            // The goal is being created, so the store holds nothing of it.
+            None if key.era > self.position => Ok(None),
+            None => Err(Stop::Load(vec![key])),
+        }
+    }
+
+    /// Asks for many records at once, so that a command need not be run again for each.
+    pub(super) fn require<'a, T: Stored>(&self, ids: impl IntoIterator<Item = &'a str>) -> Decided<()> {
+        let unknown = ids.into_iter().filter(|id| self.find::<T>(id).is_err());
+        let mut keys: Vec<_> = unknown.map(|id| self.key::<T>(id)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        if keys.is_empty() { Ok(()) } else { Err(Stop::Load(keys)) }
+    }
+
+    /// The goal's own record. Access is checked before any rule runs, and that refuses a missing goal.
+    pub(super) fn goal(&self) -> &Goal {
+        static NONE: std::sync::LazyLock<Goal> = std::sync::LazyLock::new(Goal::default);
+        self.get("").map_or(&NONE, |goal| goal)
+    }
+
+    pub(super) fn settings(&self) -> Settings {
+        self.goal().policy.unwrap_or_default().into()
+    }
+
+    pub(super) fn cursor(&self) -> Cursor {
+        Cursor { incarnation: self.goal().incarnation, position: self.position }
+    }
+
+    /// A command line that works as printed, whichever other goals there are.
+    pub(super) fn suggest(&self, command: impl std::fmt::Display) -> String {
+        format!("rota {command} --goal {}", self.goal().id)
+    }
+
+    pub(super) fn todo(&self, id: &str) -> Decided<Arc<Todo>> {
+        match self.find::<Todo>(id)? {
+            Some(todo) => Ok(todo.clone()),
+            None => refuse!(NotFound, "there is no todo {id:?}; see `{}`", self.suggest("todo list")),
+        }
+    }
+
+    pub(super) fn turn(&self, id: &str) -> Decided<Arc<Turn>> {
+        match self.find::<Turn>(id)? {
+            Some(turn) => Ok(turn.clone()),
+            None => refuse!(NotFound, "there is no turn {id:?}; `{}` shows those begun", self.suggest("log")),
+        }
+    }
+
+    pub(super) fn agent(&self, id: &str) -> Decided<&Arc<Agent>> {
+        match self.get(id) {
+            Some(agent) => Ok(agent),
+            None => refuse!(NotFound, "there is no agent {id:?}; see `{}`", self.suggest("agent list")),
+        }
+    }
+
+    pub(super) fn lane(&self, agent: &str) -> Option<&Lane> {
+        self.get::<Lane>(agent).map(|lane| &**lane)
+    }
+}

@@ -1,0 +1,83 @@
+//! What time does by itself. The engine runs these as commands of their own, before any other.
+
+use super::lease::{self, Ending};
+use super::limits::OUTAGE_GRACE;
+use super::record::Kind;
+use super::todo::amend;
+use super::{Decided, Id, State, Tx, monitor, resume};
+use crate::proto::{Duration, EventKind, Lease, Obligation, Outcome, Standing, Timestamp, Todo};
+
+pub fn next_deadline(state: &State) -> Option<Timestamp> {
+    let expiry = state.index.expiries.first().map(|expiry| expiry.0);
+    expiry.into_iter().chain(state.index.alarms.first().map(|alarm| alarm.0)).min()
+}
+
+/// Fires every deadline that has come.
+pub fn advance(tx: &mut Tx) -> Decided<()> {
+    let now = tx.now;
+    while let Some((_, work)) = tx.index.expiries.first().filter(|expiry| expiry.0 <= now).cloned() {
+        lease::end(tx, &work, Ending::Expired)?;
+    }
+    while let Some((_, kind, id)) = tx.index.alarms.first().filter(|alarm| alarm.0 <= now).cloned() {
+        match kind {
+            Kind::Obligation => tx.update::<Obligation>(&id, |owed| owed.not_before = None),
+            _ => ring(tx, &id)?,
+        }
+    }
+    Ok(())
+}
+
+/// Deals with one of a todo's due times, so that it is no longer due.
+fn ring(tx: &mut Tx, id: &str) -> Decided<()> {
+    let (todo, now) = (tx.todo(id)?, tx.now);
+    let due = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
+    if due(todo.awaited_time()) {
+        resume::came_true(tx, id)?;
+    } else if due(todo.monitor.as_ref().and_then(|monitor| monitor.expires_at)) {
+        monitor::end(tx, id, Outcome::Expired, "it reached its expiry")?;
+    } else if due(todo.not_before) {
+        amend(tx, id, |todo| todo.not_before = None);
+    } else {
+        amend(tx, id, |todo| todo.claim = None);
+        tx.log(EventKind::TodoUnclaimed, id).by(todo.claimant()).saying("the claim lapsed");
+    }
+    Ok(())
+}
+
+/// How the clock has misbehaved since the goal last looked.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Disturbance {
+    /// How far the wall clock was stepped.
+    pub step: Duration,
+    /// The daemon was down or suspended, so no holder could renew.
+    pub outage: bool,
+}
+
+/// Keeps a step of the clock from shortening or stretching a lease or a retry, and gives grace after an outage.
+pub fn ride_out(tx: &mut Tx, disturbance: Disturbance) -> Decided<()> {
+    let (now, shift) = (tx.now, |time: Option<Timestamp>| time.map(|time| time + disturbance.step));
+    for before in tx.all::<Lease>().into_iter().map(|(_, lease)| lease.clone()).collect::<Vec<_>>() {
+        let ttl = before.ttl.unwrap_or_default();
+        let mut lease = Lease::clone(&before);
+        // The clock may have been set back while the daemon was down, where no step can be seen.
+        lease.expires_at = shift(lease.expires_at).min(Some(now + ttl));
+        lease.renewable_until = shift(lease.renewable_until);
+        let least = Some(now + ttl.min(OUTAGE_GRACE));
+        if disturbance.outage && !lease.graced && lease.expires_at < least {
+            (lease.expires_at, lease.graced) = (least, true);
+            // A host that slept with the daemon has used none of its turn's time.
+            let slept = least.zip(shift(before.expires_at)).map(|(least, was)| least - was).unwrap_or_default();
+            lease.renewable_until = lease.renewable_until.map(|until| until + slept);
+        }
+        if lease != *before {
+            tx.put::<Lease>(before.work(), lease);
+        }
+    }
+    if disturbance.step != Duration::ZERO {
+        let retrying = tx.index.standings.queue(Standing::Retrying).todos().map(|todo| Id::from(&todo.id));
+        for id in retrying.collect::<Vec<_>>() {
+            amend(tx, &id, |todo: &mut Todo| todo.not_before = shift(todo.not_before));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! Adding todos: a batch is checked as a whole, so its members may name each other.
+
+use foldhash::HashMap;
+
+use super::spec::{self, distinct};
+use super::{UNFINISHED, check_may_change, check_status, cycle, lifecycle, save, set_body};
+use crate::kernel::access::Actor;
+use crate::kernel::input::{Path, Problems};
+use crate::kernel::limits::OPEN_TODOS;
+use crate::kernel::refusal::refuse;
+use crate::kernel::{Decided, State, Tx, monitor, resume};
+use crate::proto::resume_condition::When;
+use crate::proto::{Claim, EventKind, Mark, Outcome, Todo, TodoClass, TodoSpec, TodoStatus};
+
+/// A spec with its place in the request.
+pub type Listed<'a> = (usize, &'a TodoSpec);
+
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub actor: Actor<'a>,
+    /// The request's list of specs.
+    pub field: Path<'a>,
+    /// The todo that they succeed, if any.
+    pub follows: &'a str,
+    /// An unfinished twin stands in for a spec with no id.
+    pub reuse_twins: bool,
+}
+
+#[derive(Default)]
+pub struct Added {
+    /// One for each spec.
+    pub ids: Vec<String>,
+    pub twins: Vec<String>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(actor: Actor<'a>, field: &'static str) -> Self {
+        Self { actor, field: Path::Root(field), follows: "", reuse_twins: true }
+    }
+
+    pub fn add(self, tx: &mut Tx, specs: &[TodoSpec]) -> Decided<Added> {
+        if specs.is_empty() {
+            return Ok(Added::default());
+        }
+        let listed: Vec<_> = specs.iter().enumerate().collect();
+        let mut problems = Problems::default();
+        self.validate(tx, &mut problems, &listed)?;
+        problems.finish()?;
+        let added = self.insert(tx, &listed)?;
+        cycle::check(tx, self.field, added.ids.iter().map(String::as_str).zip(listed))?;
+        Ok(added)
+    }
+
+    pub fn validate(self, state: &State, problems: &mut Problems, specs: &[Listed]) -> Decided<()> {
+        if state.count::<Todo>() + specs.len() > OPEN_TODOS + usize::from(!self.follows.is_empty()) {
+            refuse!(LimitExceeded, "a goal may hold {OPEN_TODOS} unfinished todos; finish some first");
+        }
+        let own_ids = specs.iter().map(|(_, spec)| spec.id.as_str()).filter(|id| !id.is_empty());
+        state.require::<Todo>(own_ids.chain(specs.iter().flat_map(|(_, spec)| references(spec))))?;
+        let signals: Vec<_> = specs.iter().filter_map(|(_, spec)| resume::signal_mark(condition(spec)?)).collect();
+        state.require::<Mark>(signals.iter().map(String::as_str))?;
+
+        let mut batch = HashMap::default();
+        for &(index, spec) in specs {
+            let at = self.field.item(index);
+            spec::validate(state, problems, at, spec);
+            if spec.id.is_empty() {
+                continue;
+            }
+            let taken = |todo: &&std::sync::Arc<Todo>| !self.actor.is_owner || todo.outcome() != Outcome::Withdrawn;
+            if batch.insert(spec.id.as_str(), spec).is_some() || state.find::<Todo>(&spec.id)?.filter(taken).is_some() {
+                problems.add(at.field("id"), format_args!("there is already a todo {:?}", spec.id));
+            }
+        }
+        specs
+            .iter()
+            .try_for_each(|&(index, spec)| validate_references(state, problems, self.field.item(index), spec, &batch))
+    }
+
+    /// Writes specs that are valid, without looking for cycles.
+    pub fn insert(self, tx: &mut Tx, specs: &[Listed]) -> Decided<Added> {
+        // Made ids stay above every `tN` that anyone chose, so they never need a look-up.
+        let chosen = specs.iter().filter_map(|(_, spec)| spec.id.strip_prefix('t')?.parse::<u32>().ok()).max();
+        tx.head_mut().last_todo_number = tx.head.last_todo_number.max(chosen.map_or(0, u64::from));
+
+        let mut added = Added::default();
+        let mut new = Vec::new();
+        for (_, spec) in specs {
+            let id = match self.twin(tx, spec) {
+                Some(twin) => added.twins.push_mut(twin).clone(),
+                None => new.push_mut((self.create(tx, spec)?, spec)).0.clone(),
+            };
+            added.ids.push(id);
+        }
+        // Only now does every member of the batch exist.
+        for (id, spec) in new {
+            self.link(tx, &id, spec)?;
+        }
+        Ok(added)
+    }
+
+    fn twin(self, state: &State, spec: &TodoSpec) -> Option<String> {
+        if !self.reuse_twins || !spec.id.is_empty() {
+            return None;
+        }
+        let same_target = |todo: &Todo| todo.unblocks == spec.unblocks && todo.gate.as_deref() == spec.gate.as_ref();
+        let mut titled = state.index.titled(spec::class_of(spec).into(), &spec.title);
+        let twin =
+            titled.find(|todo| todo.id != self.follows && todo.status() == TodoStatus::Open && same_target(todo));
+        twin.map(|todo| todo.id.clone())
+    }
+
+    fn create(self, tx: &mut Tx, spec: &TodoSpec) -> Decided<String> {
+        let mut todo = Todo {
+            id: spec.id.clone(),
+            title: spec.title.clone(),
+            class: spec::class_of(spec).into(),
+            priority: spec::priority_of(spec).into(),
+            status: TodoStatus::Open.into(),
+            after: distinct(&spec.after),
+            writes: distinct(&spec.writes),
+            needs: crate::kernel::gate::canonical_needs(&spec.needs),
+            check: spec.check.clone(),
+            capabilities: distinct(&spec.capabilities),
+            exclude: distinct(&spec.exclude),
+            claim: (!spec.claim.is_empty()).then(|| Claim { agent: spec.claim.clone(), lapses_at: None }),
+            unblocks: spec.unblocks.clone(),
+            gate: spec.gate.as_ref().map(|gate| Box::new(crate::kernel::gate::canonical(gate))),
+            monitor: spec.monitor.as_ref().map(|monitor| Box::new(monitor::fixed_in_time(monitor, tx.now))),
+            sequence: tx.next_sequence(),
+            author: if self.actor.is_owner { String::new() } else { self.actor.agent.to_owned() },
+            follows: self.follows.to_owned(),
+            ..Todo::default()
+        };
+        if todo.id.is_empty() {
+            tx.head_mut().last_todo_number += 1;
+            todo.id = format!("t{}", tx.head.last_todo_number);
+        } else if let Some(withdrawn) = tx.find::<Todo>(&todo.id)?.cloned() {
+            (todo.version, todo.spent) = (withdrawn.version, withdrawn.spent);
+            lifecycle::take_back_withdrawal(tx, &withdrawn);
+        }
+        set_body(tx, &mut todo, &spec.body);
+        let kind = if todo.gate.is_some() { EventKind::GateOpened } else { EventKind::TodoAdded };
+        tx.log(kind, &todo.id).by(self.actor.agent).saying(&todo.title);
+        let id = todo.id.clone();
+        save(tx, todo);
+        Ok(id)
+    }
+
+    fn link(self, tx: &mut Tx, id: &str, spec: &TodoSpec) -> Decided<()> {
+        resolve_dependencies(tx, id)?;
+        if !spec.unblocks.is_empty() {
+            let blocked = tx.todo(&spec.unblocks)?;
+            check_status(&blocked, "handed off", &UNFINISHED)?;
+            if self.follows.is_empty() || tx.todo(self.follows)?.unblocks != spec.unblocks {
+                check_may_change(tx, self.actor, &blocked, 0)?;
+            }
+            super::succession::start_handoff(tx, self.actor, id, &blocked)?;
+        }
+        if let Some(condition) = &spec.resume_when {
+            return lifecycle::defer(tx, self.actor, id, condition);
+        }
+        if spec.monitor.is_some() { resume::look_now(tx, id) } else { Ok(()) }
+    }
+}
+
+fn condition(spec: &TodoSpec) -> Option<&crate::proto::ResumeCondition> {
+    spec.resume_when.as_ref().or_else(|| spec.monitor.as_ref()?.until.as_ref())
+}
+
+/// Every todo that a spec names.
+pub fn references(spec: &TodoSpec) -> impl Iterator<Item = &str> {
+    let conditions = spec.resume_when.iter().chain(spec.monitor.iter().flat_map(|monitor| &monitor.until));
+    let gated = spec.gate.iter().flat_map(|gate| &gate.todos);
+    let named = spec.after.iter().chain(gated).chain([&spec.unblocks].into_iter().filter(|id| !id.is_empty()));
+    named.map(String::as_str).chain(conditions.filter_map(resume::named_todo))
+}
+
+pub fn validate_references(
+    state: &State,
+    problems: &mut Problems,
+    at: Path,
+    spec: &TodoSpec,
+    batch: &HashMap<&str, &TodoSpec>,
+) -> Decided<()> {
+    let mut check = |at: Path, id: &str, monitor: bool| -> Decided<()> {
+        let class = match batch.get(id) {
+            Some(spec) => Some(spec::class_of(spec)),
+            None => state.find::<Todo>(id)?.map(|todo| todo.class()),
+        };
+        if class.is_none() || monitor && class != Some(TodoClass::Monitor) {
+            problems.unknown(at, if monitor { "monitor" } else { "todo" }, id);
+        }
+        Ok(())
+    };
+    for (index, first) in spec.after.iter().enumerate() {
+        check(at.field("after").item(index), first, false)?;
+    }
+    for (index, gated) in spec.gate.iter().flat_map(|gate| &gate.todos).enumerate() {
+        check(at.field("gate").field("todos").item(index), gated, false)?;
+    }
+    if !spec.unblocks.is_empty() {
+        check(at.field("unblocks"), &spec.unblocks, false)?;
+    }
+    let monitor = at.field("monitor");
+    let until = spec.monitor.as_ref().and_then(|monitor| monitor.until.as_ref());
+    for (at, condition) in [(at.field("resume_when"), spec.resume_when.as_ref()), (monitor.field("until"), until)] {
+        match condition.and_then(|condition| condition.when.as_ref()) {
+            Some(When::Todo(id)) => check(at, id, false)?,
+            Some(When::Monitor(id)) => check(at, id, true)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Points a todo's `after` at whatever has replaced a finished todo, and notes those that were never completed.
+pub fn resolve_dependencies(tx: &mut Tx, id: &str) -> Decided<()> {
+    let todo = tx.todo(id)?;
+    if todo.unmet.is_empty() && todo.after.iter().all(|first| tx.get::<Todo>(first).is_some()) {
+        return Ok(());
+    }
+    tx.require::<Todo>(todo.after.iter().map(String::as_str))?;
+    let (mut after, mut unmet) = (Vec::new(), Vec::new());
+    for first in &todo.after {
+        for first in lifecycle::standing_in_for(tx, first)? {
+            if first.closing.is_some() && !lifecycle::satisfies(first.outcome()) {
+                unmet.push(first.id.clone());
+            }
+            after.push(first.id.clone());
+        }
+    }
+    let (after, unmet) = (distinct(&after), distinct(&unmet));
+    if (&after, &unmet) != (&todo.after, &todo.unmet) {
+        save(tx, Todo { after, unmet, ..Todo::clone(&todo) });
+    }
+    Ok(())
+}

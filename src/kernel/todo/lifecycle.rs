@@ -1,0 +1,181 @@
+//! The moves between a todo's four statuses, and what each sets off. Callers have checked who may make them.
+
+use std::sync::Arc;
+
+use super::spec::distinct;
+use super::{amend, check_status, cycle, save, succession};
+use crate::kernel::access::Actor;
+use crate::kernel::lease::{self, Ending};
+use crate::kernel::refusal::refuse;
+use crate::kernel::{Decided, Id, State, Tx, obligation, resume};
+use crate::proto::{
+    Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus,
+};
+
+/// Whether a todo that ended so lets its dependants go on.
+pub fn satisfies(outcome: Outcome) -> bool {
+    matches!(outcome, Outcome::Completed | Outcome::Approved)
+}
+
+/// The todo itself, or the successors of its supersession or rollback, followed to their ends.
+pub fn standing_in_for(state: &State, id: &str) -> Decided<Vec<Arc<Todo>>> {
+    let (mut found, mut pending) = (Vec::new(), vec![state.todo(id)?]);
+    while let Some(todo) = pending.pop() {
+        let replacements = match todo.closing.as_deref() {
+            Some(closing) if closing.outcome() == Outcome::Superseded => closing.successors.iter().collect(),
+            Some(closing) => closing.compensations.iter().map(|compensation| &compensation.successor).collect(),
+            None => Vec::new(),
+        };
+        for replacement in replacements.iter().rev() {
+            pending.push(state.todo(replacement)?);
+        }
+        if replacements.is_empty() {
+            found.push(todo);
+        }
+    }
+    Ok(found)
+}
+
+/// Ends the lease and settles the obligations that the old status gave rise to.
+fn leave_status(tx: &mut Tx, id: &str, status: TodoStatus) -> Decided<Todo> {
+    lease::end(tx, id, Ending::Displaced(status))?;
+    obligation::settle_about(tx, id);
+    let mut todo = Todo::clone(&*tx.todo(id)?);
+    todo.set_status(status);
+    (todo.block, todo.resume_when, todo.candidate, todo.not_before) = (None, None, false, None);
+    todo.claim.take_if(|claim| claim.lapses_at.is_some());
+    Ok(todo)
+}
+
+pub fn block(tx: &mut Tx, actor: Actor, id: &str, cause: BlockCause, reason: &str) -> Decided<()> {
+    let block = Block { cause: cause.into(), reason: reason.to_owned(), position: tx.next_position() };
+    let todo = Todo { block: Some(block), ..leave_status(tx, id, TodoStatus::Blocked)? };
+    save(tx, todo);
+    tx.log(EventKind::TodoBlocked, id).by(actor.agent).saying(reason);
+    if cause >= BlockCause::LoopBreaker {
+        obligation::open_replan(tx, "", id, format!("{id} is blocked: {reason}"));
+    }
+    Ok(())
+}
+
+pub fn defer(tx: &mut Tx, actor: Actor, id: &str, condition: &ResumeCondition) -> Decided<()> {
+    let condition = resume::fixed_in_time(condition, tx.now);
+    resume::check_reference(tx, &condition)?;
+    let todo = leave_status(tx, id, TodoStatus::Deferred)?;
+    tx.log(EventKind::TodoDeferred, id).by(actor.agent).saying(format!("until {condition}"));
+    save(tx, Todo { resume_when: Some(condition), ..todo });
+    resume::look_now(tx, id)
+}
+
+/// As [`defer`], for a todo that other work may already wait for.
+pub fn defer_existing(tx: &mut Tx, actor: Actor, id: &str, condition: &ResumeCondition) -> Decided<()> {
+    defer(tx, actor, id, condition)?;
+    cycle::check_one(tx, "resume_when", id)
+}
+
+pub fn check_may_reopen(state: &State, actor: Actor, todo: &Todo) -> Decided<()> {
+    check_status(todo, "reopened", &[TodoStatus::Blocked, TodoStatus::Deferred])?;
+    if actor.is_owner {
+        return Ok(());
+    }
+    if let Some(condition) = todo.resume_when.as_ref().filter(|_| !todo.candidate) {
+        refuse!(IllegalTransition, "todo {} is deferred until {condition}", todo.id);
+    }
+    if todo.block.as_ref().is_some_and(|block| block.cause() >= BlockCause::LoopBreaker) {
+        let reopen = state.suggest(format_args!("todo reopen {}", todo.id));
+        refuse!(Forbidden, "supersede {} with another approach; only the owner may run `{reopen}`", todo.id);
+    }
+    Ok(())
+}
+
+pub fn reopen(tx: &mut Tx, actor: Actor, id: &str) -> Decided<()> {
+    let mut todo = leave_status(tx, id, TodoStatus::Open)?;
+    if let Some(history) = &mut todo.history {
+        // Only the owner forgives earlier turns, or an agent could block and reopen its way past the loop breaker.
+        if actor.is_owner {
+            **history = History { turns: 0, stalled: 0, abandoned: 0, ..std::mem::take(history) };
+        }
+    }
+    save(tx, todo);
+    tx.log(EventKind::TodoReopened, id).by(actor.agent);
+    resume::look_now(tx, id)
+}
+
+pub fn closing(tx: &Tx, actor: Actor, outcome: Outcome, summary: impl Into<String>) -> Closing {
+    let (actor, summary) = (actor.name().to_owned(), summary.into());
+    Closing { outcome: outcome.into(), summary, actor, time: Some(tx.now), ..Closing::default() }
+}
+
+/// The one way in which a todo becomes done.
+pub fn finish(tx: &mut Tx, actor: Actor, id: &str, closing: Closing) -> Decided<()> {
+    finish_with(tx, actor, id, closing, |_| {})
+}
+
+/// `last_change` saves a settlement from storing the todo twice.
+pub fn finish_with(
+    tx: &mut Tx,
+    actor: Actor,
+    id: &str,
+    mut closing: Closing,
+    last_change: impl FnOnce(&mut Todo),
+) -> Decided<()> {
+    let mut todo = leave_status(tx, id, TodoStatus::Done)?;
+    last_change(&mut todo);
+    let outcome = closing.outcome();
+    closing.had_dependants = tx.index.dependants.has(id) || tx.index.awaiting.has(&resume::todo_trigger(id));
+    count(tx, &todo, &closing);
+    log_finish(tx, actor, id, &closing);
+    let successors = if outcome == Outcome::Superseded { closing.successors.clone() } else { Vec::new() };
+    let is_handoff = !todo.unblocks.is_empty();
+    (todo.claim, todo.closing) = (None, Some(Box::new(closing)));
+    save(tx, todo);
+
+    if !satisfies(outcome) {
+        pass_on_dependants(tx, id, &successors);
+    }
+    if is_handoff {
+        succession::end_handoff(tx, actor, id)?;
+    }
+    resume::todo_finished(tx, id)
+}
+
+fn count(tx: &mut Tx, todo: &Todo, closing: &Closing) {
+    let head = tx.head_mut();
+    match closing.outcome() {
+        _ if todo.gate.is_some() => {}
+        Outcome::Completed if closing.verified => head.verified += 1,
+        Outcome::Completed => head.unverified += 1,
+        _ => head.closed += 1,
+    }
+}
+
+fn log_finish(tx: &mut Tx, actor: Actor, id: &str, closing: &Closing) {
+    let (kind, detail) = match closing.outcome() {
+        Outcome::Completed => (EventKind::TodoCompleted, closing.summary.clone()),
+        Outcome::Superseded => (EventKind::TodoSuperseded, format!("by {}", closing.successors.join(", "))),
+        Outcome::Approved => (EventKind::GateApproved, closing.summary.clone()),
+        Outcome::Rejected => (EventKind::GateRejected, closing.summary.clone()),
+        outcome => (EventKind::TodoClosed, format!("{}: {}", outcome.short_name(), closing.summary)),
+    };
+    tx.log(kind, id).by(actor.agent).under(&closing.turn, 0).saying(detail);
+}
+
+/// Makes a todo's dependants wait for its successors instead. With none, they are stranded.
+pub fn pass_on_dependants(tx: &mut Tx, id: &str, successors: &[String]) {
+    for dependant in tx.index.dependants.of(id).cloned().collect::<Vec<Id>>() {
+        amend(tx, &dependant, |todo| match successors {
+            [] => todo.unmet.push(id.to_owned()),
+            _ => todo.after = distinct(todo.after.iter().filter(|first| *first != id).chain(successors)),
+        });
+    }
+}
+
+/// Undoes what a withdrawal did to the counts and to the todo's dependants.
+pub(super) fn take_back_withdrawal(tx: &mut Tx, withdrawn: &Todo) {
+    if withdrawn.gate.is_none() {
+        tx.head_mut().closed -= 1;
+    }
+    for dependant in tx.index.dependants.of(&withdrawn.id).cloned().collect::<Vec<Id>>() {
+        amend(tx, &dependant, |todo| todo.unmet.retain(|first| *first != withdrawn.id));
+    }
+}

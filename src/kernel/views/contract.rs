@@ -1,0 +1,87 @@
+//! The contract: all that a model reads in a turn. Every list in it is capped, so it does not grow with the goal.
+
+use crate::kernel::{Decided, State, budget, effect, gate, lease};
+use crate::proto::*;
+
+const SHOWN_PREDECESSORS: usize = 5;
+const SHOWN_EFFECTS: usize = 10;
+
+fn instruction(action: Action) -> &'static str {
+    match action {
+        Action::Recover => "The last turns brought nothing new. Try another way: without new evidence this is blocked.",
+        Action::Poll => "Poll once. Report `observed` with a hash of what you saw, and whether the change is material.",
+        Action::Resume => "Reopen, supersede or close this todo in `changes`, and report `answered`.",
+        Action::Replan => "Deal with the reason in `changes` or `todos` and report `replanned`, or ask the user.",
+        Action::Work | Action::Unspecified => "Do this todo, then report one result.",
+    }
+}
+
+/// For an open turn.
+pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
+    let (todo, settings) = (state.todo(&turn.todo)?, state.settings());
+    let lease = lease::of_epoch(state, turn.work(), turn.epoch)?;
+    let owed = state.get::<Obligation>(&turn.obligation);
+    let histories = || todo.history.as_deref().into_iter().chain(owed.and_then(|owed| owed.history.as_ref()));
+    let told = state.lane(&turn.agent).into_iter().flat_map(|lane| &lane.answers);
+    let mut answers: Vec<_> = histories().flat_map(|history| &history.answers).chain(told).cloned().collect();
+    answers.dedup();
+    let (predecessors, more) = predecessors(state, &todo)?;
+    Ok(Contract {
+        action: turn.action,
+        instruction: instruction(turn.action()).to_owned(),
+        todo: todo.id.clone(),
+        title: todo.title.clone(),
+        body: state.body(&todo)?,
+        writes: todo.writes.clone(),
+        check: state.check_for(&todo).filter(|_| turn.obligation.is_empty()).cloned(),
+        obligation: turn.obligation.clone(),
+        reason: owed.map(|owed| owed.reason.clone()).unwrap_or_default(),
+        attempts: histories().flat_map(|history| &history.attempts).cloned().collect(),
+        answers,
+        predecessors,
+        more,
+        effects: effect::unresolved(state, turn.work())
+            .take(SHOWN_EFFECTS)
+            .map(|effect| Effect::clone(effect))
+            .collect(),
+        last_hash: todo.watch.as_ref().map(|watch| watch.last_hash.clone()).unwrap_or_default(),
+        objective: state.goal().objective.clone(),
+        user: gate::user_channel(state),
+        cap: state.get::<Agent>(&turn.agent).and_then(|agent| budget::cap(state, agent)),
+        goal: state.goal().id.clone(),
+        agent: turn.agent.clone(),
+        turn: turn.id.clone(),
+        fence: lease.fence.clone(),
+        lease_ttl: lease.ttl,
+        timeout: Some(settings.turn_timeout),
+        check_timeout: Some(settings.check_timeout),
+        recorded: turn.result.clone(),
+    })
+}
+
+fn predecessors(state: &State, todo: &Todo) -> Decided<(Vec<Predecessor>, String)> {
+    let follows = Some(&todo.follows)
+        .filter(|id| !id.is_empty() && !todo.after.iter().take(SHOWN_PREDECESSORS).any(|first| first == *id));
+    let count = todo.after.len() + follows.iter().len();
+    let ids = || follows.into_iter().chain(&todo.after).take(SHOWN_PREDECESSORS).map(String::as_str);
+    state.require::<Todo>(ids())?;
+    let mut shown = Vec::new();
+    for id in ids() {
+        let first = state.todo(id)?;
+        shown.push(Predecessor { todo: first.id.clone(), title: first.title.clone(), summary: summary(&first) });
+    }
+    let more = match count - shown.len() {
+        0 => String::new(),
+        more => format!("{more} more: {}", state.suggest(format_args!("todo show {}", todo.id))),
+    };
+    Ok((shown, more))
+}
+
+fn summary(todo: &Todo) -> String {
+    let Some(closing) = &todo.closing else { return String::new() };
+    match closing.compensations.last() {
+        Some(compensation) => format!("Rolled back: {}", compensation.reason),
+        None if closing.outcome() == Outcome::Superseded => "Superseded by this todo.".to_owned(),
+        None => closing.summary.clone(),
+    }
+}

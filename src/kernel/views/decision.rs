@@ -1,0 +1,84 @@
+//! A decision in words: its state, its two channels and its hint.
+
+use super::Asking;
+use super::todos::by_age;
+use crate::kernel::quota::{self, Applicant, Next, Work};
+use crate::kernel::selection::explain_standing;
+use crate::kernel::{Decided, State, gate, hint};
+use crate::proto::*;
+
+pub fn of(state: &State, applicant: Applicant, next: &Next, now: Timestamp) -> Decision {
+    Decision {
+        state: next.state().into(),
+        why: why(state, applicant, next),
+        agent: Some(agent_channel(state, next)),
+        user: gate::user_channel(state),
+        hint: Some(hint::current(state, applicant, next, now)),
+        outlook: quota::outlook(state).into(),
+    }
+}
+
+fn agent_channel(state: &State, next: &Next) -> AgentChannel {
+    let (must_attempt, action, todo, obligation, open_turn) = match next {
+        Next::Run { work: Work::Todo(todo), action, .. } => (true, *action, &todo.id, "", ""),
+        Next::Run { work: Work::Obligation(owed), action, .. } => (true, *action, &owed.todo, owed.id.as_str(), ""),
+        Next::InTurn(turn) => (false, turn.action(), &turn.todo, turn.obligation.as_str(), turn.id.as_str()),
+        _ => return AgentChannel::default(),
+    };
+    AgentChannel {
+        must_attempt,
+        action: action.into(),
+        todo: todo.clone(),
+        obligation: obligation.to_owned(),
+        title: state.get::<Todo>(todo).map(|todo| todo.title.clone()).unwrap_or_default(),
+        open_turn: open_turn.to_owned(),
+    }
+}
+
+fn why(state: &State, applicant: Applicant, next: &Next) -> String {
+    match next {
+        Next::Run { work: Work::Obligation(owed), .. } => owed.reason.clone(),
+        Next::Run { work: Work::Todo(todo), action: Action::Recover, .. } => format!("{} has stalled", todo.id),
+        Next::Run { work: Work::Todo(todo), .. } | Next::Held(todo) | Next::Recovering(todo) => {
+            format!("{} {}", todo.id, explain_standing(state, todo))
+        }
+        Next::InTurn(turn) => format!("turn {} is open", turn.id),
+        Next::Stopped => format!("the goal is stopped; `{}` starts it again", state.suggest("goal resume")),
+        Next::NoTurnBudget => "the turn budget is 0".into(),
+        Next::ProviderDown(until) => format!("its provider failed; it tries again at {until}"),
+        Next::Gated => format!("all that it could do waits for the owner; see `{}`", state.suggest("gate list")),
+        Next::Throttled(shortfall) => {
+            let whose = if shortfall.is_agents { applicant.agent.id.as_str() } else { "the goal" };
+            let until = shortfall.frees_at.map(|at| format!("; some frees at {at}")).unwrap_or_default();
+            format!("another turn would exceed {whose}'s budget for {}{until}", shortfall.limit)
+        }
+        Next::NoWork if quota::outlook(state) == Outlook::Complete => "no work is left".into(),
+        Next::NoWork => "no work is open to it now".into(),
+    }
+}
+
+pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) -> Decided<DecideResponse> {
+    let agent = caller.agent(state, &request.agent)?;
+    let applicant = Applicant::new(&agent, request.host.as_ref());
+    let next = applicant.next(state, now);
+    let decision = of(state, applicant, &next, now);
+    let (todos, next_page_token) = if request.explain { by_age(state, &request.page)? } else { Default::default() };
+    let explanations = todos.into_iter().map(|todo| explain(state, applicant, &next, &decision.why, todo)).collect();
+    Ok(DecideResponse { decision: Some(decision), cursor: Some(state.cursor()), explanations, next_page_token })
+}
+
+fn explain(state: &State, applicant: Applicant, next: &Next, decided_why: &str, todo: &Todo) -> Explanation {
+    let chosen = matches!(next, Next::Run { work: Work::Todo(chosen), .. } if chosen.id == todo.id);
+    let why = match (state.index.standings.of(&todo.id), applicant.seeker().misfit(state, todo), next) {
+        _ if chosen => "comes first, by claim, priority and age".to_owned(),
+        (Standing::Ready | Standing::Due, Err(_), _) => format!("is claimed by {}", todo.claimant()),
+        (Standing::Ready | Standing::Due, Ok(Some(misfit)), _) => misfit,
+        (Standing::Ready | Standing::Due, _, Next::Run { work, .. }) => match work {
+            Work::Todo(first) => format!("is ready, but {} comes first", first.id),
+            Work::Obligation(owed) => format!("is ready, but the obligation {} comes first", owed.id),
+        },
+        (Standing::Ready | Standing::Due, ..) => format!("is ready, but {decided_why}"),
+        _ => explain_standing(state, todo),
+    };
+    Explanation { todo: todo.id.clone(), title: todo.title.clone(), chosen, why }
+}

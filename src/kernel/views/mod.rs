@@ -1,0 +1,64 @@
+//! Every request that only reads, with the access that it needs and the projection that answers it.
+
+pub mod attention;
+pub(super) mod contract;
+pub(super) mod decision;
+pub mod hints;
+pub mod log;
+mod status;
+pub mod todos;
+mod turns;
+
+pub use status::goal_for;
+
+use super::{Access, Caller, Decided, State};
+use crate::proto::*;
+
+/// Who reads, and when.
+#[derive(Clone, Copy)]
+pub struct Asking<'a> {
+    pub state: &'a State,
+    pub caller: &'a Caller,
+    pub now: Timestamp,
+}
+
+pub trait Query: Send + Sync + 'static {
+    type Response: Send + 'static;
+    const ACCESS: Access;
+
+    fn goal(&self) -> &str;
+
+    fn answer(&self, asking: Asking) -> Decided<Self::Response>;
+}
+
+macro_rules! queries {
+    ($($request:ident -> $response:ty: $access:ident, $project:path;)*) => {$(
+        impl Query for $request {
+            type Response = $response;
+            const ACCESS: Access = Access::$access;
+
+            fn goal(&self) -> &str {
+                &self.goal
+            }
+
+            fn answer(&self, asking: Asking) -> Decided<$response> {
+                asking.caller.check_current(asking.state, &self.goal)?;
+                $project(asking, self)
+            }
+        }
+    )*};
+}
+
+queries! {
+    GetStatusRequest -> GetStatusResponse: Read, status::status;
+    ListAgentsRequest -> ListAgentsResponse: Read, status::agents;
+    ListLeasesRequest -> ListLeasesResponse: Read, status::leases;
+    GetTodoRequest -> GetTodoResponse: Read, todos::get;
+    ListTodosRequest -> todos::Listing: Read, todos::list;
+    DecideRequest -> DecideResponse: Read, decision::decide;
+    GetTurnRequest -> GetTurnResponse: Read, turns::turn;
+    GetEffectRequest -> GetEffectResponse: Read, turns::effect;
+    GetHintRequest -> GetHintResponse: ReadHints, hints::get;
+    WatchHintsRequest -> hints::Hints: ReadHints, hints::all;
+    WatchAttentionRequest -> attention::Needs: ReadHints, attention::watch;
+}

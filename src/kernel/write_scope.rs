@@ -1,0 +1,104 @@
+//! Write scopes: relative paths or globs, each covering all that is below it.
+
+const GLOB: [char; 6] = ['*', '?', '[', ']', '{', '}'];
+
+pub fn problem(scope: &str) -> Option<&'static str> {
+    if scope.trim().is_empty() {
+        Some("is empty")
+    } else if scope.starts_with(['/', '~']) || scope.split('/').any(|part| part == "..") {
+        Some("must be a relative path inside the workspace")
+    } else if scope.contains('\\') {
+        Some("must separate its parts with /")
+    } else if scope.contains(char::is_control) {
+        Some("holds a control character")
+    } else {
+        None
+    }
+}
+
+fn parts(scope: &str) -> impl Iterator<Item = &str> {
+    scope.split('/').filter(|part| !matches!(*part, "" | "."))
+}
+
+/// Errs towards yes. Letter case is ignored, as some file systems do.
+pub fn overlap(a: &str, b: &str) -> bool {
+    for (a, b) in parts(a).zip(parts(b)) {
+        if spans_directories(a) || spans_directories(b) {
+            return true;
+        }
+        if !might_match_one_name(a, b) {
+            return false;
+        }
+    }
+    true
+}
+
+fn spans_directories(part: &str) -> bool {
+    part.contains("**") || part.contains('{') && !part.contains('}')
+}
+
+fn might_match_one_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() && !a.contains(GLOB) && !b.contains(GLOB) {
+        return a.eq_ignore_ascii_case(b);
+    }
+    let (a, b) = (a.to_lowercase(), b.to_lowercase());
+    match (fixed_ends(&a), fixed_ends(&b)) {
+        (None, None) => a == b,
+        (Some((start, end)), None) => b.starts_with(start) && b.ends_with(end),
+        (None, Some((start, end))) => a.starts_with(start) && a.ends_with(end),
+        (Some((a_start, a_end)), Some((b_start, b_end))) => {
+            (a_start.starts_with(b_start) || b_start.starts_with(a_start))
+                && (a_end.ends_with(b_end) || b_end.ends_with(a_end))
+        }
+    }
+}
+
+/// What a glob's every match starts and ends with.
+fn fixed_ends(glob: &str) -> Option<(&str, &str)> {
+    Some((glob.split_once(GLOB)?.0, glob.rsplit_once(GLOB)?.1))
+}
+
+/// Whether `inner` surely allows no more than `outer`. No scopes at all allow everything.
+pub fn within(inner: &[String], outer: &[String]) -> bool {
+    let contains = |outer: &str, inner: &str| {
+        let mut inner = parts(inner);
+        parts(outer.strip_suffix("/**").unwrap_or(outer)).all(|part| inner.next() == Some(part))
+    };
+    outer.is_empty() || !inner.is_empty() && inner.iter().all(|inner| outer.iter().any(|outer| contains(outer, inner)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scopes_overlap_when_they_might() {
+        let overlapping = [
+            ("src", "src/a"),
+            ("./src/", "SRC"),
+            (".", "docs"),
+            ("src/*.rs", "src/lib.rs"),
+            ("src/a*", "src/*b"),
+            ("**/x", "docs/y"),
+            ("{a/b,c}", "c"),
+            ("[ab].txt", "a.txt"),
+            ("Доки", "доки/а"),
+        ];
+        let apart = [("src", "src2"), ("src/*.rs", "src/*.py"), ("*.md", "src/a"), ("src/**", "docs"), ("a*", "b*")];
+        for (pairs, expected) in [(&overlapping[..], true), (&apart[..], false)] {
+            for (a, b) in pairs {
+                assert_eq!((overlap(a, b), overlap(b, a)), (expected, expected), "{a} and {b}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_narrower_scopes_are_within() {
+        let list = |scopes: &[&str]| scopes.iter().map(|scope| scope.to_string()).collect::<Vec<_>>();
+        assert!(within(&list(&["src/a", "src"]), &list(&["src/**"])));
+        assert!(within(&list(&["src"]), &[]));
+        assert!(!within(&list(&["src2"]), &list(&["src"])));
+        assert!(!within(&list(&["src"]), &list(&["src/a"])));
+        assert!(!within(&[], &list(&["src"])));
+    }
+}
