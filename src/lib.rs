@@ -3,8 +3,10 @@
 pub mod cli;
 pub mod client;
 pub mod data_dir;
+pub mod engine;
 pub mod host;
 pub mod kernel;
 pub mod plan;
 pub mod proto;
+pub mod server;
 pub mod store;

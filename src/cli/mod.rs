@@ -17,6 +17,7 @@ mod log;
 mod monitor;
 pub mod output;
 mod report;
+mod serve;
 mod session;
 mod signal;
 mod status;
@@ -45,6 +46,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the daemon in the foreground
+    Serve(serve::Args),
     /// Create a goal from a plan file, or bring it up to date
     Apply(apply::Args),
     /// Show what needs you, what is running and what it has cost
@@ -95,6 +98,7 @@ impl Command {
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
         match self {
+            Self::Serve(args) => args.run(common),
             Self::Apply(args) => block_on(args.run(common)),
             Self::Status => block_on(status::run(common)),
             Self::Report => block_on(report::run(common)),

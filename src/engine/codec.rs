@@ -1,0 +1,54 @@
+//! Between the kernel's records and the store's bytes.
+
+use bytes::{Bytes, BytesMut};
+use prost::Message;
+
+use crate::kernel::{Change, Key, Record, Slot, State};
+use crate::store::{Commit, Snapshot, StoreError, Value, Write};
+
+/// Room for a usual turn, so that all of a commit's bytes are one allocation.
+const USUAL_COMMIT_BYTES: usize = 2_048;
+
+pub fn commit(goal: &str, change: Change) -> Commit {
+    let mut buffer = Vec::with_capacity(USUAL_COMMIT_BYTES);
+    let mut ends = Vec::with_capacity(change.writes.len());
+    for write in &change.writes {
+        write.key.encode(&mut buffer);
+        let key_end = buffer.len();
+        if let Slot::Open(record) | Slot::Closed(record) = &write.slot {
+            record.encode(&mut buffer);
+        }
+        ends.push((key_end, buffer.len()));
+    }
+    change.entry.inspect(|entry| entry.encode_raw(&mut buffer));
+
+    let (bytes, mut start) = (Bytes::from(buffer), 0);
+    let writes = change.writes.iter().zip(ends).map(|(write, (key_end, end))| {
+        let value = match write.slot {
+            Slot::Open(_) => Value::Open(bytes.slice(key_end..end)),
+            Slot::Closed(_) => Value::Closed(bytes.slice(key_end..end)),
+            Slot::Empty => Value::Removed,
+        };
+        let key = bytes.slice(std::mem::replace(&mut start, end)..key_end);
+        Write { key, value, fresh: write.is_fresh() }
+    });
+    Commit { goal: goal.to_owned(), position: change.position, writes: writes.collect(), entry: bytes.slice(start..) }
+}
+
+pub fn key(key: &Key) -> Bytes {
+    let mut bytes = BytesMut::new();
+    key.encode(&mut bytes);
+    bytes.freeze()
+}
+
+pub fn record(key: &Key, bytes: &[u8]) -> Result<Record, StoreError> {
+    Record::decode(key, bytes).map_err(|error| StoreError(format!("the record {key:?} cannot be read: {error}")))
+}
+
+pub fn state(snapshot: Snapshot) -> Result<State, StoreError> {
+    let decode = |(key, value): (Bytes, Bytes)| {
+        let key = Key::decode(&key).ok_or_else(|| StoreError(format!("the key {key:?} is of no known kind")))?;
+        record(&key, &value).map(|record| (key, record))
+    };
+    Ok(State::restore(snapshot.position, snapshot.records.into_iter().map(decode).collect::<Result<Vec<_>, _>>()?))
+}

@@ -1,0 +1,118 @@
+//! Bearer tokens. Every call but health is authenticated before its body is read.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use anyhow::Result;
+use tonic::Status;
+use tonic::body::Body;
+use tonic::codegen::{BoxFuture, Service, http};
+use tonic::service::Routes;
+use uuid::Uuid;
+
+use super::Api;
+use crate::data_dir::DataDir;
+use crate::engine::{Engine, Goal, Pace};
+use crate::kernel::{Caller, Refusal, token};
+use crate::proto::Reason;
+
+pub const TOKEN_PREFIX: &str = "rota_";
+
+/// A caller, with what it takes to learn that its token has since been revoked.
+#[derive(Clone)]
+pub struct Bearer {
+    pub caller: Caller,
+    pub secret: Arc<str>,
+    hash: token::Hash,
+    tokens: Arc<Goal>,
+    checked_at: u64,
+}
+
+impl Bearer {
+    async fn authenticate(tokens: &Arc<Goal>, secret: &str) -> Result<Self, Refusal> {
+        let (hash, checked_at) = (token::hash(secret), tokens.changes());
+        let caller = tokens.read(&Caller::daemon(), |asking| token::authenticate(asking.state, &hash)).await?;
+        Ok(Self { caller, secret: secret.into(), hash, tokens: tokens.clone(), checked_at })
+    }
+
+    pub fn of<T>(request: tonic::Request<T>) -> Result<(Self, T), Refusal> {
+        let (_, mut extensions, message) = request.into_parts();
+        Ok((extensions.remove().ok_or_else(no_token)?, message))
+    }
+
+    /// A stream asks before each message. It costs one atomic load unless some token has changed.
+    pub async fn check(&mut self) -> Result<(), Refusal> {
+        if self.tokens.changes() != self.checked_at {
+            *self = Self::authenticate(&self.tokens, &self.secret).await?;
+        }
+        Ok(())
+    }
+
+    /// Ends a stream that is only waiting.
+    pub async fn revoked(mut self) -> Refusal {
+        loop {
+            let hash = self.hash;
+            let woken =
+                self.tokens.when(Pace::Lazy, move |tokens, _| token::authenticate(tokens, &hash).is_err()).await;
+            if let Err(refusal) = woken.and(self.check().await) {
+                return refusal;
+            }
+        }
+    }
+}
+
+fn no_token() -> Refusal {
+    Refusal::new(Reason::Unauthenticated, "send a token as the metadata `authorization: Bearer TOKEN`")
+}
+
+#[derive(Clone)]
+pub struct Authenticate {
+    pub api: Arc<Api>,
+    pub inner: Routes,
+}
+
+impl Service<http::Request<Body>> for Authenticate {
+    type Response = http::Response<Body>;
+    type Error = std::convert::Infallible;
+    type Future = BoxFuture<Self::Response, Self::Error>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, mut request: http::Request<Body>) -> Self::Future {
+        let Self { api, mut inner } = self.clone();
+        Box::pin(async move {
+            if !request.uri().path().starts_with("/grpc.health.v1.Health/") {
+                let bearer = match secret(request.headers()) {
+                    Some(secret) => Bearer::authenticate(api.engine.tokens(), secret).await,
+                    None => Err(no_token()),
+                };
+                match bearer {
+                    Ok(bearer) => request.extensions_mut().insert(bearer),
+                    Err(refusal) => return Ok(Status::from(refusal).into_http()),
+                };
+                api.activity.note_call();
+            }
+            inner.call(request).await
+        })
+    }
+}
+
+fn secret(headers: &http::HeaderMap) -> Option<&str> {
+    let (scheme, secret) = headers.get(http::header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
+}
+
+/// Whoever can read the data directory is the owner, so a token that is missing or revoked there is replaced.
+pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
+    if let Ok(secret) = data.owner_token()
+        && Bearer::authenticate(engine.tokens(), &secret).await.is_ok_and(|bearer| bearer.caller.is_owner())
+    {
+        return Ok(());
+    }
+    let secret = format!("{TOKEN_PREFIX}{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
+    let issue = |tx: &mut crate::kernel::Tx| token::issue_first(tx, &token::hash(&secret));
+    engine.tokens().run(&Caller::daemon(), issue).await?;
+    Ok(data.set_owner_token(&secret)?)
+}

@@ -1,0 +1,64 @@
+//! Unary calls on goals. Nearly all are a kernel command or query as they stand.
+
+use uuid::Uuid;
+
+use super::Api;
+use super::auth::Bearer;
+use crate::kernel::{self, Access, ApplyPlan, Command, Query, Refusal};
+use crate::proto::*;
+
+type Answer<T> = Result<T, Refusal>;
+
+impl Api {
+    pub async fn command<C: Command>(&self, Bearer { caller, .. }: Bearer, command: C) -> Answer<C::Response> {
+        caller.check(C::ACCESS, command.goal())?;
+        self.engine.goal(command.goal()).run(&caller, |tx| command.execute(tx)).await
+    }
+
+    pub async fn query<Q: Query>(&self, bearer: Bearer, query: Q) -> Answer<Q::Response> {
+        self.ask(&bearer, &query).await
+    }
+
+    pub async fn ask<Q: Query>(&self, Bearer { caller, .. }: &Bearer, query: &Q) -> Answer<Q::Response> {
+        caller.check(Q::ACCESS, query.goal())?;
+        self.engine.goal(query.goal()).read(caller, |asking| query.answer(asking)).await
+    }
+
+    pub async fn apply_plan(&self, bearer: Bearer, request: ApplyPlanRequest) -> Answer<ApplyPlanResponse> {
+        // Zero stands for "any" in a fence.
+        let command = ApplyPlan { request, incarnation: Uuid::new_v4().as_u64_pair().1 | 1 };
+        bearer.caller.check(ApplyPlan::ACCESS, command.goal())?;
+        if command.may_create() {
+            self.engine.goal_to_create(command.goal());
+        }
+        self.command(bearer, command).await
+    }
+
+    pub async fn list_goals(
+        &self,
+        Bearer { caller, .. }: Bearer,
+        request: ListGoalsRequest,
+    ) -> Answer<ListGoalsResponse> {
+        let mut goals = Vec::new();
+        for goal in self.engine.goals().iter().filter(|goal| caller.check(Access::ReadHints, goal.name()).is_ok()) {
+            let found = goal.read(&caller, |asking| Ok(kernel::goal_for(asking))).await?;
+            goals.extend(found.map(|found| (goal.name().to_owned(), found)));
+        }
+        let (goals, next_page_token) = kernel::page_of(goals, &request.page)?;
+        Ok(ListGoalsResponse { goals, next_page_token })
+    }
+
+    pub async fn list_todos(&self, bearer: Bearer, request: ListTodosRequest) -> Answer<ListTodosResponse> {
+        let listing = self.ask(&bearer, &request).await?;
+        let done = match listing.done.clone() {
+            Some((after, limit)) => self.engine.goal(&request.goal).scan(after, limit).await?,
+            None => Vec::new(),
+        };
+        Ok(listing.add_done(&bearer.caller, &request, done))
+    }
+
+    pub async fn read_log(&self, Bearer { caller, .. }: Bearer, request: ReadLogRequest) -> Answer<ReadLogResponse> {
+        caller.check(Access::Read, &request.goal)?;
+        self.engine.goal(&request.goal).read_log(&caller, request.after, request.limit).await
+    }
+}

@@ -1,0 +1,122 @@
+//! The daemon: gRPC in front of the engine. It authenticates and translates, and holds no rule.
+
+mod activity;
+mod admin;
+mod auth;
+mod calls;
+mod serve_turns;
+mod services;
+mod status;
+mod streams;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+
+use self::activity::Activity;
+use self::auth::Authenticate;
+use self::serve_turns::Sessions;
+use crate::data_dir::DataDir;
+use crate::engine::{Clock, Engine};
+use crate::store::embedded::Recovery;
+use crate::store::{EmbeddedStore, Store};
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
+
+/// How long calls in flight are given to finish once the daemon is stopping.
+const DRAIN: Duration = Duration::from_secs(3);
+/// A connection that answers no ping for this long is closed, which frees its streams.
+const KEEPALIVE: Duration = Duration::from_secs(20);
+
+pub struct Config {
+    pub data: DataDir,
+    pub listen: SocketAddr,
+    /// Stop after this long with no client and no lease.
+    pub idle_exit: Option<Duration>,
+    pub clock: Clock,
+}
+
+/// What every call shares.
+struct Api {
+    engine: Arc<Engine>,
+    sessions: Arc<Sessions>,
+    activity: Activity,
+    recovery: Recovery,
+    idle_exit: Option<Duration>,
+    stopping: CancellationToken,
+}
+
+pub struct Daemon {
+    api: Arc<Api>,
+    data: DataDir,
+    listener: TcpListener,
+}
+
+impl Daemon {
+    /// Opens the store and the port. Calls are answered once [`Self::serve`] runs.
+    pub async fn open(Config { data, listen, idle_exit, clock }: Config) -> Result<Self> {
+        ensure!(
+            listen.ip().is_loopback(),
+            "{listen} is not a loopback address, and tokens must not cross a network without TLS"
+        );
+        data.create().with_context(|| format!("cannot create {}", data.path().display()))?;
+        let store = Arc::new(EmbeddedStore::open(data.path())?);
+        // A daemon that was killed left its address behind.
+        data.clear_address().ok();
+        let listener = match TcpListener::bind(listen).await {
+            Ok(listener) => listener,
+            Err(error) => {
+                store.close()?;
+                return Err(error)
+                    .with_context(|| format!("cannot listen on {listen}; choose another port with --listen"));
+            }
+        };
+        let recovery = store.recovery().clone();
+        let engine = Engine::start(store, clock).await?;
+        auth::ensure_owner_token(&engine, &data).await?;
+        data.set_address(&listener.local_addr()?.to_string())?;
+        let (sessions, activity, stopping) = Default::default();
+        Ok(Self { api: Arc::new(Api { engine, sessions, activity, recovery, idle_exit, stopping }), data, listener })
+    }
+
+    pub fn address(&self) -> std::io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
+    pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
+        let Self { api, data, listener } = self;
+        let (health, routes) = services::routes(&api).await?;
+        let server = Server::builder()
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE))
+            .serve_with_incoming_shutdown(
+                Authenticate { api: api.clone(), inner: routes },
+                TcpIncoming::from(listener).with_nodelay(Some(true)),
+                api.stopping.cancelled(),
+            );
+        let deadline = async {
+            tokio::select! {
+                () = stop => {}
+                () = api.stopping.cancelled() => {}
+                () = activity::idle(&api) => tracing::info!("nobody has needed the daemon for a while"),
+            }
+            health.set_service_status("", tonic_health::ServingStatus::NotServing).await;
+            api.stopping.cancel();
+            tokio::time::sleep(DRAIN).await;
+        };
+        let served = tokio::select! {
+            served = server => served,
+            () = deadline => Ok(()),
+        };
+        data.clear_address().ok();
+        api.engine.stop().await?;
+        Ok(served?)
+    }
+}

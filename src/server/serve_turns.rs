@@ -1,0 +1,124 @@
+//! The ServeTurns stream: a loop of kernel steps, which waits between them for the host or for work.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use tonic::Streaming;
+
+use super::Api;
+use super::auth::Bearer;
+use super::streams::{Outbox, Stream};
+use crate::engine::{Goal, Pace};
+use crate::kernel::serve::{Gist, Session};
+use crate::kernel::{Access, Refusal};
+use crate::proto::serve_turns_request::{Request, Settle};
+use crate::proto::{Reason, ServeTurnsRequest, ServeTurnsResponse};
+
+/// How many streams each session has open. A host that reconnects may have two for a moment.
+#[derive(Default)]
+pub struct Sessions(Mutex<HashMap<u64, usize>>);
+
+impl Sessions {
+    fn contains(&self, session: u64) -> bool {
+        self.0.lock().contains_key(&session)
+    }
+}
+
+/// A session, for as long as its stream is open.
+struct Seat {
+    sessions: Arc<Sessions>,
+    session: Arc<Session>,
+    goal: Arc<Goal>,
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        if let Entry::Occupied(mut streams) = self.sessions.0.lock().entry(self.session.id) {
+            *streams.get_mut() -= 1;
+            if *streams.get() == 0 {
+                streams.remove();
+            }
+        }
+        // Another process may be waiting to adopt this one's turn.
+        self.goal.changed();
+    }
+}
+
+fn out_of_order() -> Refusal {
+    Refusal::new(Reason::Invalid, "send `open` first and only once, then `settle` or `next`")
+}
+
+impl Api {
+    pub async fn serve_turns(
+        self: &Arc<Self>,
+        bearer: Bearer,
+        requests: Streaming<ServeTurnsRequest>,
+    ) -> Result<Stream<ServeTurnsResponse>, Refusal> {
+        Ok(self.stream(bearer, |api, outbox| serve(api, outbox, requests)))
+    }
+}
+
+async fn receive(requests: &mut Streaming<ServeTurnsRequest>) -> Result<Option<Request>, Refusal> {
+    match requests.message().await {
+        Ok(message) => message.map(|message| message.request.ok_or_else(out_of_order)).transpose(),
+        Err(status) if status.code() == tonic::Code::OutOfRange => {
+            Err(Refusal::new(Reason::LimitExceeded, status.message()))
+        }
+        Err(status) => Err(Refusal::new(Reason::Invalid, status.message())),
+    }
+}
+
+async fn serve(
+    api: Arc<Api>,
+    mut outbox: Outbox<ServeTurnsResponse>,
+    mut requests: Streaming<ServeTurnsRequest>,
+) -> Result<(), Refusal> {
+    let Some(Request::Open(mut open)) = receive(&mut requests).await? else { return Err(out_of_order()) };
+    let caller = outbox.bearer.caller.clone();
+    caller.check(Access::Act, &open.goal)?;
+    let (goal, mut settle) = (api.engine.goal(&open.goal), open.settle.take());
+    let session = Arc::new(goal.read(&caller, |asking| Session::open(asking.state, &caller, &open)).await?);
+    *api.sessions.0.lock().entry(session.id).or_default() += 1;
+    let seat = Seat { sessions: api.sessions.clone(), session, goal };
+
+    let mut told: Option<Gist> = None;
+    loop {
+        outbox.bearer.check().await?;
+        let connected = |session| seat.sessions.contains(session);
+        let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
+        let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
+        // Woken for work that a peer took first, the host has nothing new to hear.
+        if step.waiting.is_none() || step.waiting != told {
+            outbox.send(step.response).await?;
+        }
+        if is_last {
+            return Ok(());
+        }
+        (settle, told) = tokio::select! {
+            biased;
+            request = receive(&mut requests) => match request? {
+                Some(Request::Settle(settle)) => (Some(settle), None),
+                Some(Request::Next(_)) => (None, None),
+                Some(Request::Open(_)) => return Err(out_of_order()),
+                None => return Ok(()),
+            },
+            woken = seat.wait(step.waiting) => woken.map(|()| (None, step.waiting))?,
+        };
+    }
+}
+
+impl Seat {
+    /// Returns when there is work or news for a waiting host, and never for one that holds a contract.
+    async fn wait(&self, waiting: Option<Gist>) -> Result<(), Refusal> {
+        let Some(gist) = waiting else { return std::future::pending().await };
+        let (sessions, session, same_session) = (self.sessions.clone(), self.session.clone(), self.session.clone());
+        let has_work = move |state: &_, now| session.has_work(state, now, &|session| sessions.contains(session));
+        tokio::select! {
+            woken = self.goal.when(Pace::Prompt, has_work) => woken,
+            woken = self.goal.when(Pace::Lazy, move |state, now| same_session.gist(state, now) != gist) => woken,
+            () = self.goal.until(gist.changes_at()) => Ok(()),
+        }
+    }
+}
