@@ -87,6 +87,7 @@ impl Dialer {
 }
 
 pub(super) struct Connection {
+    pub address: String,
     grpc: Grpc<Channel>,
     authorization: AsciiMetadataValue,
     /// The channel would reconnect by itself, but to an address that a restarted daemon may have left.
@@ -114,7 +115,7 @@ impl Connection {
             )
         })?;
         let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
-        Ok(Self { grpc, authorization, failed: AtomicBool::new(false) })
+        Ok(Self { address, grpc, authorization, failed: AtomicBool::new(false) })
     }
 
     pub async fn unary<R: Unary>(&self, request: R) -> Result<R::Response, Error> {

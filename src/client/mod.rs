@@ -54,6 +54,11 @@ impl Client {
         self.dialer.target()
     }
 
+    /// Where the daemon was last reached, as `host:port`.
+    pub async fn address(&self) -> Result<String, Error> {
+        Ok(self.connect(&mut Retry::new(self.patience)).await?.address.clone())
+    }
+
     /// Makes any unary call. A mutation with no operation id is given one, so that a retry cannot run it twice.
     pub async fn call<R: Unary>(&self, mut request: R) -> Result<R::Response, Error> {
         let bytes = request.encoded_len();

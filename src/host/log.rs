@@ -15,7 +15,7 @@ const MAX_DIRECTORY_BYTES: u64 = 100 << 20;
 
 /// The default keeps nothing. A write that fails ends the log and not the turn.
 #[derive(Default)]
-pub struct Log {
+pub(super) struct Log {
     file: Option<File>,
     file_bytes: u64,
     written_bytes: u64,
@@ -66,7 +66,7 @@ impl Log {
 }
 
 /// Removes the oldest logs beyond the directory's limits.
-pub fn prune(dir: &Path) {
+pub(super) fn prune(dir: &Path) {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let mut logs: Vec<_> = entries
         .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "log"))

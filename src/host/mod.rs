@@ -1,5 +1,9 @@
 //! What runs on an agent's machine: commands, checks, timers and notices. It reaches the daemon through the client.
 
 pub mod check;
-pub mod log;
+mod log;
+pub mod notice;
 pub mod process;
+pub mod runner;
+pub mod sidecar;
+pub mod team;

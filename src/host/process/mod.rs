@@ -102,6 +102,16 @@ pub struct Finished {
     pub output: Output,
 }
 
+impl Finished {
+    /// How it ended, and its last words.
+    pub fn explain(&self) -> String {
+        match self.output.tail(300) {
+            tail if tail.is_empty() => self.ending.to_string(),
+            tail => format!("{}: {tail}", self.ending),
+        }
+    }
+}
+
 /// The leash cut a command short. All its processes are gone.
 #[derive(Debug, thiserror::Error)]
 #[error("the command was interrupted")]

@@ -1,0 +1,245 @@
+//! Takes turns for one agent: holds the lease, runs the command and the check, and settles.
+
+mod channel;
+mod result;
+mod turn;
+mod work;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::Result;
+use tokio::sync::{OnceCell, watch};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::log;
+use crate::client::{self, Client, TurnStream, Unary};
+use crate::proto::serve_turns_request::Open;
+use crate::proto::*;
+use channel::Channel;
+use turn::Aftermath;
+
+const DEFAULT_TTL: Duration = Duration::from_secs(60);
+
+/// How long a runner that was told to stop waits for each answer from the daemon.
+const FAREWELL: std::time::Duration = std::time::Duration::from_secs(2);
+
+const TURNS_BETWEEN_PRUNES: u64 = 25;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub goal: String,
+    pub agent: String,
+    pub host: Host,
+    /// The program and its arguments.
+    pub command: Vec<OsString>,
+    /// Where the command and the checks run.
+    pub dir: PathBuf,
+    pub ttl: Option<Duration>,
+    /// This agent's alone, since old logs in it are removed.
+    pub log_dir: PathBuf,
+}
+
+/// What a runner is doing, for whoever shows it.
+pub enum Event<'a> {
+    Idle(&'a Decision),
+    Began(&'a Contract),
+    Checking(&'a Check),
+    /// The lease cannot be proven, so the command is held.
+    Suspended,
+    Resumed,
+    /// `output` is the end of what a failed command or check printed.
+    Ended {
+        settlement: &'a Settlement,
+        result: Option<&'a TurnResult>,
+        output: &'a str,
+    },
+    /// The turn was left unsettled, for this reason.
+    Left(&'a str),
+    Warning(&'a str),
+}
+
+/// Is told each event, with the agent's name.
+pub type Observer = Arc<dyn Fn(&str, Event<'_>) + Send + Sync>;
+
+pub struct Runner {
+    pub settings: Settings,
+    client: Client,
+    observer: Observer,
+    stop: CancellationToken,
+    /// Issued when a command first needs it, so that a runner with nothing to do writes nothing.
+    childs_token: OnceCell<IssueTokenResponse>,
+    turns_begun: AtomicU64,
+    in_turn: watch::Sender<bool>,
+}
+
+impl Runner {
+    /// Cancelling `stop` ends the command and releases its lease.
+    pub fn new(client: &Client, settings: Settings, observer: Observer, stop: &CancellationToken) -> Self {
+        Self {
+            settings,
+            client: client.with_patience(std::time::Duration::MAX),
+            observer,
+            stop: stop.child_token(),
+            childs_token: OnceCell::new(),
+            turns_begun: AtomicU64::new(0),
+            in_turn: watch::Sender::new(false),
+        }
+    }
+
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+
+    pub async fn between_turns(&self) {
+        let _ = self.in_turn.subscribe().wait_for(|in_turn| !in_turn).await;
+    }
+
+    /// Takes each turn as it comes, until it is stopped. It waits out any outage of the daemon.
+    pub async fn serve(&self) -> Result<()> {
+        let Settings { goal, agent, host, .. } = self.settings.clone();
+        let (ttl, log_dir) = (self.ttl(), self.log_dir());
+        let open = Open { goal, agent, host: Some(host), ttl, log_dir, ..Open::default() };
+        let mut stream = self.client.serve_turns(open);
+        let last = self.serve_on(&mut stream).await;
+        // The stream goes first, or the daemon would answer the release with another contract.
+        let unread = timeout(FAREWELL, stream.close()).await.ok().flatten();
+        if let Some(contract) = unread {
+            self.release(contract.fence, Some(Usage::default())).await;
+        }
+        self.leave(last).await
+    }
+
+    /// Takes one turn if there is work. Otherwise it starts nothing and writes nothing.
+    ///
+    /// `turn` is the turn's id, or empty. A turn that has ended is not run again.
+    pub async fn once(&self, turn: &str) -> Result<()> {
+        let Some(begun) = self.stop.run_until_cancelled(self.begin(turn)).await.transpose()? else { return Ok(()) };
+        if let Some(settlement) = &begun.settlement {
+            self.tell(Event::Ended { settlement, result: None, output: "" });
+        }
+        if let Some(decision) = &begun.idle {
+            self.tell(Event::Idle(decision));
+        }
+        match begun.contract {
+            Some(contract) => self.leave(self.take_turn(contract, Channel::Calls).await).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn serve_on(&self, stream: &mut TurnStream) -> Aftermath {
+        let mut received = None;
+        loop {
+            let news = match received.take() {
+                Some(news) => news,
+                None => match self.stop.run_until_cancelled(stream.next()).await {
+                    Some(Ok(news)) => news,
+                    Some(Err(error)) => return Aftermath { error: Some(error.into()), ..Aftermath::default() },
+                    None => return Aftermath::default(),
+                },
+            };
+            if let Some(decision) = &news.idle {
+                self.tell(Event::Idle(decision));
+            }
+            let Some(contract) = news.contract else { continue };
+            let aftermath = self.take_turn(contract, Channel::Stream(stream)).await;
+            if aftermath.error.is_some() || (self.stop.is_cancelled() && aftermath.next.is_none()) {
+                return aftermath;
+            }
+            if let Some((fence, usage)) = aftermath.release {
+                self.release(fence, usage).await;
+            }
+            received = aftermath.next;
+            if received.is_none() {
+                stream.skip();
+            }
+        }
+    }
+
+    async fn begin(&self, turn: &str) -> Result<BeginTurnResponse, client::Error> {
+        // A timer comes again, so it does not wait for a daemon that is away.
+        let client = self.client.with_patience(std::time::Duration::ZERO);
+        let Settings { goal, agent, host, .. } = self.settings.clone();
+        let (turn, ttl) = (turn.to_owned(), self.ttl());
+        if !turn.is_empty() && self.is_open(&client, &turn).await? {
+            // Beginning it again would share its epoch with whoever began it. Resuming fences them, or is refused.
+            let resumed = client.call(ResumeTurnRequest { goal, agent, turn, ttl, ..Default::default() }).await?;
+            return Ok(BeginTurnResponse { contract: resumed.contract, ..Default::default() });
+        }
+        let (host, log_dir) = (Some(host), self.log_dir());
+        match client.call(BeginTurnRequest { goal, agent, host, turn, ttl, log_dir, ..Default::default() }).await {
+            // The timer's last run is still at work.
+            Err(error) if error.reason == Reason::TurnOpen => {
+                let idle = Some(Decision { why: error.message, ..Decision::default() });
+                Ok(BeginTurnResponse { idle, ..Default::default() })
+            }
+            begun => begun,
+        }
+    }
+
+    async fn is_open(&self, client: &Client, turn: &str) -> Result<bool, client::Error> {
+        match client.call(GetTurnRequest { goal: self.settings.goal.clone(), turn: turn.to_owned() }).await {
+            Ok(found) => Ok(found.turn.is_some_and(|turn| turn.settlement.is_none())),
+            Err(error) if error.reason == Reason::NotFound => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn take_turn(&self, contract: Contract, channel: Channel<'_>) -> Aftermath {
+        if self.turns_begun.fetch_add(1, Ordering::Relaxed).is_multiple_of(TURNS_BETWEEN_PRUNES) {
+            let log_dir = self.settings.log_dir.clone();
+            let _ = tokio::task::spawn_blocking(move || log::prune(&log_dir)).await;
+        }
+        self.in_turn.send_replace(true);
+        let aftermath = turn::take(self, contract, channel).await;
+        self.in_turn.send_replace(false);
+        aftermath
+    }
+
+    async fn leave(&self, last: Aftermath) -> Result<()> {
+        if let Some((fence, usage)) = last.release {
+            self.release(fence, usage).await;
+        }
+        if let Some(token) = self.childs_token.get().and_then(|issued| issued.token.as_ref()) {
+            self.try_briefly(RevokeTokenRequest { id: token.id.clone(), ..Default::default() }).await;
+        }
+        last.error.map_or(Ok(()), Err)
+    }
+
+    /// If this fails, the lease runs out by itself.
+    async fn release(&self, fence: Option<Fence>, usage: Option<Usage>) {
+        let goal = self.settings.goal.clone();
+        self.try_briefly(ReleaseLeaseRequest { goal, fence, usage, ..Default::default() }).await;
+    }
+
+    async fn try_briefly<R: Unary>(&self, request: R) -> Option<R::Response> {
+        timeout(FAREWELL, self.client.call(request)).await.ok()?.ok()
+    }
+
+    async fn childs_token(&self) -> Result<String, client::Error> {
+        let request = IssueTokenRequest {
+            role: Role::Agent.into(),
+            goal: self.settings.goal.clone(),
+            agents: vec![self.settings.agent.clone()],
+            label: "rota run".into(),
+            for_runner: true,
+            ..Default::default()
+        };
+        Ok(self.childs_token.get_or_try_init(|| self.client.call(request)).await?.secret.clone())
+    }
+
+    fn ttl(&self) -> Option<Duration> {
+        self.settings.ttl.or(Some(DEFAULT_TTL))
+    }
+
+    fn log_dir(&self) -> String {
+        self.settings.log_dir.to_string_lossy().into_owned()
+    }
+
+    pub(super) fn tell(&self, event: Event<'_>) {
+        (self.observer)(&self.settings.agent, event);
+    }
+}

@@ -1,0 +1,192 @@
+//! What a turn runs, in order: readbacks of interrupted effects, the command or a poll, and the check.
+
+use anyhow::anyhow;
+use tokio::sync::watch;
+
+use super::{Event, Runner, result};
+use crate::client::{self, Proof};
+use crate::host::check;
+use crate::host::log::Log;
+use crate::host::process::guard::Exit;
+use crate::host::process::{Ending, Finished, Interrupted, Job, Site};
+use crate::proto::*;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
+const SHOWN_OUTPUT_CHARACTERS: usize = 1000;
+const PAYLOAD_CHARACTERS: usize = 2000;
+
+/// Why a turn has no result to settle.
+pub(super) enum Halt {
+    /// The lease has ended.
+    Lost,
+    /// The runner was told to stop.
+    Stopped,
+    /// Release the lease, and go on to the next turn.
+    GiveUp(String),
+    /// Release the lease, and exit: the next turn would fare no better.
+    Fatal(anyhow::Error),
+}
+
+pub(super) struct Work<'a> {
+    runner: &'a Runner,
+    pub contract: Contract,
+    pub site: Site,
+    /// What the turn has used, if that is known.
+    pub usage: Option<Usage>,
+    /// The end of what a failed command printed. It stays on this machine.
+    pub failure_output: String,
+}
+
+impl<'a> Work<'a> {
+    pub fn new(runner: &'a Runner, contract: Contract, proof: watch::Receiver<Proof>) -> Self {
+        let mut site = Site::for_turn(&runner.settings.dir, &contract);
+        site.leash.proof = Some(proof);
+        site.leash.stop = runner.stop.clone();
+        let log = runner.settings.log_dir.join(format!("{}.log", contract.turn));
+        site.log = Log::open(&log, contract.recorded.is_some());
+        let usage = contract.recorded.as_ref().map_or(Some(Usage::default()), |recorded| recorded.usage);
+        Self { runner, contract, site, usage, failure_output: String::new() }
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.contract.fence.as_ref().map_or(0, |fence| fence.epoch)
+    }
+
+    pub async fn run(&mut self) -> Result<(TurnResult, Attestation), Halt> {
+        self.resolve_effects().await?;
+        let check = self.contract.check.clone();
+        if let (Action::Poll, Some(check)) = (self.contract.action(), &check) {
+            return Ok((self.poll(check).await?, Attestation::default()));
+        }
+        let head_before = check::git_head(&self.site.dir).await;
+        let result = match &self.contract.recorded {
+            Some(recorded) => recorded.clone(),
+            None => self.run_command().await?,
+        };
+        let check = check.filter(|_| result.kind() == ResultKind::Completed);
+        if let Some(check) = &check {
+            self.record(&result).await?;
+            self.runner.tell(Event::Checking(check));
+        }
+        let attested =
+            check::attest(&mut self.site, check.as_ref(), self.contract.check_timeout, &result.evidence).await;
+        let mut attestation = attested.map_err(|cause| self.halt(cause))?;
+        let head = check::git_head(&self.site.dir).await;
+        attestation.anchors.extend(head.filter(|head| Some(head) != head_before.as_ref()));
+        Ok((result, attestation))
+    }
+
+    /// The command is then shown how each one turned out.
+    async fn resolve_effects(&mut self) -> Result<(), Halt> {
+        for (index, effect) in self.contract.effects.clone().into_iter().enumerate() {
+            if matches!(effect.state(), EffectState::Committed | EffectState::Absent) {
+                continue;
+            }
+            let (state, payload) = self.read_back(&effect).await?;
+            let request = ResolveEffectRequest {
+                goal: self.contract.goal.clone(),
+                r#ref: effect.r#ref.clone(),
+                state: state.into(),
+                payload,
+                epoch: self.epoch(),
+                ..Default::default()
+            };
+            let resolved = self.unless_halted(self.runner.client.call(request)).await??;
+            if state == EffectState::Unknown {
+                return Err(Halt::GiveUp(format!("no readback can tell whether the effect {} happened", effect.r#ref)));
+            }
+            self.contract.effects[index] = resolved.effect.unwrap_or(effect);
+        }
+        Ok(())
+    }
+
+    async fn read_back(&mut self, effect: &Effect) -> Result<(EffectState, String), Halt> {
+        let Some(readback) = &effect.readback else { return Ok((EffectState::Unknown, String::new())) };
+        self.site.log.note(format_args!("reading back {}: {}", effect.r#ref, readback.command));
+        let variables = vec![("ROTA_EFFECT", (&effect.r#ref).into())];
+        let job = Job { variables, reads_stdout: true, ..check::job(readback, self.contract.check_timeout) };
+        let Finished { ending, output } = self.run_job(job).await?;
+        Ok(match ending.code() {
+            Some(0) => (EffectState::Committed, output.stdout().chars().take(PAYLOAD_CHARACTERS).collect()),
+            Some(1) => (EffectState::Absent, String::new()),
+            _ => (EffectState::Unknown, String::new()),
+        })
+    }
+
+    async fn poll(&mut self, check: &Check) -> Result<TurnResult, Halt> {
+        let job = Job { reads_stdout: true, ..check::job(check, self.contract.check_timeout) };
+        let finished = self.run_job(job).await?;
+        Ok(result::observed("check", &finished, &self.contract.last_hash))
+    }
+
+    async fn run_command(&mut self) -> Result<TurnResult, Halt> {
+        let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
+        let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
+        let result_file = scratch.path().join("result.json");
+        let is_poll = self.contract.action() == Action::Poll;
+        let credentials = self.unless_halted(self.childs_credentials()).await?;
+        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
+        let job = Job {
+            argv: self.runner.settings.command.clone(),
+            variables: vec![
+                ("ROTA_ADDR", address.into()),
+                ("ROTA_TOKEN", token.into()),
+                ("ROTA_RESULT", (&result_file).into()),
+            ],
+            input: json::to_json(&self.contract).map_err(|error| Halt::GiveUp(error.to_string()))? + "\n",
+            timeout: self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into(),
+            reads_stdout: is_poll,
+            scratch: Some(scratch.path().to_owned()),
+        };
+        let finished = self.run_job(job).await;
+        if let Ok(Finished { ending: ending @ Ending::Exited(Exit::NotStarted(_)), .. }) = &finished {
+            return Err(Halt::Fatal(anyhow!("the command {ending}")));
+        }
+        let written = result::read(&result_file);
+        self.usage = result::usage(written.as_ref());
+        let finished = finished?;
+        let result = result::conclude(written, &finished, is_poll.then_some(&self.contract.last_hash));
+        if result.kind() == ResultKind::Failed {
+            self.site.log.note(&result.summary);
+            self.failure_output = finished.output.tail(SHOWN_OUTPUT_CHARACTERS);
+        }
+        Ok(result)
+    }
+
+    /// The address is read once the lease is proven, when it is that of a daemon which answers.
+    async fn childs_credentials(&self) -> Result<(String, String), client::Error> {
+        let token = self.runner.childs_token().await?;
+        if let Some(mut proof) = self.site.leash.proof.clone() {
+            let _ = proof.wait_for(|proof| matches!(proof, Proof::Until(_))).await;
+        }
+        Ok((self.runner.client.address().await?, token))
+    }
+
+    /// Keeps the result while the check runs. If its content is refused, the settlement will say why.
+    async fn record(&self, result: &TurnResult) -> Result<(), Halt> {
+        if self.contract.recorded.is_some() {
+            return Ok(());
+        }
+        let Contract { goal, agent, turn, .. } = self.contract.clone();
+        let (epoch, result) = (self.epoch(), Some(result.clone()));
+        let request = RecordResultRequest { goal, agent, turn, epoch, result, ..Default::default() };
+        match self.unless_halted(self.runner.client.call(request)).await?.map_err(Halt::from) {
+            Err(Halt::Lost) => Err(Halt::Lost),
+            _ => Ok(()),
+        }
+    }
+
+    async fn run_job(&mut self, job: Job) -> Result<Finished, Halt> {
+        self.site.run(job).await.map_err(|cause| self.halt(cause))
+    }
+
+    async fn unless_halted<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
+        let leash = &self.site.leash;
+        let done = leash.stop.run_until_cancelled(leash.lost.run_until_cancelled(step)).await;
+        done.flatten().ok_or_else(|| self.halt(Interrupted))
+    }
+
+    fn halt(&self, _: Interrupted) -> Halt {
+        if self.site.leash.lost.is_cancelled() { Halt::Lost } else { Halt::Stopped }
+    }
+}

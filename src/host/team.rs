@@ -1,0 +1,102 @@
+//! Runs several agents of one goal together, and tells when all of them have nothing left to do.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
+
+use super::runner::{Event, Runner};
+use crate::client::{self, Client};
+use crate::proto::{DecideRequest, Decision, Outlook};
+
+/// A peer that was started with us may be about to begin the work that ours waits for.
+const IDLE_MUST_HOLD: Duration = Duration::from_secs(1);
+
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+pub enum End {
+    /// The runners were told to stop.
+    Stopped,
+    Complete,
+    /// Work is left that needs a person or a later time. Each agent, with why it cannot go on.
+    Idle(Vec<(String, Decision)>),
+}
+
+/// A runner that fails does not stop the others. The first such error is returned when they too have ended.
+pub async fn run(client: &Client, mut runners: Vec<Arc<Runner>>, until_idle: bool) -> Result<End> {
+    let mut tasks = JoinSet::new();
+    for runner in runners.iter().cloned() {
+        tasks.spawn(async move { (runner.serve().await, runner) });
+    }
+    let mut end = Ok(End::Stopped);
+    let mut first_error = None;
+    let mut waits_for_idle = until_idle;
+    loop {
+        tokio::select! {
+            idle = wait_for_idle(client, &runners), if waits_for_idle && !runners.is_empty() => {
+                (end, waits_for_idle) = (idle, false);
+                runners.iter().for_each(|runner| runner.stop());
+            }
+            ended = tasks.join_next() => {
+                let Some((served, runner)) = ended.transpose()? else { break };
+                runners.retain(|other| !Arc::ptr_eq(other, &runner));
+                if let Err(error) = served {
+                    if !runners.is_empty() || first_error.is_some() {
+                        runner.tell(Event::Warning(&format!("has stopped: {error:#}")));
+                    }
+                    first_error.get_or_insert(error.context(format!("agent {}", runner.settings.agent)));
+                }
+            }
+        }
+    }
+    first_error.map_or_else(|| Ok(end?), Err)
+}
+
+/// Asks the daemon, since what each runner last heard may be about different moments, or be from before an outage.
+pub async fn wait_for_idle(client: &Client, runners: &[Arc<Runner>]) -> Result<End, client::Error> {
+    let client = client.with_patience(Duration::MAX);
+    let mut idle_since: Option<(u64, Instant)> = None;
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let asked = Instant::now();
+        for runner in runners {
+            runner.between_turns().await;
+        }
+        // The end is most likely just after a turn.
+        pause = if asked.elapsed() > FIRST_PAUSE { FIRST_PAUSE } else { (pause * 2).min(LONGEST_PAUSE) };
+        match (survey(&client, runners).await?, idle_since) {
+            (Some((_, End::Complete)), _) => return Ok(End::Complete),
+            (Some((position, idle)), Some((same, since))) if position == same => {
+                if since.elapsed() >= IDLE_MUST_HOLD {
+                    return Ok(idle);
+                }
+            }
+            (found, _) => idle_since = found.map(|(position, _)| (position, Instant::now())),
+        }
+        sleep(pause).await;
+    }
+}
+
+/// How the run would end at one position of the log, unless there is work.
+async fn survey(client: &Client, runners: &[Arc<Runner>]) -> Result<Option<(u64, End)>, client::Error> {
+    let mut decisions = Vec::new();
+    let mut common_position = None;
+    for runner in runners {
+        let settings = &runner.settings;
+        let (goal, agent, host) = (settings.goal.clone(), settings.agent.clone(), Some(settings.host.clone()));
+        let response = client.call(DecideRequest { goal, agent, host, ..Default::default() }).await?;
+        let (position, decision) =
+            (response.cursor.unwrap_or_default().position, response.decision.unwrap_or_default());
+        let has_work = decision.agent.as_ref().is_some_and(|agent| agent.must_attempt);
+        match decision.outlook() {
+            Outlook::Complete if !has_work => return Ok(Some((position, End::Complete))),
+            Outlook::Idle if !has_work && *common_position.get_or_insert(position) == position => {}
+            _ => return Ok(None),
+        }
+        decisions.push((settings.agent.clone(), decision));
+    }
+    Ok(common_position.map(|position| (position, End::Idle(decisions))))
+}
