@@ -58,6 +58,11 @@ impl Common {
         given(self.goal.as_deref())
     }
 
+    /// As if `--goal` had named this one.
+    pub fn for_goal(&self, goal: &str) -> Self {
+        Self { goal: Some(goal.to_owned()), ..self.clone() }
+    }
+
     /// Every `--agent`. Only a token takes more than one.
     pub fn agents(&self) -> impl Iterator<Item = &str> {
         self.agent.iter().flat_map(|list| list.split(',')).filter(|agent| !agent.is_empty())

@@ -3,9 +3,11 @@
 mod agent;
 mod apply;
 mod attest;
+mod bench;
 mod budget;
 mod common;
 mod completions;
+mod down;
 mod effect;
 mod flags;
 mod gate;
@@ -16,15 +18,20 @@ mod lease;
 mod log;
 mod monitor;
 pub mod output;
+mod progress;
 mod report;
+mod run;
 mod serve;
 mod session;
+mod sidecar;
 mod signal;
 mod status;
+mod stop;
 mod text;
 mod todo;
 mod token;
 mod turn;
+mod up;
 
 use std::process::ExitCode;
 
@@ -48,6 +55,12 @@ struct Cli {
 enum Command {
     /// Run the daemon in the foreground
     Serve(serve::Args),
+    /// Apply a plan and run its agents, starting a daemon if there is none
+    Up(up::Args),
+    /// Stop what `up` started
+    Down,
+    /// Take turns for one agent, running a command for each
+    Run(run::Args),
     /// Create a goal from a plan file, or bring it up to date
     Apply(apply::Args),
     /// Show what needs you, what is running and what it has cost
@@ -88,6 +101,10 @@ enum Command {
     Hint(hint::Command),
     /// Raise a signal that deferred todos may wait for
     Signal(signal::Args),
+    /// Keep real timers in line with hints, and announce what needs you
+    Sidecar(sidecar::Args),
+    /// Measure how many turns a second the daemon settles
+    Bench(bench::Args),
     /// Print a script that completes these commands in a shell
     Completions(completions::Args),
     #[command(hide = true)]
@@ -99,6 +116,9 @@ impl Command {
     fn run(self, common: &Common) -> Result<ExitCode> {
         match self {
             Self::Serve(args) => args.run(common),
+            Self::Up(args) => block_on(args.run(common)),
+            Self::Down => block_on(down::run(common)),
+            Self::Run(args) => block_on(args.run(common)),
             Self::Apply(args) => block_on(args.run(common)),
             Self::Status => block_on(status::run(common)),
             Self::Report => block_on(report::run(common)),
@@ -114,6 +134,8 @@ impl Command {
             Self::Effect(command) => block_on(command.run(common)),
             Self::Hint(command) => block_on(command.run(common)),
             Self::Signal(args) => block_on(args.run(common)),
+            Self::Sidecar(args) => block_on(args.run(common)),
+            Self::Bench(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
             Self::Guard(args) => args.run(),
         }

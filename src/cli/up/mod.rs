@@ -1,0 +1,213 @@
+//! `rota up`: from a plan file to a working team, in one command.
+
+pub mod daemon;
+pub mod registry;
+
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+use std::process::{ExitCode, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tokio_util::sync::CancellationToken;
+
+use super::progress::Progress;
+use super::run::{self, EXIT_IDLE};
+use super::stop::Stop;
+use super::{Common, Session, apply, report};
+use crate::client::{Client, Target};
+use crate::host::notice::Notifier;
+use crate::host::process::shell_argv;
+use crate::host::runner::Runner;
+use crate::host::team::{self, End};
+use crate::plan::PlanFile;
+use crate::proto::{GetStatusRequest, Outlook};
+use registry::Registry;
+
+const POLL: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan in TOML. Its agents' commands run in its directory
+    plan: PathBuf,
+    /// Exit when nothing is left to do: 0 if the goal is complete, 3 if it needs a person or a later time
+    #[arg(long)]
+    until_idle: bool,
+    /// Leave the agents running in the background, until `rota down`
+    #[arg(long)]
+    detach: bool,
+    /// A shell command to run when a person is needed [default: the plan's]
+    #[arg(long, value_name = "COMMAND")]
+    notify: Option<String>,
+    /// Where a daemon that this starts listens [default: 127.0.0.1:7682, or else a free port]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+}
+
+/// A plan that has been applied to a running daemon.
+struct Up {
+    args: Args,
+    common: Common,
+    file: PlanFile,
+    client: Client,
+    registry: Registry,
+    progress: Arc<Progress>,
+}
+
+impl Args {
+    pub async fn run(self, common: &Common) -> Result<ExitCode> {
+        let file = PlanFile::load(&self.plan)?;
+        check_commands(&file, &run::directory_of(&self.plan)?)?;
+        let common = common.for_goal(run::goal_of(&file));
+        let session = Session::open(&common)?;
+        let registry = Registry::create(&common.data_dir()?)?;
+        if let Target::Local { dir, .. } = session.client.target() {
+            daemon::ensure(dir, &registry, self.listen.as_deref()).await?;
+        }
+        let applied = apply::send(&session, &file, false).await?;
+        let agents: Vec<_> = file.launches.iter().map(|launch| &*launch.agent).collect();
+        let progress = Progress::new(&common, &agents, !self.detach);
+        progress.say(&apply::describe(&file, &applied, false));
+        if agents.is_empty() {
+            progress.say("No agent in the plan has a `command`, so none is started.");
+        }
+        let up = Up { args: self, common, file, client: session.client, registry, progress };
+        if up.args.detach { up.detach().await } else { up.attend().await }
+    }
+}
+
+impl Up {
+    fn goal(&self) -> &str {
+        run::goal_of(&self.file)
+    }
+
+    async fn attend(&self) -> Result<ExitCode> {
+        let stop = Stop::on_signal()?;
+        let _entry = self.registry.enter(self.goal())?;
+        let team = self.progress.show_during(&self.client, self.goal(), self.run_team(&stop.token));
+        let end = tokio::select! {
+            end = team => end?,
+            Err(error) = daemon::keep_alive(&self.client, &self.registry) => return Err(error),
+        };
+        if let End::Idle(decisions) = &end {
+            self.progress.say(&format!("\n{}", run::why_idle(decisions)));
+        }
+        self.progress.say("");
+        report::run(&self.common).await?;
+        Ok(match end {
+            End::Stopped if self.args.until_idle => stop.exit_code(),
+            End::Stopped | End::Complete => ExitCode::SUCCESS,
+            End::Idle(_) => EXIT_IDLE.into(),
+        })
+    }
+
+    /// One `up` at a time runs a goal's agents. With `--until-idle` another stands by, and ends when the work does.
+    async fn run_team(&self, stop: &CancellationToken) -> Result<End> {
+        let mut runners = Vec::new();
+        for launch in &self.file.launches {
+            let settings = run::settings_from_plan(&self.common, self.goal(), &self.args.plan, launch)?;
+            runners.push(Arc::new(Runner::new(&self.client, settings, self.progress.observer(), stop)));
+        }
+        let _team = match self.registry.try_lock_team(self.goal())? {
+            Some(lock) => lock,
+            None if !self.args.until_idle => return Ok(self.already_running(End::Stopped)),
+            None => tokio::select! {
+                lock = self.already_running(self.wait_for_team()) => lock?,
+                end = team::wait_for_idle(&self.client, &runners) => return Ok(end?),
+                () = stop.cancelled() => return Ok(End::Stopped),
+            },
+        };
+        let finish = CancellationToken::new();
+        let work = async {
+            let _finish = finish.drop_guard_ref();
+            if runners.is_empty() {
+                self.without_agents(stop).await
+            } else {
+                team::run(&self.client, runners, self.args.until_idle).await
+            }
+        };
+        let (end, noticed) = tokio::join!(work, self.notify(stop, finish.clone()));
+        end.and_then(|end| noticed.map(|()| end))
+    }
+
+    fn already_running<T>(&self, then: T) -> T {
+        self.progress.say("Another `rota up` is running these agents. To change their commands, `rota down` first.");
+        then
+    }
+
+    async fn wait_for_team(&self) -> Result<std::fs::File> {
+        loop {
+            if let Some(lock) = self.registry.try_lock_team(self.goal())? {
+                return Ok(lock);
+            }
+            tokio::time::sleep(10 * POLL).await;
+        }
+    }
+
+    async fn without_agents(&self, stop: &CancellationToken) -> Result<End> {
+        if self.args.until_idle {
+            let status = self.client.call(GetStatusRequest { goal: self.goal().to_owned() }).await?;
+            return Ok(if status.outlook() == Outlook::Complete { End::Complete } else { End::Idle(Vec::new()) });
+        }
+        if notify_command(self.args.notify.as_deref(), Some(&self.file)).is_some() {
+            stop.cancelled().await;
+        }
+        Ok(End::Stopped)
+    }
+
+    async fn notify(&self, stop: &CancellationToken, finish: CancellationToken) -> Result<()> {
+        let Some(command) = notify_command(self.args.notify.as_deref(), Some(&self.file)) else { return Ok(()) };
+        let (progress, dir) = (self.progress.clone(), run::directory_of(&self.args.plan)?);
+        let warn = Arc::new(move |text: &str| progress.say(&super::output::one_line(text)));
+        Ok(Notifier::new(&self.client, self.goal(), (command, dir), warn, stop).run(finish).await?)
+    }
+
+    /// Starts this command again in the background, and returns once `rota down` would find it.
+    async fn detach(&self) -> Result<ExitCode> {
+        if self.registry.try_lock_team(self.goal())?.is_none() {
+            return self.already_running(Ok(ExitCode::SUCCESS));
+        }
+        let log = self.registry.team_log(self.goal());
+        let mut command = daemon::in_background(&self.common.data_dir()?, &log)?;
+        command.arg("up").args(self.args.until_idle.then_some("--until-idle"));
+        command.args(self.args.notify.iter().map(|notify| format!("--notify={notify}")));
+        command.args(self.common.named_address().map(|address| format!("--addr={address}")));
+        let mut child = command.arg(path::absolute(&self.args.plan)?).stdin(Stdio::null()).spawn()?;
+        let pid = child.id().context("the background process has no id")?;
+        while !self.registry.has_entered(pid) {
+            match child.try_wait()? {
+                Some(status) if status.code() == Some(1) => {
+                    bail!("the team did not start: {}", daemon::last_words(&log))
+                }
+                Some(_) => break,
+                None => tokio::time::sleep(POLL).await,
+            }
+        }
+        self.progress.say(&format!(
+            "Running in the background, with its output in {}.\nFollow it with `rota status --goal {goal}`, and stop it \
+             with `rota down --goal {goal}`.",
+            log.display(),
+            goal = self.goal(),
+        ));
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec<OsString>> {
+    flag.map(shell_argv).or_else(|| Some(file?.notify.as_ref()?.iter().map(OsString::from).collect()))
+}
+
+/// A shell reports a mistyped path as a failure of the work, which would block every todo in turn.
+fn check_commands(file: &PlanFile, dir: &Path) -> Result<()> {
+    for launch in &file.launches {
+        let [shell, flag, line] = &launch.command[..] else { continue };
+        let program = line.split_whitespace().next().unwrap_or_default();
+        let is_plain_path = program.contains('/') && program.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        if shell == "sh" && flag == "-c" && is_plain_path {
+            let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
+            runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;
+        }
+    }
+    Ok(())
+}
