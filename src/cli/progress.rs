@@ -218,7 +218,7 @@ impl Board {
 
     async fn animate(&self) -> std::convert::Infallible {
         loop {
-            self.rows.values().for_each(ProgressBar::tick);
+            self.rows.values().chain([&self.totals]).for_each(ProgressBar::tick);
             tokio::time::sleep(FRAME).await;
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::process::{Job, Site};
@@ -24,6 +24,7 @@ pub struct Notifier {
     goal: String,
     command: Vec<OsString>,
     site: Site,
+    stop: CancellationToken,
     warn: Arc<dyn Fn(&str) + Send + Sync>,
     /// Only those that still need attention.
     causes: HashMap<String, Announcement>,
@@ -36,7 +37,7 @@ struct Announcement {
 }
 
 impl Notifier {
-    /// Cancelling `stop` ends the command, and leaves its cause to be announced again.
+    /// After `stop`, a command has a moment to finish. If it does not, its cause is left to be announced again.
     pub fn new(
         client: &Client,
         goal: &str,
@@ -44,15 +45,14 @@ impl Notifier {
         warn: Arc<dyn Fn(&str) + Send + Sync>,
         stop: &CancellationToken,
     ) -> Self {
-        let mut site = Site::new(dir, goal);
-        site.leash.stop = stop.clone();
+        let (site, stop) = (Site::new(dir, goal), stop.clone());
         let client = client.with_patience(Duration::MAX);
-        Self { client, goal: goal.to_owned(), command, site, warn, causes: HashMap::new() }
+        Self { client, goal: goal.to_owned(), command, site, stop, warn, causes: HashMap::new() }
     }
 
     /// Once `finish` is cancelled, it announces what needs attention at that moment and returns.
     pub async fn run(mut self, finish: CancellationToken) -> Result<(), Error> {
-        let stop = self.site.leash.stop.clone();
+        let stop = self.stop.clone();
         let request = WatchAttentionRequest { goal: self.goal.clone() };
         let mut watcher = self.client.watch(request.clone());
         let mut attention = Vec::new();
@@ -88,15 +88,20 @@ impl Notifier {
     /// Says whether the cause is dealt with, here or by another notifier.
     async fn announce(&mut self, item: &Attention) -> Result<bool, Error> {
         let claim = ClaimNoticeRequest { goal: self.goal.clone(), cause: item.cause.clone(), ..Default::default() };
-        match self.site.leash.stop.run_until_cancelled(self.client.call(claim.clone())).await {
+        match self.stop.run_until_cancelled(self.client.call(claim.clone())).await {
             Some(Ok(response)) if response.claimed => {}
             Some(Err(error)) if error.reason != Reason::NotFound => return Err(error),
             _ => return Ok(true),
         }
-        match self.site.run(self.job(item)).await {
-            Ok(finished) if finished.ending.succeeded() => return Ok(true),
-            Ok(failed) => (self.warn)(&format!("the notify command {}", failed.explain())),
-            Err(_interrupted) => {}
+        let job = self.job(item);
+        tokio::select! {
+            Ok(finished) = self.site.run(job) => {
+                if finished.ending.succeeded() {
+                    return Ok(true);
+                }
+                (self.warn)(&format!("the notify command {}", finished.explain()));
+            }
+            () = async { self.stop.cancelled().await; sleep(FAREWELL).await } => {}
         }
         let _ = timeout(FAREWELL, self.client.call(ClaimNoticeRequest { release: true, ..claim })).await;
         Ok(false)

@@ -36,7 +36,7 @@ pub async fn ensure(dir: &DataDir, registry: &Registry, listen: Option<&str>) ->
 /// Starts a background daemon again if it crashes. One that was stopped, or that a person started, is left alone.
 pub async fn keep_alive(client: &Client, registry: &Registry) -> Result<()> {
     let Target::Local { dir, .. } = client.target() else { return Ok(()) };
-    if probe(dir).await.is_none_or(|daemon| daemon.idle_exit.is_none()) {
+    if registry.try_lock_daemon()?.is_some() {
         return Ok(());
     }
     loop {

@@ -127,8 +127,12 @@ impl Up {
                 team::run(&self.client, runners, self.args.until_idle).await
             }
         };
-        let (end, noticed) = tokio::join!(work, self.notify(stop, finish.clone()));
-        end.and_then(|end| noticed.map(|()| end))
+        let notices = async {
+            if let Err(error) = self.notify(stop, finish.clone()).await {
+                self.progress.say(&format!("Notices have stopped: {error:#}"));
+            }
+        };
+        tokio::join!(work, notices).0
     }
 
     fn already_running<T>(&self, then: T) -> T {

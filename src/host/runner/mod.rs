@@ -108,7 +108,7 @@ impl Runner {
         // The stream goes first, or the daemon would answer the release with another contract.
         let unread = timeout(FAREWELL, stream.close()).await.ok().flatten();
         if let Some(contract) = unread {
-            self.release(contract.fence, Some(Usage::default())).await;
+            self.try_briefly(turn::release(&contract, Some(Usage::default()))).await;
         }
         self.leave(last).await
     }
@@ -149,8 +149,11 @@ impl Runner {
             if aftermath.error.is_some() || (self.stop.is_cancelled() && aftermath.next.is_none()) {
                 return aftermath;
             }
-            if let Some((fence, usage)) = aftermath.release {
-                self.release(fence, usage).await;
+            // Until the release gets through, the daemon would only offer the same contract again.
+            if let Some(release) = aftermath.release.clone()
+                && self.stop.run_until_cancelled(self.client.call(release)).await.is_none()
+            {
+                return aftermath;
             }
             received = aftermath.next;
             if received.is_none() {
@@ -200,19 +203,14 @@ impl Runner {
     }
 
     async fn leave(&self, last: Aftermath) -> Result<()> {
-        if let Some((fence, usage)) = last.release {
-            self.release(fence, usage).await;
+        if let Some(release) = last.release {
+            // If this fails, the lease runs out by itself.
+            self.try_briefly(release).await;
         }
         if let Some(token) = self.childs_token.get().and_then(|issued| issued.token.as_ref()) {
             self.try_briefly(RevokeTokenRequest { id: token.id.clone(), ..Default::default() }).await;
         }
         last.error.map_or(Ok(()), Err)
-    }
-
-    /// If this fails, the lease runs out by itself.
-    async fn release(&self, fence: Option<Fence>, usage: Option<Usage>) {
-        let goal = self.settings.goal.clone();
-        self.try_briefly(ReleaseLeaseRequest { goal, fence, usage, ..Default::default() }).await;
     }
 
     async fn try_briefly<R: Unary>(&self, request: R) -> Option<R::Response> {

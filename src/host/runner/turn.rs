@@ -19,15 +19,14 @@ use crate::proto::*;
 pub(super) struct Aftermath {
     /// What the daemon has already said about the next turn.
     pub next: Option<ServeTurnsResponse>,
-    /// A lease to give back, with what its turn used if that is known.
-    pub release: Option<(Option<Fence>, Option<Usage>)>,
+    pub release: Option<ReleaseLeaseRequest>,
     /// Why the runner cannot go on.
     pub error: Option<anyhow::Error>,
 }
 
 pub(super) async fn take(runner: &Runner, contract: Contract, channel: Channel<'_>) -> Aftermath {
     if runner.stop.is_cancelled() {
-        return Aftermath { release: Some((contract.fence, Some(Usage::default()))), ..Aftermath::default() };
+        return Aftermath { release: Some(release(&contract, Some(Usage::default()))), ..Aftermath::default() };
     }
     runner.tell(Event::Began(&contract));
     let keeper = runner.client.keep_lease(&contract.goal, contract.fence.clone().unwrap_or_default());
@@ -40,6 +39,11 @@ pub(super) async fn take(runner: &Runner, contract: Contract, channel: Channel<'
         runner.tell(Event::Warning(&format!("cannot write to {}: {error}", runner.settings.log_dir.display())));
     }
     turn.aftermath
+}
+
+/// `usage` is what the turn used, if that is known.
+pub(super) fn release(contract: &Contract, usage: Option<Usage>) -> ReleaseLeaseRequest {
+    ReleaseLeaseRequest { goal: contract.goal.clone(), fence: contract.fence.clone(), usage, ..Default::default() }
 }
 
 struct Turn<'a> {
@@ -118,7 +122,7 @@ impl Turn<'_> {
         };
         self.work.site.log.note(&why);
         self.runner.tell(Event::Left(&why));
-        self.aftermath.release = Some((self.work.contract.fence.clone(), self.work.usage));
+        self.aftermath.release = Some(release(&self.work.contract, self.work.usage));
     }
 
     /// A lease also ends when the command settles the turn by itself.

@@ -20,8 +20,8 @@ pub struct TimerCommand {
 }
 
 impl Timers for TimerCommand {
-    fn serves(&self, agent: &str) -> bool {
-        self.agents.is_empty() || self.agents.iter().any(|served| served == agent)
+    fn agents(&self) -> Vec<String> {
+        self.agents.clone()
     }
 
     async fn apply(&mut self, hint: &Hint) -> Result<()> {

@@ -64,8 +64,8 @@ impl Crontab {
 }
 
 impl Timers for Crontab {
-    fn serves(&self, agent: &str) -> bool {
-        self.commands.contains_key(agent)
+    fn agents(&self) -> Vec<String> {
+        self.commands.keys().cloned().collect()
     }
 
     async fn apply(&mut self, hint: &Hint) -> Result<()> {

@@ -4,10 +4,10 @@ mod command;
 mod crontab;
 mod schedule;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use command::TimerCommand;
 pub use crontab::{CronJob, Crontab};
 
@@ -18,8 +18,8 @@ const ERROR_CHARACTERS: usize = 500;
 
 /// Something that can wake an agent.
 pub trait Timers {
-    /// Whether it has a timer for this agent. Other agents' hints are left to other sidecars.
-    fn serves(&self, agent: &str) -> bool;
+    /// The agents that it has timers for, or none to stand for all. Other agents' hints are left to other sidecars.
+    fn agents(&self) -> Vec<String>;
 
     /// Succeeds only if reading the timer back shows the hint. Applying a hint twice does no harm.
     fn apply(&mut self, hint: &Hint) -> impl Future<Output = Result<()>>;
@@ -29,6 +29,7 @@ pub struct Sidecar<T, R> {
     client: Client,
     goal: String,
     timers: T,
+    agents: HashSet<String>,
     report: R,
     /// For each agent, the last hint that was tried, and whether that worked.
     tried: HashMap<String, (Hint, bool)>,
@@ -37,7 +38,8 @@ pub struct Sidecar<T, R> {
 impl<T: Timers, R: Fn(&Hint, &Result<()>)> Sidecar<T, R> {
     /// `report` is told the outcome of each attempt.
     pub fn new(client: &Client, goal: &str, timers: T, report: R) -> Self {
-        Self { client: client.clone(), goal: goal.to_owned(), timers, report, tried: HashMap::new() }
+        let agents = timers.agents().into_iter().collect();
+        Self { client: client.clone(), goal: goal.to_owned(), timers, agents, report, tried: HashMap::new() }
     }
 
     /// Follows the hints for ever, or with `once` deals with the present ones and says whether all were applied.
@@ -46,14 +48,17 @@ impl<T: Timers, R: Fn(&Hint, &Result<()>)> Sidecar<T, R> {
             self.client = self.client.with_patience(Duration::MAX);
         }
         let mut watcher = self.client.watch(WatchHintsRequest { goal: self.goal.clone(), agent: String::new() });
+        let mut response = watcher.next().await?;
+        self.refuse_unknown_agents(&response.hints).await?;
         loop {
-            let WatchHintsResponse { hints, mut removed } = watcher.next().await?;
+            let WatchHintsResponse { hints, mut removed } = response;
             if watcher.started_over() {
-                let is_gone = |agent: &&String| !hints.iter().any(|hint| hint.agent == **agent);
-                removed.extend(self.tried.keys().filter(is_gone).cloned());
+                removed.extend(without_hint(self.tried.keys(), &hints));
             }
             for agent in removed {
-                self.remove(agent).await;
+                if self.tried.remove(&agent).is_some() {
+                    self.remove_timer(agent).await;
+                }
             }
             for hint in hints {
                 self.handle(hint).await?;
@@ -61,19 +66,29 @@ impl<T: Timers, R: Fn(&Hint, &Result<()>)> Sidecar<T, R> {
             if once {
                 return Ok(self.tried.values().all(|(_, applied)| *applied));
             }
+            response = watcher.next().await?;
         }
     }
 
-    async fn remove(&mut self, agent: String) {
-        if self.tried.remove(&agent).is_some() {
-            let stop = Hint { agent, action: HintAction::Stop.into(), ..Hint::default() };
-            let applied = self.timers.apply(&stop).await;
-            (self.report)(&stop, &applied);
+    /// A name is mistyped, or its agent was removed while no sidecar ran and may have left a timer.
+    async fn refuse_unknown_agents(&mut self, hints: &[Hint]) -> Result<()> {
+        let unknown = without_hint(self.agents.iter(), hints);
+        for agent in &unknown {
+            self.remove_timer(agent.clone()).await;
         }
+        ensure!(unknown.is_empty(), "NOT_FOUND: {} has no agent {} for this token", self.goal, unknown.join(", "));
+        Ok(())
+    }
+
+    async fn remove_timer(&mut self, agent: String) {
+        let stop = Hint { agent, action: HintAction::Stop.into(), ..Hint::default() };
+        let applied = self.timers.apply(&stop).await;
+        (self.report)(&stop, &applied);
     }
 
     async fn handle(&mut self, hint: Hint) -> Result<(), client::Error> {
-        if !self.timers.serves(&hint.agent) || !self.is_due(&hint) {
+        let is_served = self.agents.is_empty() || self.agents.contains(&hint.agent);
+        if !is_served || !self.is_due(&hint) {
             return Ok(());
         }
         let applied = self.timers.apply(&hint).await;
@@ -108,4 +123,9 @@ impl<T: Timers, R: Fn(&Hint, &Result<()>)> Sidecar<T, R> {
             }
         }
     }
+}
+
+fn without_hint<'a>(agents: impl Iterator<Item = &'a String>, hints: &[Hint]) -> Vec<String> {
+    let hinted: HashSet<_> = hints.iter().map(|hint| &hint.agent).collect();
+    agents.filter(|agent| !hinted.contains(agent)).cloned().collect()
 }
