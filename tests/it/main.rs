@@ -3,3 +3,4 @@
 mod harness;
 
 mod cli_usage;
+mod host;

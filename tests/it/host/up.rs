@@ -1,0 +1,151 @@
+//! `rota up` and `rota down`.
+
+use std::net::TcpListener;
+use std::ops::Deref;
+use std::path::Path;
+
+use rota::proto::GetDaemonRequest;
+use rustix::process::{Pid, kill_process};
+
+use super::*;
+use crate::harness::Signal;
+
+const UP: &str = "up --listen 127.0.0.1:0";
+
+/// A sandbox that stops whatever `up` leaves in the background.
+struct Home(Sandbox);
+
+impl Home {
+    fn with_plan(goal: &str, command: &str) -> Self {
+        let home = Self(Sandbox::new());
+        home.write_plan(goal, command);
+        home
+    }
+
+    fn write_plan(&self, goal: &str, command: &str) {
+        let agents = ["alice", "bob"].map(|agent| format!("[[agent]]\nid = '{agent}'\ncommand = '''{command}'''\n"));
+        let todos = format!("{TODO_A}[[todo]]\nid = 'b'\ntitle = 'Do b'\nafter = ['a']\n");
+        self.write(
+            &format!("{goal}.toml"),
+            format!("[goal]\nid = '{goal}'\nobjective = 'Test.'\n{}{todos}", agents.concat()),
+        );
+    }
+
+    fn daemon_pid(&self) -> u32 {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(self.client(None).call(GetDaemonRequest {})).unwrap().pid
+    }
+}
+
+impl Deref for Home {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.0
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        let _ = self.command("down").output();
+    }
+}
+
+#[test]
+fn the_example_runs_from_nothing_to_its_report() {
+    let home = Home(Sandbox::new());
+    fs::create_dir(home.work().join("team")).unwrap();
+    for file in ["plan.toml", "worker.sh", "check.sh"] {
+        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/team");
+        fs::copy(example.join(file), home.work().join("team").join(file)).unwrap();
+    }
+    let output = home.rota(&format!("{UP} team/plan.toml --until-idle")).ok();
+    assert!(output.contains("8 of 8 done") && !output.contains("unverified") && !output.contains('\x1b'), "{output}");
+    assert!(home.read("team/out/report.md").contains("2160 pairs of twins"));
+
+    let again = home.rota(&format!("{UP} team/plan.toml --until-idle --json")).json();
+    assert_eq!(number(&again["status"]["spend"]["lifetime"]["turns"]), 8);
+    let daemon = home.daemon_pid().to_string();
+    assert!(home.rota("down").ok().contains("the daemon"));
+    wait_until(|| process_state(&daemon).is_none());
+}
+
+#[test]
+fn two_ups_at_once_share_one_daemon_and_do_each_todo_once() {
+    let home = Home::with_plan("g", r#"sleep 0.3; echo "$ROTA_TODO" >>runs"#);
+    let ups = [(); 2].map(|()| home.spawn(&format!("{UP} g.toml --until-idle")));
+    for mut up in ups {
+        assert!(up.wait().ok().contains("2 of 2 done"));
+    }
+    assert_eq!(home.read("runs"), "a\nb\n");
+}
+
+#[test]
+fn a_taken_default_port_is_no_obstacle() {
+    // If this fails, something else has the port, which serves as well.
+    let taken = TcpListener::bind("127.0.0.1:7682");
+    let home = Home::with_plan("g", "true");
+    home.rota("up g.toml --until-idle").ok();
+    assert!(taken.is_err() || home.data().address().unwrap() != "127.0.0.1:7682");
+}
+
+#[test]
+fn down_stops_a_detached_team_and_the_daemon_only_with_the_last_one() {
+    let command = r#"echo $$ >"$ROTA_GOAL.tmp"; mv "$ROTA_GOAL.tmp" "$ROTA_GOAL.pid"; sleep 100"#;
+    let home = Home::with_plan("g", command);
+    home.write_plan("h", command);
+    for goal in ["g", "h"] {
+        assert!(home.rota(&format!("{UP} {goal}.toml --detach")).ok().contains("in the background"));
+        wait_for_file(&home, &format!("{goal}.pid"));
+    }
+    assert!(home.rota(&format!("{UP} g.toml --detach")).ok().contains("Another `rota up`"));
+    let is_running = |goal| process_state(home.read(&format!("{goal}.pid")).trim()).is_some();
+
+    assert_eq!(home.rota("down --goal g").ok(), "Stopped the agents of g.\n");
+    assert!(!is_running("g") && is_running("h") && home.json("lease list --goal g")["leases"].is_null());
+    assert_eq!(home.rota("down").ok(), "Stopped the agents of h, and the daemon.\n");
+    assert!(!is_running("h"));
+    home.rota("status").refused("no daemon");
+    assert!(home.rota("down").ok().starts_with("Nothing"));
+}
+
+#[test]
+fn down_leaves_a_daemon_and_a_runner_that_up_did_not_start() {
+    let mut daemon = Daemon::with_plan(&plan("", ""));
+    let mut runner = daemon.spawn("run --agent bob -- true");
+    daemon.write("other.toml", "[goal]\nid = 'h'\nobjective = 'Test.'\n[[agent]]\nid = 'alice'\ncommand = 'true'");
+    wait_until(|| runner.stdout().contains("idle"));
+    let mut up = daemon.spawn("up other.toml");
+    wait_until(|| up.stdout().contains("idle"));
+    daemon.rota("down").ok();
+    up.wait().ok();
+    assert!(daemon.process.exited().is_none() && runner.exited().is_none());
+}
+
+#[test]
+fn a_background_daemon_that_crashes_is_started_again() {
+    let home = Home::with_plan("g", r#"echo "$ROTA_TODO" >>runs; while ! test -f go; do sleep 0.05; done"#);
+    let mut up = home.spawn(&format!("{UP} g.toml --until-idle"));
+    wait_for_file(&home, "runs");
+    kill_process(Pid::from_raw(home.daemon_pid() as i32).unwrap(), Signal::KILL).unwrap();
+    home.write("go", "");
+    up.wait().ok();
+    assert_eq!(home.read("runs"), "a\nb\n");
+}
+
+#[test]
+fn until_idle_exits_3_and_prints_an_agents_text_as_text() {
+    let home = Home::with_plan("g", r#"cp result "$ROTA_RESULT""#);
+    home.write("result", r#"{"kind": "needs_user", "summary": "Which \u001b[2Jone?\nforged line"}"#);
+    let output = home.rota(&format!("{UP} g.toml --until-idle")).exits(3).stdout;
+    assert!(output.contains(r"Which \u001b[2Jone?") && output.contains("rota gate approve"), "{output}");
+    assert!(!output.contains('\x1b') && !output.contains("\nforged"), "{output}");
+}
+
+#[test]
+fn a_mistake_in_the_plan_is_reported_before_any_work() {
+    let home = Home::with_plan("g", "./wroker.sh --fast");
+    home.rota(&format!("{UP} g.toml")).refused("cannot run ./wroker.sh");
+    home.write("bad.toml", "[goal]\nid = 'g'\nobjective = 'Test.'\n[[todo]]\ntitle = 'A'\nafter = ['nothing']");
+    home.rota(&format!("{UP} bad.toml --detach")).refused("bad.toml:6");
+}
