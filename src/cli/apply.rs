@@ -32,8 +32,8 @@ pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<A
     match session.client.call(request).await {
         Err(refusal) if !refusal.violations.is_empty() => {
             let violations = refusal.violations.iter().map(|bad| (&*bad.field, &*bad.description));
-            let unlisted = refusal.metadata.get("unlisted").and_then(|count| count.parse().ok());
-            Err(file.explain(violations, unlisted.unwrap_or(0)).into())
+            let found: usize = refusal.metadata.get("bad_fields").and_then(|count| count.parse().ok()).unwrap_or(0);
+            Err(file.explain(violations, found.saturating_sub(refusal.violations.len())).into())
         }
         answer => Ok(answer?),
     }

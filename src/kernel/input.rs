@@ -65,7 +65,9 @@ impl Problems {
         if more > 0 {
             lines.push(format!("and {more} more"));
         }
-        Err(Refusal { violations: self.listed, ..Refusal::new(Reason::Invalid, lines.join("; ")) })
+        let refusal =
+            Refusal::new(Reason::Invalid, lines.join("; ")).with("bad_fields", self.listed.len() + self.unlisted);
+        Err(Refusal { violations: self.listed, ..refusal })
     }
 
     pub fn unknown(&mut self, field: impl Display, what: &str, name: &str) {
