@@ -68,7 +68,7 @@ pub fn describe(budget: &Budget) -> String {
         let limits = text::join(", ", limits.into_iter().flatten().chain(cost_usd.map(text::dollars)));
         text::when(!limits.is_empty(), format_args!("{limits} {span}"))
     };
-    let window = budget.window.map_or("in each window".into(), |window| format!("in any {window}"));
+    let window = budget.window.map_or("in each window".into(), |window| format!("in any {}", text::span(window)));
     text::join(
         "\n",
         [

@@ -143,8 +143,15 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
-    command.run(&common).unwrap_or_else(|error| output::fail(&error))
+    match Cli::try_parse() {
+        Ok(Cli { command, common }) => command.run(&common).unwrap_or_else(|error| output::fail(&error)),
+        Err(help) if !help.use_stderr() => help.exit(),
+        // It quotes the arguments, which may hold anyone's text.
+        Err(misuse) => {
+            output::warn(misuse.to_string().trim_end());
+            ExitCode::from(2)
+        }
+    }
 }
 
 /// Runs a command on this thread alone, which starts far sooner than a pool. It may yield `()` or an `ExitCode`.

@@ -88,8 +88,9 @@ pub fn attention(status: &GetStatusResponse) -> String {
         return "Nothing needs you.".into();
     }
     let item = |item: &Attention| {
-        let what = one_line(&format!("{} {}: {}", text::words(item.kind()), item.subject, item.text));
-        text::join("\n  ", [what, one_line(&item.command)])
+        // The text of every other kind names its own subject.
+        let label = text::when(item.kind() == AttentionKind::Question, format_args!("question {}: ", item.subject));
+        text::join("\n  ", [one_line(&(label + &item.text)), one_line(&item.command)])
     };
     let more = text::when(status.more_attention, "and more, once these are dealt with");
     section("Needs you", &text::join("\n", status.attention.iter().map(item).chain([more])))
@@ -114,7 +115,7 @@ pub fn agents(agents: &[AgentStatus], if_empty: &str) -> String {
 pub fn spend(spend: &Spend) -> String {
     let budget = spend.budget.unwrap_or_default();
     let window = against(spend.window, budget.turns, budget.tokens, budget.cost_usd);
-    let window = budget.window.map_or(window.clone(), |length| format!("{window} in the last {length}"));
+    let window = budget.window.map_or(window.clone(), |length| format!("{window} in the last {}", text::span(length)));
     Fields::default()
         .add("window", window)
         .add("in all", against(spend.lifetime, budget.lifetime_turns, budget.lifetime_tokens, budget.lifetime_cost_usd))

@@ -99,6 +99,12 @@ pub fn tally(tally: &Tally) -> String {
     format!("{}, {}, {}", count(tally.turns, "turn"), count(tally.tokens, "token"), dollars(tally.cost_usd))
 }
 
+/// As it is typed: whole hours stay hours, so a window reads `24h` and not `1day`.
+pub fn span(span: Duration) -> String {
+    let hours = span.seconds / 3600;
+    if hours > 0 && span == Duration::from_hours(hours) { format!("{hours}h") } else { span.to_string() }
+}
+
 /// As `in 4m 30s` or `2h 5m ago`.
 pub fn relative(time: Timestamp) -> String {
     let millis = (time - SystemTime::now().into()).millis();

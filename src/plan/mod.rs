@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
 pub use problems::PlanError;
-use problems::{Problem, locate};
+use problems::{Problem, SYNTAX_ERRORS_SHOWN, locate};
 pub use values::{parse_duration, parse_time};
 
 use crate::proto::{Duration, Host, Plan};
@@ -57,7 +57,8 @@ impl PlanFile {
         // TOML keeps the carriage returns of a multi-line string, and a shell would choke on them.
         let text = text.replace("\r\n", "\n");
         let (document, syntax_errors) = DeTable::parse_recoverable(&text);
-        let mut problems: Vec<_> = syntax_errors.iter().map(Problem::from).collect();
+        let shown = syntax_errors.iter().take(SYNTAX_ERRORS_SHOWN);
+        let mut problems: Vec<_> = shown.map(|error| Problem::of_syntax(error, &text)).collect();
         if problems.is_empty() {
             let file = sections::read(document.get_ref(), &mut problems);
             if problems.is_empty() {
@@ -65,7 +66,8 @@ impl PlanFile {
                 return Ok(Self { path: path.to_owned(), text, ..file });
             }
         }
-        Err(PlanError::new(path, &text, problems))
+        Err(PlanError::new(path, &text, problems)
+            .and_more(path, syntax_errors.len().saturating_sub(SYNTAX_ERRORS_SHOWN)))
     }
 
     /// Puts a line to each of the daemon's field violations, given as a path such as `todos[3].after[0]` and a message.

@@ -8,6 +8,12 @@ use toml::de::{DeTable, DeValue};
 use super::sections::TODO_SECTIONS;
 use super::table::Value;
 
+/// On each side of a syntax error.
+const QUOTED_BYTES: usize = 30;
+
+/// One mistake can derail the parser for the rest of the file.
+pub const SYNTAX_ERRORS_SHOWN: usize = 25;
+
 #[derive(Debug)]
 pub struct Problem {
     /// In bytes from the start of the file.
@@ -19,11 +25,16 @@ impl Problem {
     pub fn at<T>(place: &toml::Spanned<T>, message: String) -> Self {
         Self { offset: place.span().start, message }
     }
-}
 
-impl From<&toml::de::Error> for Problem {
-    fn from(error: &toml::de::Error) -> Self {
-        Self { offset: error.span().map_or(0, |span| span.start), message: error.message().to_owned() }
+    /// Quotes what stands there, with escapes, since the cause is often invisible, like a no-break space.
+    pub fn of_syntax(error: &toml::de::Error, text: &str) -> Self {
+        let offset = error.span().map_or(0, |span| span.start);
+        let (before, after) = text.split_at_checked(offset).unwrap_or_default();
+        let (before, after) =
+            (before.rsplit('\n').next().unwrap_or_default(), after.split('\n').next().unwrap_or_default());
+        let start = before.ceil_char_boundary(before.len().saturating_sub(QUOTED_BYTES));
+        let quote = [&before[start..], &after[..after.floor_char_boundary(QUOTED_BYTES)]].concat();
+        Self { offset, message: format!("{}, in {quote:?}", error.message()) }
     }
 }
 

@@ -121,6 +121,7 @@ fn mistakes_of_shape_are_named() {
         ("[[todo]]\nresume_when = { todo = \"a\", delay = \"1h\" }", ":5: `resume_when` takes `todo` or `delay`"),
         ("[[agent]]\nttl = \"soon\"", ":5: `ttl` must be a duration"),
         ("check = \"open", ":4: "),
+        ("check =\u{a0}\"tests\"", r#"in "check =\u{a0}"#),
     ] {
         let problems = problems(&format!("{goal}{rest}"));
         assert!(problems[0].contains(expected), "{problems:?} lacks {expected}");

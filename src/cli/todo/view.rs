@@ -115,10 +115,13 @@ fn add_closing(fields: &mut Fields, closing: &Closing) {
 }
 
 pub fn attempt(attempt: &Attempt) -> String {
-    let kind = text::join("", [text::words(attempt.kind()), text::when(attempt.kind == 0, "abandoned")]);
+    let ending = match attempt.kind() {
+        ResultKind::Unspecified => "abandoned".into(),
+        kind => format!("reported {} in", text::words(kind)),
+    };
     let next_step = text::when(!attempt.next_step.is_empty(), format_args!("next: {}", attempt.next_step));
     let details = text::join("\n", [&attempt.summary, &next_step, &attempt.failure, &attempt.check_output]);
-    text::join("\n", [format!("{kind}, by {} in turn {}", attempt.agent, attempt.turn), text::indent(&details)])
+    text::join("\n", [format!("{} {ending} turn {}", attempt.agent, attempt.turn), text::indent(&details)])
 }
 
 pub fn answer(answer: &Answer) -> String {
