@@ -2,5 +2,9 @@
 
 mod harness;
 
+mod cli_commands;
+mod cli_plans;
+mod cli_suggestions;
+mod cli_turns;
 mod cli_usage;
 mod host;
