@@ -121,7 +121,7 @@ export enum Reason {
   UNSPECIFIED = 0,
 
   /**
-   * Bad input. `google.rpc.BadRequest` lists every bad field.
+   * Bad input. `google.rpc.BadRequest` lists the bad fields that fit, and the metadata `bad_fields` counts all.
    *
    * @generated from enum value: REASON_INVALID = 1;
    */
