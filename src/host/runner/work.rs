@@ -120,12 +120,12 @@ impl<'a> Work<'a> {
     }
 
     async fn run_command(&mut self) -> Result<TurnResult, Halt> {
+        let credentials = self.unless_halted(self.childs_credentials()).await?;
+        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
         let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
         let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
         let result_file = scratch.path().join("result.json");
         let is_poll = self.contract.action() == Action::Poll;
-        let credentials = self.unless_halted(self.childs_credentials()).await?;
-        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
         let job = Job {
             argv: self.runner.settings.command.clone(),
             variables: vec![

@@ -41,7 +41,9 @@ fn graph(daemon: &Daemon, random: &mut fastrand::Rng) -> Vec<Vec<String>> {
 /// Gives how often a runner and the daemon were killed.
 fn run_under_fire(daemon: &mut Daemon, random: &mut fastrand::Rng) -> (usize, usize) {
     let start = |daemon: &Daemon, agent| {
-        daemon.spawn(&run(&format!("--goal g --agent a{agent} --until-idle --ttl 1s"), WORKER))
+        let mut runner = daemon.command(&run(&format!("--goal g --agent a{agent} --until-idle --ttl 1s"), WORKER));
+        // A runner that is killed between two steps may leave its scratch directory.
+        Process::spawn(runner.env("TMPDIR", daemon.home()))
     };
     let mut runners: Vec<Process> = (0..RUNNERS).map(|agent| start(daemon, agent)).collect();
     let (mut runner_kills, mut daemon_kills) = (0, 0);
