@@ -7,6 +7,7 @@ pub mod engine;
 pub mod host;
 pub mod kernel;
 pub mod plan;
+pub mod presence;
 pub mod proto;
 pub mod server;
 pub mod store;

@@ -18,6 +18,7 @@ mod lease;
 mod log;
 mod monitor;
 pub mod output;
+mod peers;
 mod progress;
 mod report;
 mod run;
@@ -69,6 +70,8 @@ enum Command {
     Report,
     /// Print the goal's history
     Log(log::Args),
+    /// Show which agents are there, and what each holds
+    Peers(peers::Args),
     /// Show, stop, resume and budget goals
     #[command(subcommand)]
     Goal(goal::Command),
@@ -123,6 +126,7 @@ impl Command {
             Self::Status => block_on(status::run(common)),
             Self::Report => block_on(report::run(common)),
             Self::Log(args) => block_on(args.run(common)),
+            Self::Peers(args) => block_on(args.run(common)),
             Self::Goal(command) => block_on(command.run(common)),
             Self::Agent(command) => block_on(command.run(common)),
             Self::Token(command) => block_on(command.run(common)),

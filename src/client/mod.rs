@@ -11,6 +11,7 @@
 mod connection;
 mod error;
 mod lease;
+mod presence;
 mod retry;
 mod rpc;
 mod turns;
@@ -23,6 +24,7 @@ pub use connection::Target;
 use connection::{Connection, Dialer};
 pub use error::Error;
 pub use lease::{LeaseKeeper, Proof, Uptime};
+pub use presence::{OutputSource, Provider};
 use retry::Retry;
 pub use rpc::{Paged, Unary, Watched};
 pub use turns::TurnStream;

@@ -98,6 +98,12 @@ unary! {
         FailHint(FailHintRequest [operation_id]) -> FailHintResponse
         ClaimNotice(ClaimNoticeRequest [operation_id]) -> ClaimNoticeResponse
     }
+    DirectoryService {
+        ListPeers(ListPeersRequest) -> ListPeersResponse
+        WaitForPeer(WaitForPeerRequest) -> WaitForPeerResponse
+        TailPeer(TailPeerRequest) -> TailPeerResponse
+        ListAttention(ListAttentionRequest) -> ListAttentionResponse
+    }
     AdminService {
         GetDaemon(GetDaemonRequest) -> GetDaemonResponse
         StopDaemon(StopDaemonRequest) -> StopDaemonResponse
@@ -128,6 +134,7 @@ paged! {
     ListAgentsRequest -> agents: AgentStatus
     ListTodosRequest -> todos: Todo
     ListLeasesRequest -> leases: Lease
+    ListPeersRequest -> peers: Peer
     ListTokensRequest -> tokens: Token
     DecideRequest -> explanations: Explanation
 }
@@ -151,4 +158,10 @@ impl Watched for WatchAttentionRequest {
     const PATH: &'static str = "/rota.v1.SchedulerService/WatchAttention";
 }
 
+impl Watched for WatchPeersRequest {
+    type Response = WatchPeersResponse;
+    const PATH: &'static str = "/rota.v1.DirectoryService/WatchPeers";
+}
+
+pub(super) const REPORT_PRESENCE_PATH: &str = "/rota.v1.DirectoryService/ReportPresence";
 pub(super) const SERVE_TURNS_PATH: &str = "/rota.v1.TurnService/ServeTurns";

@@ -15,7 +15,7 @@ pub struct Watcher<R: Watched> {
 }
 
 impl Client {
-    /// Follows the log, hints or attention. Nothing is sent before the first `next`.
+    /// Follows the log, hints, attention or peers. Nothing is sent before the first `next`.
     pub fn watch<R: Watched>(&self, request: R) -> Watcher<R> {
         Watcher { client: self.clone(), request, retry: Retry::new(self.patience), link: None, received_on_link: 0 }
     }

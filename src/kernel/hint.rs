@@ -181,6 +181,7 @@ pub fn acknowledge(tx: &mut Tx, hint: &Hint) -> Decided<()> {
             acknowledged_hint: hint.id.clone(),
             reset_token: hint.reset_token.clone(),
             step: hint.step,
+            interval: hint.interval,
             step_began_at: same_step.map_or(Some(now), |timer| timer.step_began_at),
             ..Timer::default()
         });

@@ -124,7 +124,7 @@ impl Problems {
         self.span_within("ttl", ttl, limits::MIN_TTL, limits::MAX_TTL);
     }
 
-    fn span_within(&mut self, field: impl Display, span: Option<Duration>, least: Duration, most: Duration) {
+    pub fn span_within(&mut self, field: impl Display, span: Option<Duration>, least: Duration, most: Duration) {
         let well_formed = |span: Duration| (0..1_000_000_000).contains(&span.nanos);
         if span.is_some_and(|span| !well_formed(span) || !(least..=most).contains(&span)) {
             let most_hours = most.seconds / 3600;

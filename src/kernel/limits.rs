@@ -34,6 +34,16 @@ pub const OUTAGE_GRACE: Duration = Duration::from_secs(30);
 /// The longest delay, cadence, window or timeout.
 pub const MAX_SPAN: Duration = Duration::from_hours(24 * 366 * 10);
 
+/// A provider or a connection that says nothing for this long is unreachable.
+pub const SILENCE: Duration = Duration::from_secs(15);
+pub const REPORTS_PER_AGENT: usize = 8;
+/// A presence report's own words.
+pub const DETAIL_CHARS: usize = 200;
+pub const DEFAULT_WAIT: Duration = Duration::from_secs(60);
+pub const MAX_WAIT: Duration = Duration::from_hours(1);
+pub const DEFAULT_TAIL_BYTES: u32 = 4 << 10;
+pub const MAX_TAIL_BYTES: u32 = 64 << 10;
+
 pub const DEFAULT_TURNS: u64 = 1_440;
 pub const DEFAULT_WINDOW: Duration = Duration::from_hours(24);
 pub const MAX_TOKENS: u64 = 1 << 50;

@@ -39,4 +39,4 @@ pub use record::{Id, Key, Record, Slot, Stored};
 pub use refusal::{Decided, Refusal, Stop, Violation};
 pub use state::State;
 pub use tx::{Change, Tx};
-pub use views::{Asking, Query, attention, goal_for, hints, log, todos};
+pub use views::{Asking, Query, attention, goal_for, hints, log, peers, todos};

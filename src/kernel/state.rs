@@ -9,6 +9,7 @@ use super::index::Index;
 use super::limits::Settings;
 use super::record::Kind;
 use super::refusal::refuse;
+use super::views::peers::Touched;
 use super::{Decided, Id, Key, Record, Slot, Stop, Stored};
 use crate::proto::{Agent, Cursor, Goal, Head, Lane, Lease, Todo, Turn};
 
@@ -25,6 +26,8 @@ pub struct State {
     old: Generation,
     /// Every receipt whose id is newer than this is still in memory.
     pub(super) forgotten_operation_ms: u64,
+    /// Kept only while somebody follows the directory.
+    pub(super) touched: Option<Touched>,
 }
 
 #[derive(Default)]
@@ -70,6 +73,11 @@ impl State {
         self.count::<Lease>() > 0
     }
 
+    /// Whether [`super::Tx::take_touched`] has news.
+    pub fn has_touched(&self) -> bool {
+        self.touched.as_ref().is_none_or(|touched| !touched.is_empty())
+    }
+
     /// Answers a [`Stop::Load`].
     pub fn remember(&mut self, key: Key, record: Option<Record>) {
         self.young.records.insert(key, record);
@@ -98,6 +106,9 @@ impl State {
         };
         if was_open.is_some() || now_open.is_some() {
             self.index.update(&self.open, was_open.as_ref(), now_open);
+        }
+        if let Some(touched) = &mut self.touched {
+            was_open.iter().chain(now_open).for_each(|record| touched.note(&self.open, &key.id, record));
         }
         if !key.kind.closes() {
             return Some(was_open.map_or(Slot::Empty, Slot::Open));

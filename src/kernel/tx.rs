@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::limits::EVENTS_PER_ENTRY;
 use super::record::Kind;
+use super::views::peers::Touched;
 use super::{Asking, Caller, Decided, Key, Slot, State, Stored};
 use crate::proto::{Event, EventKind, Head, LogEntry, Timestamp};
 
@@ -108,6 +109,16 @@ impl<'a> Tx<'a> {
 
     pub fn asking(&self) -> Asking<'_> {
         Asking { state: self.state, caller: self.caller, now: self.now }
+    }
+
+    /// Whose rows in the directory have changed since the last call, or `None` if anyone's may have. It writes nothing.
+    pub fn take_touched(&mut self) -> Option<Touched> {
+        self.state.touched.replace(Touched::default())
+    }
+
+    /// Undoes the cost of [`Self::take_touched`], until its next call.
+    pub fn stop_noting(&mut self) {
+        self.state.touched = None;
     }
 
     pub(super) fn savepoint(&self) -> Savepoint {

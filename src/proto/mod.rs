@@ -3,6 +3,7 @@
 pub mod json;
 mod mutation;
 mod names;
+mod output;
 mod time;
 
 pub use generated::*;

@@ -33,4 +33,5 @@ short_names! {
     Action AttentionKind BlockCause EffectState EventKind EvidenceKind FaultKind GoalState HandoffState HintAction
     HintDelivery ObligationKind Onboarding Outcome Outlook Phase Priority QuotaState Reason ResultKind Role Standing
     StopReason TodoClass TodoStatus TurnState Verdict
+    CoverageGap PresenceState WaitOutcome
 }

@@ -4,6 +4,7 @@ mod activity;
 mod admin;
 mod auth;
 mod calls;
+mod directory;
 mod serve_turns;
 mod services;
 mod status;
@@ -21,9 +22,11 @@ use tonic::transport::server::TcpIncoming;
 
 use self::activity::Activity;
 use self::auth::Authenticate;
+use self::directory::Directories;
 use self::serve_turns::Sessions;
 use crate::data_dir::DataDir;
 use crate::engine::{Clock, Engine};
+use crate::kernel::limits::SILENCE;
 use crate::store::embedded::Recovery;
 use crate::store::{EmbeddedStore, Store};
 
@@ -31,8 +34,8 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
 
 /// How long calls in flight are given to finish once the daemon is stopping.
 const DRAIN: Duration = Duration::from_secs(3);
-/// A connection that answers no ping for this long is closed, which frees its streams.
-const KEEPALIVE: Duration = Duration::from_secs(20);
+/// A quiet connection is pinged after this long. One that stays silent is closed, which makes its agents unreachable.
+const PING_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Config {
     pub data: DataDir,
@@ -46,6 +49,7 @@ pub struct Config {
 struct Api {
     engine: Arc<Engine>,
     sessions: Arc<Sessions>,
+    directories: Directories,
     activity: Activity,
     recovery: Recovery,
     idle_exit: Option<Duration>,
@@ -81,8 +85,12 @@ impl Daemon {
         let engine = Engine::start(store, clock).await?;
         auth::ensure_owner_token(&engine, &data).await?;
         data.set_address(&listener.local_addr()?.to_string())?;
-        let (sessions, activity, stopping) = Default::default();
-        Ok(Self { api: Arc::new(Api { engine, sessions, activity, recovery, idle_exit, stopping }), data, listener })
+        let (sessions, directories, activity, stopping) = Default::default();
+        Ok(Self {
+            api: Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping }),
+            data,
+            listener,
+        })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -94,8 +102,8 @@ impl Daemon {
         let Self { api, data, listener } = self;
         let (health, routes) = services::routes(&api).await?;
         let server = Server::builder()
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE))
+            .http2_keepalive_interval(Some(PING_INTERVAL))
+            .http2_keepalive_timeout(Some(Duration::from(SILENCE) - PING_INTERVAL))
             .serve_with_incoming_shutdown(
                 Authenticate { api: api.clone(), inner: routes },
                 TcpIncoming::from(listener).with_nodelay(Some(true)),

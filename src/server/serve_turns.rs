@@ -9,10 +9,12 @@ use tonic::Streaming;
 
 use super::Api;
 use super::auth::Bearer;
-use super::streams::{Outbox, Stream};
+use super::streams::{self, Outbox, Stream};
 use crate::engine::{Goal, Pace};
+use crate::kernel::peers::provider;
 use crate::kernel::serve::{Gist, Session};
-use crate::kernel::{Access, Refusal};
+use crate::kernel::{Access, Asking, Refusal};
+use crate::presence::Post;
 use crate::proto::serve_turns_request::{Request, Settle};
 use crate::proto::{Reason, ServeTurnsRequest, ServeTurnsResponse};
 
@@ -61,13 +63,7 @@ impl Api {
 }
 
 async fn receive(requests: &mut Streaming<ServeTurnsRequest>) -> Result<Option<Request>, Refusal> {
-    match requests.message().await {
-        Ok(message) => message.map(|message| message.request.ok_or_else(out_of_order)).transpose(),
-        Err(status) if status.code() == tonic::Code::OutOfRange => {
-            Err(Refusal::new(Reason::LimitExceeded, status.message()))
-        }
-        Err(status) => Err(Refusal::new(Reason::Invalid, status.message())),
-    }
+    streams::receive(requests).await?.map(|message| message.request.ok_or_else(out_of_order)).transpose()
 }
 
 async fn serve(
@@ -79,22 +75,30 @@ async fn serve(
     let caller = outbox.bearer.caller.clone();
     caller.check(Access::Act, &open.goal)?;
     let (goal, mut settle) = (api.engine.goal(&open.goal), open.settle.take());
-    let session = Arc::new(goal.read(&caller, |asking| Session::open(asking.state, &caller, &open)).await?);
+    let admit = |Asking { state, .. }: Asking| {
+        let session = Session::open(state, &caller, &open)?;
+        Ok((session.registered(state, &caller)?, Arc::new(session), api.directories.board(&open.goal, state)))
+    };
+    let (agent, session, board) = goal.read(&caller, admit).await?;
     *api.sessions.0.lock().entry(session.id).or_default() += 1;
     let seat = Seat { sessions: api.sessions.clone(), session, goal };
 
-    let mut told: Option<Gist> = None;
+    let (mut told, mut post): (Option<Gist>, Option<Post>) = (None, None);
     loop {
         outbox.bearer.check().await?;
         let connected = |session| seat.sessions.contains(session);
         let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
         let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
+        if let Some(state) = provider::serving_state(&step.response) {
+            let first = || board.post(&agent, provider::serving(&open.session, state), None);
+            post.get_or_insert_with(first).report(state, "");
+        }
         // Woken for work that a peer took first, the host has nothing new to hear.
         if step.waiting.is_none() || step.waiting != told {
             outbox.send(step.response).await?;
         }
         if is_last {
-            return Ok(());
+            break;
         }
         (settle, told) = tokio::select! {
             biased;
@@ -102,11 +106,13 @@ async fn serve(
                 Some(Request::Settle(settle)) => (Some(settle), None),
                 Some(Request::Next(_)) => (None, None),
                 Some(Request::Open(_)) => return Err(out_of_order()),
-                None => return Ok(()),
+                None => break,
             },
             woken = seat.wait(step.waiting) => woken.map(|()| (None, step.waiting))?,
         };
     }
+    post.into_iter().for_each(Post::leave);
+    Ok(())
 }
 
 impl Seat {

@@ -91,6 +91,14 @@ services! {
         watch_attention(WatchAttentionRequest) -> Stream<WatchAttentionResponse> as WatchAttentionStream = watch_attention;
         claim_notice(ClaimNoticeRequest) -> ClaimNoticeResponse = command;
     }
+    directory_service_server::DirectoryService as DirectoryServiceServer {
+        list_peers(ListPeersRequest) -> ListPeersResponse = list_peers;
+        watch_peers(WatchPeersRequest) -> Stream<WatchPeersResponse> as WatchPeersStream = watch_peers;
+        report_presence(Streaming<ReportPresenceRequest>) -> Stream<ReportPresenceResponse> as ReportPresenceStream = report_presence;
+        wait_for_peer(WaitForPeerRequest) -> WaitForPeerResponse = wait_for_peer;
+        tail_peer(TailPeerRequest) -> TailPeerResponse = tail_peer;
+        list_attention(ListAttentionRequest) -> ListAttentionResponse = list_attention;
+    }
     admin_service_server::AdminService as AdminServiceServer {
         get_daemon(GetDaemonRequest) -> GetDaemonResponse = get_daemon;
         stop_daemon(StopDaemonRequest) -> StopDaemonResponse = stop_daemon;

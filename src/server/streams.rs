@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::Status;
+use tonic::{Code, Status, Streaming};
 
 use super::Api;
 use super::auth::Bearer;
@@ -30,6 +30,14 @@ impl<T> Outbox<T> {
         self.sender.send(Ok(message)).await.ok();
         Ok(())
     }
+}
+
+/// The next request on a stream, or `None` at its end.
+pub async fn receive<T>(requests: &mut Streaming<T>) -> Result<Option<T>, Refusal> {
+    requests.message().await.map_err(|status| {
+        let reason = if status.code() == Code::OutOfRange { Reason::LimitExceeded } else { Reason::Invalid };
+        Refusal::new(reason, status.message())
+    })
 }
 
 impl Api {

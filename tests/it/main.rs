@@ -8,3 +8,4 @@ mod cli_suggestions;
 mod cli_turns;
 mod cli_usage;
 mod host;
+mod peers;

@@ -64,7 +64,7 @@ impl Session {
     }
 
     /// The goal or the agent may have been removed since the stream opened.
-    fn registered(&self, state: &State, caller: &Caller) -> Decided<Arc<Agent>> {
+    pub fn registered(&self, state: &State, caller: &Caller) -> Decided<Arc<Agent>> {
         caller.check_current(state, &self.open.goal)?;
         if state.goal().incarnation != self.incarnation {
             crate::kernel::refusal::refuse!(NotFound, "goal {} was deleted while this stream was open", self.open.goal);

@@ -1,6 +1,7 @@
 //! What is derived from a goal's open records, kept up to date one record at a time so that no decision scans them.
 
 mod gates;
+mod holdings;
 mod pairs;
 mod queue;
 mod standing;
@@ -12,6 +13,7 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::gates::Gates;
+use self::holdings::Holdings;
 use self::pairs::{Pairs, toggle};
 use self::standing::Standings;
 use super::record::Kind;
@@ -41,6 +43,8 @@ pub struct Index {
     pub retrying_obligations: usize,
     /// From an agent to its open turn.
     pub turns: HashMap<Id, Arc<Turn>>,
+    pub claims: Holdings,
+    pub leased_by_hand: Holdings,
     pub reserved: Tally,
     /// The leases that have write scopes, by epoch.
     pub writers: BTreeMap<u64, Arc<Lease>>,
@@ -93,6 +97,9 @@ impl Index {
         if let Some(alarm) = todo.alarm() {
             toggle(&mut self.alarms, (alarm, Kind::Todo, Id::from(&todo.id)), present);
         }
+        if let Some(claim) = &todo.claim {
+            self.claims.set(&claim.agent, &todo.id, present);
+        }
         self.gates.set(todo, present);
         if let Some(gate) = &todo.gate {
             affected.extend(self.gates.within_reach(gate));
@@ -107,6 +114,9 @@ impl Index {
 
     fn set_lease(&mut self, lease: &Arc<Lease>, present: bool, affected: &mut Vec<Id>) {
         toggle(&mut self.expiries, (lease.expires_at.unwrap_or_default(), lease.work().into()), present);
+        if lease.turn.is_empty() {
+            self.leased_by_hand.set(&lease.agent, lease.work(), present);
+        }
         if !lease.writes.is_empty() {
             set_entry(&mut self.writers, lease.epoch(), lease, present);
         }

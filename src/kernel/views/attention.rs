@@ -8,7 +8,7 @@ use crate::kernel::selection::explain_standing;
 use crate::kernel::{Decided, State, gate, hint};
 use crate::proto::*;
 
-const WATCHED: usize = 1_000;
+pub(super) const LISTED: usize = 1_000;
 
 pub struct Needs {
     pub attention: Vec<Attention>,
@@ -16,7 +16,7 @@ pub struct Needs {
 }
 
 pub(super) fn watch(asking: Asking, _: &WatchAttentionRequest) -> Decided<Needs> {
-    Ok(Needs { attention: all(asking).take(WATCHED).collect(), position: asking.state.position })
+    Ok(Needs { attention: all(asking).take(LISTED).collect(), position: asking.state.position })
 }
 
 pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
@@ -26,7 +26,7 @@ pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
 }
 
 /// `occasion` tells one time that the subject needs a person from the next.
-fn item(kind: AttentionKind, subject: &str, occasion: u64, text: String, command: String) -> Attention {
+pub(super) fn item(kind: AttentionKind, subject: &str, occasion: u64, text: String, command: String) -> Attention {
     let cause = format!("{}:{subject}:{occasion}", kind.short_name());
     Attention { cause, kind: kind.into(), subject: subject.to_owned(), text, command }
 }

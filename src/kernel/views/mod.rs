@@ -5,9 +5,12 @@ pub(super) mod contract;
 pub(super) mod decision;
 pub mod hints;
 pub mod log;
+pub mod peers;
 mod status;
 pub mod todos;
 mod turns;
+
+use std::sync::Arc;
 
 pub use status::goal_for;
 
@@ -61,4 +64,6 @@ queries! {
     GetHintRequest -> GetHintResponse: ReadHints, hints::get;
     WatchHintsRequest -> hints::Hints: ReadHints, hints::all;
     WatchAttentionRequest -> attention::Needs: ReadHints, attention::watch;
+    WatchPeersRequest -> u64: Read, peers::watch;
+    TailPeerRequest -> (Arc<Agent>, u32): Act, peers::provider::tail;
 }

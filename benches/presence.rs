@@ -1,0 +1,183 @@
+//! Presence at scale, against a daemon of its own on loopback: `cargo bench --bench presence`.
+//!
+//! Every agent and every subscriber has a connection of its own, so `ulimit -n` must allow a little over 10,000.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rota::client::{Client, Provider, Target, Watcher};
+use rota::data_dir::DataDir;
+use rota::proto::*;
+use tempfile::TempDir;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const GOAL: &str = "bench";
+const AGENTS: usize = 10_000;
+const SUBSCRIBERS: usize = 1_000;
+/// The size of the team that the subscribers follow.
+const TEAM: usize = 1_000;
+const CHANGES: usize = 200;
+/// Enough to fill every buffer between the daemon and a subscriber that does not read.
+const FLOOD_ROUNDS: usize = 100;
+const PATIENCE: Duration = Duration::from_secs(300);
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    timeout(PATIENCE, connected_agents()).await??;
+    timeout(PATIENCE, fan_out()).await?
+}
+
+async fn connected_agents() -> Result<()> {
+    let daemon = Daemon::start(AGENTS).await?;
+    let (before, began, mut streams) = (daemon.resident_mb()?, Instant::now(), Vec::new());
+    for agent in (0..AGENTS).map(name) {
+        let open = serve_turns_request::Open { goal: GOAL.into(), agent, ..Default::default() };
+        let mut stream = daemon.client().serve_turns(open);
+        stream.next().await?;
+        streams.push(stream);
+    }
+    let connecting = began.elapsed();
+    // Longer than the silence that would make them unreachable.
+    sleep(Duration::from_secs(20)).await;
+    let peers = daemon.client().list(ListPeersRequest { goal: GOAL.into(), ..Default::default() }).await?;
+    let idle = peers.iter().flat_map(|peer| &peer.presence).filter(|seen| seen.state() == PresenceState::Idle).count();
+    ensure!(idle == AGENTS, "only {idle} agents are still connected");
+    let after = daemon.resident_mb()?;
+    println!("{AGENTS} agents on ServeTurns: {after} MB resident, {before} MB before; connected in {connecting:.1?}");
+    Ok(())
+}
+
+async fn fan_out() -> Result<()> {
+    let daemon = Daemon::start(TEAM).await?;
+    let client = daemon.client();
+    let team: Vec<_> = (0..TEAM).map(|number| provide(&client, number)).collect();
+    report_all(&team, &mut subscribe(&client).await?, "").await?;
+    let (usual, later) =
+        (Audience::gather(&daemon).await?.measure(&team[0]).await?, "with a subscriber that never reads");
+    println!("one change to {SUBSCRIBERS} subscribers: {usual}");
+
+    let (mut reading, _stalled) = (subscribe(&client).await?, subscribe(&daemon.client()).await?);
+    let mut resident = Vec::new();
+    for half in 0..2 {
+        for round in 0..FLOOD_ROUNDS {
+            report_all(&team, &mut reading, &format!("{half} {round:<190}")).await?;
+        }
+        resident.push(daemon.resident_mb()?);
+    }
+    println!("{later}: {resident:?} MB resident after each {} changes", FLOOD_ROUNDS * TEAM);
+    println!("{later}: {}", Audience::gather(&daemon).await?.measure(&team[0]).await?);
+    Ok(())
+}
+
+fn name(number: usize) -> String {
+    format!("agent-{number:05}")
+}
+
+fn provide(client: &Client, number: usize) -> Provider {
+    let (goal, agent, provider, handle) = (GOAL.into(), name(number), "bench".into(), "only".into());
+    client.provide(report_presence_request::Open { goal, agent, provider, handle, ..Default::default() }, None)
+}
+
+/// Reads past the snapshot.
+async fn subscribe(client: &Client) -> Result<Watcher<WatchPeersRequest>> {
+    let mut rows = client.watch(WatchPeersRequest { goal: GOAL.into() });
+    while rows.next().await?.partial {}
+    Ok(rows)
+}
+
+/// Has every provider report, and waits until a subscriber has seen them all.
+async fn report_all(team: &[Provider], rows: &mut Watcher<WatchPeersRequest>, detail: &str) -> Result<()> {
+    team.iter().for_each(|provider| provider.report(PresenceState::Idle, detail));
+    let is_reported = |seen: &&Presence| seen.state() == PresenceState::Idle && seen.detail == detail;
+    let mut seen = 0;
+    while seen < team.len() {
+        seen += rows.next().await?.peers.iter().flat_map(|peer| &peer.presence).filter(is_reported).count();
+    }
+    Ok(())
+}
+
+/// Subscribers that each tell when a change reached them.
+struct Audience {
+    arrivals: mpsc::Receiver<Instant>,
+    _subscribers: JoinSet<()>,
+}
+
+impl Audience {
+    async fn gather(daemon: &Daemon) -> Result<Self> {
+        let ((arrived, arrivals), mut subscribers) = (mpsc::channel(SUBSCRIBERS), JoinSet::new());
+        for _ in 0..SUBSCRIBERS {
+            let (mut rows, arrived) = (subscribe(&daemon.client()).await?, arrived.clone());
+            subscribers
+                .spawn(async move { while rows.next().await.is_ok() && arrived.send(Instant::now()).await.is_ok() {} });
+        }
+        Ok(Self { arrivals, _subscribers: subscribers })
+    }
+
+    /// From a provider's report to each subscriber's receipt of it.
+    async fn measure(mut self, provider: &Provider) -> Result<String> {
+        let (mut each, mut last) = (Vec::new(), Vec::new());
+        for change in 0..CHANGES {
+            sleep(Duration::from_millis(10)).await;
+            let began = Instant::now();
+            provider.report([PresenceState::Working, PresenceState::Blocked][change % 2], "");
+            for _ in 0..SUBSCRIBERS {
+                each.push(self.arrivals.recv().await.context("the subscribers have gone")? - began);
+            }
+            last.extend(each.last());
+        }
+        Ok(format!("{}; to the last of them {}", percentiles(each), percentiles(last)))
+    }
+}
+
+fn percentiles(mut delays: Vec<Duration>) -> String {
+    delays.sort_unstable();
+    format!("p50 {:.1?}, p99 {:.1?}", delays[delays.len() / 2], delays[delays.len() * 99 / 100])
+}
+
+struct Daemon {
+    process: std::process::Child,
+    dir: TempDir,
+}
+
+impl Daemon {
+    async fn start(agents: usize) -> Result<Self> {
+        let dir = TempDir::new()?;
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rota"));
+        // The idle exit ends it even if this program is killed.
+        command.args(["serve", "--listen", "127.0.0.1:0", "--idle-exit", "1m", "--data"]).arg(dir.path());
+        let daemon = Self { process: command.env("ROTA_LOG", "warn").stdin(Stdio::null()).spawn()?, dir };
+        let goal = Some(Goal { id: GOAL.into(), objective: "Be present.".into(), ..Goal::default() });
+        let agents = (0..agents).map(|number| Agent { id: name(number), ..Agent::default() }).collect();
+        let plan = Some(Plan { goal, agents, ..Plan::default() });
+        daemon
+            .client()
+            .with_patience(Duration::from_secs(10))
+            .call(ApplyPlanRequest { plan, ..Default::default() })
+            .await?;
+        Ok(daemon)
+    }
+
+    /// With a connection of its own.
+    fn client(&self) -> Client {
+        Client::new(Target::Local { dir: DataDir::new(self.dir.path()), token: None })
+    }
+
+    /// Linux only.
+    fn resident_mb(&self) -> Result<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
+        Ok(kib.trim_end_matches("kB").trim().parse::<u64>()? * 1024 / 1_000_000)
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).ok();
+    }
+}

@@ -1,0 +1,7 @@
+//! Who is connected now. It is advisory, lives in memory alone, and knows no rule of work.
+
+mod board;
+mod feed;
+
+pub use board::{Board, Post, Read};
+pub use feed::{Feed, Place, Update};
