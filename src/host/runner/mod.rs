@@ -1,6 +1,7 @@
 //! Takes turns for one agent: holds the lease, runs the command and the check, and settles.
 
 mod channel;
+mod presence;
 mod result;
 mod turn;
 mod work;
@@ -20,6 +21,7 @@ use crate::client::{self, Client, TurnStream, Unary};
 use crate::proto::serve_turns_request::Open;
 use crate::proto::*;
 use channel::Channel;
+use presence::LiveOutput;
 use turn::Aftermath;
 
 const DEFAULT_TTL: Duration = Duration::from_secs(60);
@@ -74,6 +76,7 @@ pub struct Runner {
     childs_token: OnceCell<IssueTokenResponse>,
     turns_begun: AtomicU64,
     in_turn: watch::Sender<bool>,
+    live: Arc<LiveOutput>,
 }
 
 impl Runner {
@@ -87,6 +90,7 @@ impl Runner {
             childs_token: OnceCell::new(),
             turns_begun: AtomicU64::new(0),
             in_turn: watch::Sender::new(false),
+            live: Arc::default(),
         }
     }
 
@@ -104,10 +108,12 @@ impl Runner {
         let (ttl, log_dir) = (self.ttl(), self.log_dir());
         let open = Open { goal, agent, host: Some(host), ttl, log_dir, ..Open::default() };
         let mut stream = self.client.serve_turns(open);
+        // The stream itself says whether the agent is working.
+        let provider = self.provide(PresenceState::Unknown);
         let last = self.serve_on(&mut stream).await;
         // The stream goes first, or the daemon would answer the release with another contract.
-        let unread = timeout(FAREWELL, stream.close()).await.ok().flatten();
-        if let Some(contract) = unread {
+        let ((), unread) = tokio::join!(provider.leave(), timeout(FAREWELL, stream.close()));
+        if let Ok(Some(contract)) = unread {
             self.try_briefly(turn::release(&contract, Some(Usage::default()))).await;
         }
         self.leave(last).await
@@ -124,10 +130,10 @@ impl Runner {
         if let Some(decision) = &begun.idle {
             self.tell(Event::Idle(decision));
         }
-        match begun.contract {
-            Some(contract) => self.leave(self.take_turn(contract, Channel::Calls).await).await,
-            None => Ok(()),
-        }
+        let Some(contract) = begun.contract else { return Ok(()) };
+        let provider = self.provide(PresenceState::Working);
+        let last = self.take_turn(contract, Channel::Calls).await;
+        tokio::join!(self.leave(last), provider.leave()).0
     }
 
     async fn serve_on(&self, stream: &mut TurnStream) -> Aftermath {
@@ -226,7 +232,8 @@ impl Runner {
             for_runner: true,
             ..Default::default()
         };
-        Ok(self.childs_token.get_or_try_init(|| self.client.call(request)).await?.secret.clone())
+        let issued = self.childs_token.get_or_try_init(|| self.client.call(request)).await?;
+        Ok(self.live.secret.get_or_init(|| issued.secret.clone()).clone())
     }
 
     fn ttl(&self) -> Option<Duration> {

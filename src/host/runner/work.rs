@@ -44,6 +44,7 @@ impl<'a> Work<'a> {
         site.leash.stop = runner.stop.clone();
         let log = runner.settings.log_dir.join(format!("{}.log", contract.turn));
         site.log = Log::open(&log, contract.recorded.is_some());
+        *runner.live.log.lock() = Some(log);
         let usage = contract.recorded.as_ref().map_or(Some(Usage::default()), |recorded| recorded.usage);
         Self { runner, contract, site, usage, failure_output: String::new() }
     }

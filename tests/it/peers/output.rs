@@ -51,7 +51,7 @@ fn the_runner_offers_its_output_without_its_token_or_a_path() {
         let daemon = team(SHARED);
         let _runner = daemon.spawn(&format!("run --agent alice {mode} -- sh -c 'echo using $ROTA_TOKEN; sleep 120'"));
         let tail = wait_for(|| Some(daemon.rota("peers tail alice").stdout).filter(|text| text.contains("using")));
-        assert!(tail.ends_with("using [token]\n"), "{tail}");
+        assert!(tail.contains("using ****") && !tail.contains("rota_"), "{tail}");
         let rows = daemon.json("peers").to_string();
         assert!(rows.contains("WORKING") && !rows.contains('/'), "{rows}");
     }
