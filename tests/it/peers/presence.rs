@@ -129,7 +129,7 @@ async fn presence_creates_no_identity_changes_no_claim_and_writes_nothing() {
     assert_eq!(in_state(&client, "alice", Unreachable).await.claims, ["parser"]);
     let needs = attention(&client).await;
     assert_eq!(subjects(&needs), [(AttentionKind::StaleClaim, "parser"), (AttentionKind::Question, "go")]);
-    assert!(daemon.rota("peers attention").ok().contains("stale claim parser"));
+    assert!(daemon.rota("peers attention").ok().contains("parser is claimed by alice"));
     assert_eq!(list().await.unwrap().cursor, before.cursor);
 
     daemon.restart();
