@@ -60,7 +60,7 @@ WAIT_OUTCOME_UNREACHABLE: WaitOutcome
 WAIT_OUTCOME_WORK_CHANGED: WaitOutcome
 
 class Presence(_message.Message):
-    __slots__ = ("state", "provider", "handle", "occupant", "observed_at", "detail", "offers_output")
+    __slots__ = ("state", "provider", "handle", "occupant", "observed_at", "detail", "offers_output", "left")
     STATE_FIELD_NUMBER: _ClassVar[int]
     PROVIDER_FIELD_NUMBER: _ClassVar[int]
     HANDLE_FIELD_NUMBER: _ClassVar[int]
@@ -68,6 +68,7 @@ class Presence(_message.Message):
     OBSERVED_AT_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     OFFERS_OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    LEFT_FIELD_NUMBER: _ClassVar[int]
     state: PresenceState
     provider: str
     handle: str
@@ -75,7 +76,8 @@ class Presence(_message.Message):
     observed_at: _timestamp_pb2.Timestamp
     detail: str
     offers_output: bool
-    def __init__(self, state: _Optional[_Union[PresenceState, str]] = ..., provider: _Optional[str] = ..., handle: _Optional[str] = ..., occupant: _Optional[str] = ..., observed_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detail: _Optional[str] = ..., offers_output: bool = ...) -> None: ...
+    left: bool
+    def __init__(self, state: _Optional[_Union[PresenceState, str]] = ..., provider: _Optional[str] = ..., handle: _Optional[str] = ..., occupant: _Optional[str] = ..., observed_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detail: _Optional[str] = ..., offers_output: bool = ..., left: bool = ...) -> None: ...
 
 class Peer(_message.Message):
     __slots__ = ("agent", "presence", "others", "gap", "lease", "title", "lease_count", "claims", "claim_count", "wakes_every")
