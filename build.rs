@@ -19,6 +19,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     for field in ["closing", "history", "gate", "monitor", "watch", "lease"] {
         config.boxed(format!(".rota.v1.Todo.{field}"));
     }
+    // Likewise for the messages of every turn.
+    for field in ["TurnResult.vision", "TurnResult.amendment", "Contract.guidance", "Contract.proposal"] {
+        config.boxed(format!(".rota.v1.{field}"));
+    }
+    config.btree_map(["."]);
     tonic_prost_build::configure()
         .build_client(false)
         .extern_path(".google.protobuf.Timestamp", "crate::proto::Timestamp")

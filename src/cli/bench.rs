@@ -181,6 +181,6 @@ fn completion(contract: Contract, last: bool) -> Settle {
         ..TurnResult::default()
     };
     let receipt = CheckReceipt { check: contract.check, passed: true, output: String::new() };
-    let attestation = Attestation { check: Some(receipt), anchors: vec![commit] };
+    let attestation = Attestation { check: Some(receipt), anchors: vec![commit], ..Attestation::default() };
     Settle { turn: contract.turn, epoch, result: Some(result), attestation: Some(attestation), last }
 }

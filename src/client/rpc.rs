@@ -71,6 +71,8 @@ unary! {
         AnswerGate(AnswerGateRequest [operation_id]) -> AnswerGateResponse
         ObserveMonitor(ObserveMonitorRequest [operation_id]) -> ObserveMonitorResponse
         RaiseSignal(RaiseSignalRequest [operation_id]) -> RaiseSignalResponse
+        CheckSources(CheckSourcesRequest [operation_id]) -> CheckSourcesResponse
+        RefuteSource(RefuteSourceRequest [operation_id]) -> RefuteSourceResponse
     }
     LeaseService {
         AcquireLease(AcquireLeaseRequest [operation_id]) -> AcquireLeaseResponse
@@ -104,6 +106,39 @@ unary! {
         TailPeer(TailPeerRequest) -> TailPeerResponse
         ListAttention(ListAttentionRequest) -> ListAttentionResponse
     }
+    RequestService {
+        SendRequest(SendRequestRequest [operation_id]) -> SendRequestResponse
+        GetRequest(GetRequestRequest) -> GetRequestResponse
+        ListRequests(ListRequestsRequest) -> ListRequestsResponse
+        ReadRequest(ReadRequestRequest [operation_id]) -> ReadRequestResponse
+        AnswerRequest(AnswerRequestRequest [operation_id]) -> AnswerRequestResponse
+        ReviseRequest(ReviseRequestRequest [operation_id]) -> ReviseRequestResponse
+        CancelRequest(CancelRequestRequest [operation_id]) -> CancelRequestResponse
+    }
+    VisionService {
+        GetVision(GetVisionRequest) -> GetVisionResponse
+        SetVision(SetVisionRequest [operation_id]) -> SetVisionResponse
+        ProposeDream(ProposeDreamRequest [operation_id]) -> ProposeDreamResponse
+        AnswerDream(AnswerDreamRequest [operation_id]) -> AnswerDreamResponse
+        ReadEvidence(ReadEvidenceRequest) -> ReadEvidenceResponse
+        GetRoute(GetRouteRequest) -> GetRouteResponse
+        VerifyAcceptance(VerifyAcceptanceRequest [operation_id]) -> VerifyAcceptanceResponse
+        DismissObligation(DismissObligationRequest [operation_id]) -> DismissObligationResponse
+    }
+    AmendmentService {
+        FreezeIntent(FreezeIntentRequest [operation_id]) -> FreezeIntentResponse
+        GetAlignment(GetAlignmentRequest) -> GetAlignmentResponse
+        ProposeAmendment(ProposeAmendmentRequest [operation_id]) -> ProposeAmendmentResponse
+        VerifyAmendment(VerifyAmendmentRequest [operation_id]) -> VerifyAmendmentResponse
+        ReserveAmendment(ReserveAmendmentRequest [operation_id]) -> ReserveAmendmentResponse
+        CommitAmendment(CommitAmendmentRequest [operation_id]) -> CommitAmendmentResponse
+        AbortAmendment(AbortAmendmentRequest [operation_id]) -> AbortAmendmentResponse
+        AdoptIntent(AdoptIntentRequest [operation_id]) -> AdoptIntentResponse
+        GetAmendment(GetAmendmentRequest) -> GetAmendmentResponse
+        ListAmendments(ListAmendmentsRequest) -> ListAmendmentsResponse
+        BindSession(BindSessionRequest [operation_id]) -> BindSessionResponse
+        ResolveSession(ResolveSessionRequest) -> ResolveSessionResponse
+    }
     AdminService {
         GetDaemon(GetDaemonRequest) -> GetDaemonResponse
         StopDaemon(StopDaemonRequest) -> StopDaemonResponse
@@ -136,6 +171,8 @@ paged! {
     ListLeasesRequest -> leases: Lease
     ListPeersRequest -> peers: Peer
     ListTokensRequest -> tokens: Token
+    ListRequestsRequest -> requests: PeerRequest
+    ListAmendmentsRequest -> amendments: AmendmentStatus
     DecideRequest -> explanations: Explanation
 }
 

@@ -32,7 +32,7 @@ pub async fn attest(
     };
     let (dir, evidence) = (site.dir.clone(), evidence.to_vec());
     let hashing = tokio::task::spawn_blocking(move || evidence.iter().filter_map(|item| anchor(&dir, item)).collect());
-    Ok(Attestation { check: receipt, anchors: hashing.await.unwrap_or_default() })
+    Ok(Attestation { check: receipt, anchors: hashing.await.unwrap_or_default(), ..Attestation::default() })
 }
 
 pub(super) fn job(check: &Check, timeout: Option<Duration>) -> Job {

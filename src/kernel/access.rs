@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::refusal::refuse;
-use super::{Decided, Id, Refusal, State};
+use super::{Decided, Id, Refusal, State, intent};
 use crate::proto::{Agent, Reason, Role, ShortName, Token};
 
 /// What a call asks of its caller's role.
@@ -140,9 +140,16 @@ impl Caller {
     }
 
     /// As [`Self::agent`], except that the owner need not name one.
-    pub(super) fn acting(&self, state: &State, named: &str) -> Decided<Acting> {
+    pub(super) fn speaking(&self, state: &State, named: &str) -> Decided<Acting> {
         let agent = if self.is_owner() && named.is_empty() { None } else { Some(self.agent(state, named)?) };
         Ok(Acting { agent, is_owner: self.is_owner() })
+    }
+
+    /// As [`Self::speaking`], for a write that an agent may not make while it is behind on the goal's intent.
+    pub(super) fn acting(&self, state: &State, named: &str) -> Decided<Acting> {
+        let acting = self.speaking(state, named)?;
+        acting.agent.iter().try_for_each(|agent| intent::check_adopted(state, &agent.id))?;
+        Ok(acting)
     }
 
     /// An agent's word is not proof.

@@ -6,7 +6,7 @@ use super::limits::OUTPUT_CHARS;
 use super::refusal::refuse;
 use super::selection::explain_wait;
 use super::todo::{check_status, lifecycle};
-use super::{Decided, Tx, effect};
+use super::{Decided, Tx, effect, requirement, source};
 use crate::proto::{Attestation, CheckReceipt, Closing, Evidence, EvidenceKind, Outcome, Todo, TodoStatus};
 
 pub fn validate_attestation(tx: &Tx, problems: &mut Problems, attestation: Option<&Attestation>) -> Decided<()> {
@@ -16,6 +16,8 @@ pub fn validate_attestation(tx: &Tx, problems: &mut Problems, attestation: Optio
     }
     let at = Path::Root("attestation");
     problems.evidence(at.field("anchors"), &attestation.anchors);
+    requirement::validate_receipts(problems, at.field("checks"), &attestation.checks);
+    source::validate(problems, at.field("sources"), &attestation.sources);
     let output = attestation.check.as_ref().map_or("", |receipt| &receipt.output);
     problems.text(at.field("check").field("output"), output, OUTPUT_CHARS);
     Ok(())
@@ -25,12 +27,14 @@ pub enum Proof<'a> {
     /// The record of a completion that may be written.
     Accepted(Closing),
     CheckFailed(&'a CheckReceipt),
+    /// What it was built on is no longer current.
+    SourceInvalid(String),
 }
 
-/// Weighs a claim that `todo` is complete.
+/// Weighs a claim that `todo` is complete, made under the lease of `epoch`.
 pub fn prove<'a>(
-    tx: &Tx,
-    actor: Actor,
+    tx: &mut Tx,
+    (actor, epoch): (Actor, u64),
     todo: &Todo,
     (summary, evidence): (&str, &[Evidence]),
     attestation: Option<&'a Attestation>,
@@ -38,6 +42,15 @@ pub fn prove<'a>(
     check_status(todo, "completed", &[TodoStatus::Open])?;
     if todo.gate.is_some() {
         refuse!(IllegalTransition, "{} is a gate, which is answered and not completed", todo.id);
+    }
+    if !todo.chain.is_empty() {
+        if attestation.is_none() && !source::recorded(tx, &todo.chain)?.is_empty() {
+            refuse!(ReceiptMissing, "{} uses other todos' evidence, which a host must look at again", todo.id);
+        }
+        source::compare(tx, &todo.chain, attestation.map_or(&[], |attestation| &attestation.sources))?;
+        if let Some(fault) = source::faults(tx, &todo.chain).next() {
+            return Ok(Proof::SourceInvalid(fault.to_string()));
+        }
     }
     let receipt = attestation.and_then(|attestation| attestation.check.as_ref());
     let check = tx.check_for(todo);
@@ -51,7 +64,7 @@ pub fn prove<'a>(
         _ => {}
     }
     effect::check_resolved(tx, &todo.id)?;
-    if tx.index.waits(todo) {
+    if tx.index.waits(todo) && (epoch == 0 || epoch != todo.finishing_epoch) {
         refuse!(NotSelectable, "{} {}", todo.id, explain_wait(tx, todo));
     }
     let mut evidence = merge(evidence, attestation.map_or(&[], |attestation| &attestation.anchors));

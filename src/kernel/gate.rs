@@ -70,7 +70,7 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpe
     if gate.global != (gate.scope.is_empty() && gate.todos.is_empty() && gate.agent.is_empty()) {
         problems.add(field, "needs either a scope, todos or an agent, or else to be declared global");
     }
-    let lists = [&spec.after, &spec.writes, &spec.needs, &spec.capabilities, &spec.exclude];
+    let lists = [&spec.after, &spec.writes, &spec.needs, &spec.capabilities, &spec.exclude, &spec.covers, &spec.uses];
     let names = [&spec.check, &spec.claim, &spec.unblocks];
     if lists.iter().any(|list| !list.is_empty()) || names.iter().any(|name| !name.is_empty()) {
         problems.add(at, "a gate is a question, and takes none of the fields that guard work");
@@ -126,17 +126,28 @@ fn tell_agents(tx: &mut Tx, gate: &Gate, answer: &Answer) {
         true => tx.all::<Agent>().into_iter().map(|(id, _)| id.clone()).collect(),
         false => tx.get::<Agent>(&gate.agent).map(|agent| Id::from(&agent.id)).into_iter().collect(),
     };
+    agents.iter().for_each(|agent| tell_agent(tx, agent, answer));
+}
+
+/// The agent's next contract shows it.
+pub fn tell_agent(tx: &mut Tx, agent: &str, answer: &Answer) {
     let position = tx.next_position();
-    for agent in agents {
-        tx.update::<Lane>(&agent, |lane| {
+    if tx.get::<Agent>(agent).is_some() {
+        tx.update::<Lane>(agent, |lane| {
             breaker::keep_last(&mut lane.answers, answer.clone());
             lane.last_answer = position;
         });
     }
 }
 
-fn tell_obligations(tx: &mut Tx, answer: &Answer) {
-    let asked: Vec<_> = tx.index.obligations.values().filter(|owed| owed.gate == answer.gate).cloned().collect();
+pub fn tell_obligations(tx: &mut Tx, answer: &Answer) {
+    let asked: Vec<_> = tx
+        .all::<Obligation>()
+        .into_iter()
+        .map(|(_, owed)| owed)
+        .filter(|owed| owed.gate == answer.gate)
+        .cloned()
+        .collect();
     for owed in asked {
         tx.update::<Obligation>(&owed.id, |owed| {
             breaker::keep_last(&mut owed.history.get_or_insert_default().answers, answer.clone());

@@ -33,7 +33,7 @@ pub fn action(state: &State, applicant: Applicant, next: &Next) -> (HintAction, 
     let action = match next {
         Next::Stopped => return stop(StopReason::Stopped),
         Next::NoTurnBudget => return stop(StopReason::Paused),
-        _ if quota::outlook(state) == Outlook::Complete && has_had_work(state) => return stop(StopReason::Terminal),
+        _ if quota::outlook(state) == Outlook::Complete => return stop(StopReason::Terminal),
         _ if state.goal().automation_off => return stop(StopReason::AutomationOff),
         Next::NoWork if waits_for_nobody(state, &applicant.agent.id) => {
             return stop(StopReason::PeerCoordinationBlocked);
@@ -45,11 +45,6 @@ pub fn action(state: &State, applicant: Applicant, next: &Next) -> (HintAction, 
         Next::NoWork => idle_action(state, applicant),
     };
     (action, StopReason::Unspecified)
-}
-
-/// A goal that was only just registered is empty, not finished.
-fn has_had_work(state: &State) -> bool {
-    state.head.verified + state.head.unverified + state.head.closed > 0
 }
 
 fn idle_action(state: &State, applicant: Applicant) -> HintAction {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::breaker::{self, Yield};
 use super::refusal::refuse;
-use super::{Decided, Refusal, State, Tx, effect, turn};
+use super::{Decided, Refusal, State, Tx, effect, requirement, turn};
 use crate::proto::{
-    Attempt, Duration, EventKind, Fence, Lease, Reason, Settlement, ShortName, Todo, TodoStatus, Turn, TurnState, Usage,
+    Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Todo,
+    TodoStatus, Turn, TurnState, Usage,
 };
 
 impl Lease {
@@ -26,6 +27,8 @@ pub enum Ending {
     Released(Option<Usage>),
     Transferred,
     Revoked,
+    /// By an amendment.
+    Cancelled,
     Expired,
     /// Its todo moved to this status.
     Displaced(TodoStatus),
@@ -88,6 +91,14 @@ pub fn renew(tx: &mut Tx, lease: &Lease, ttl: Option<Duration>) -> Decided<Lease
 
 /// Removes a lease whose turn, if it has one, the caller ends.
 pub fn remove(tx: &mut Tx, work: &str) {
+    // Whatever its holder did, the workspace may no longer be as it was tested.
+    match tx.get::<Todo>(work) {
+        Some(todo) if todo.is_work() => requirement::work_changed(tx),
+        None if tx.get::<Obligation>(work).is_none_or(|owed| owed.kind() != ObligationKind::Audit) => {
+            requirement::expire_passed_checks(tx)
+        }
+        _ => {}
+    }
     effect::orphan(tx, work);
     tx.remove::<Lease>(work);
 }
@@ -100,6 +111,7 @@ pub fn end(tx: &mut Tx, work: &str, ending: Ending) -> Decided<()> {
         Ending::Released(_) => "was released".to_owned(),
         Ending::Transferred => "was transferred".to_owned(),
         Ending::Revoked => "was revoked".to_owned(),
+        Ending::Cancelled => "was cancelled by an amendment".to_owned(),
         Ending::Expired if lease.graced => "ran out after the daemon was down".to_owned(),
         Ending::Expired => "ran out".to_owned(),
         Ending::Displaced(status) => format!("ended when the todo became {}", status.short_name()),
@@ -123,7 +135,7 @@ fn abandon(tx: &mut Tx, turn: &Turn, lease: &Lease, ending: Ending, failure: Str
     let charged = turn::charge_for(tx, turn, usage.unwrap_or(turn.reserved.unwrap_or_default().into()), false);
     let outcome = match ending {
         Ending::Expired if lease.graced => Yield::Blameless,
-        Ending::Displaced(_) => Yield::Blameless,
+        Ending::Displaced(_) | Ending::Cancelled => Yield::Blameless,
         _ => Yield::Abandoned,
     };
     let attempt = Attempt { failure: format!("abandoned: {failure}"), ..turn::attempt(turn, recorded) };

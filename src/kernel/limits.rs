@@ -21,6 +21,16 @@ pub const OPEN_TODOS: usize = 100_000;
 pub const AGENTS: usize = 10_000;
 pub const RUNNER_TOKENS_PER_AGENT: usize = 4;
 pub const EVENTS_PER_ENTRY: usize = 1_000;
+pub const BRIEF_BYTES: usize = 16 << 10;
+pub const OPEN_REQUESTS_PER_SENDER: usize = 100;
+pub const REPLIES: usize = 16;
+pub const REQUEST_REVISIONS: u32 = 8;
+pub const RESERVATIONS: u32 = 16;
+pub const OPEN_PROPOSALS: usize = 100;
+/// How many todos one may use, directly or not, and how many steps away.
+pub const CHAIN_TODOS: usize = 64;
+pub const CHAIN_DEPTH: usize = 16;
+pub const VISION_CHARS: u32 = 1_200;
 pub const VIOLATIONS: usize = 25;
 
 pub const DEFAULT_PAGE: usize = 100;
@@ -60,6 +70,8 @@ pub struct Settings {
     pub stalled_turns: u32,
     pub todo_turns: u32,
     pub abandoned_turns: u32,
+    pub replan_turns: u32,
+    pub vision_chars: usize,
 }
 
 impl From<Policy> for Settings {
@@ -73,6 +85,8 @@ impl From<Policy> for Settings {
             stalled_turns: policy.stalled_turns.unwrap_or(2),
             todo_turns: policy.todo_turns.unwrap_or(20),
             abandoned_turns: policy.abandoned_turns.unwrap_or(5),
+            replan_turns: policy.replan_turns.unwrap_or(20),
+            vision_chars: policy.vision_chars.unwrap_or(VISION_CHARS) as usize,
         }
     }
 }

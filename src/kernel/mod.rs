@@ -4,8 +4,10 @@
 //! A [`Query`] only reads. Either may answer [`Stop::Load`] to ask for closed records and be run again.
 
 mod access;
+mod amendment;
 mod breaker;
 mod budget;
+mod closure;
 mod commands;
 mod completion;
 mod effect;
@@ -13,6 +15,7 @@ mod gate;
 mod hint;
 mod index;
 mod input;
+mod intent;
 mod lease;
 pub mod limits;
 mod monitor;
@@ -21,8 +24,13 @@ mod operation;
 mod quota;
 mod record;
 mod refusal;
+mod replan;
+mod request;
+mod requirement;
 mod resume;
 mod selection;
+mod session;
+mod source;
 mod state;
 pub mod timers;
 mod todo;
@@ -30,6 +38,7 @@ pub mod token;
 mod turn;
 mod tx;
 mod views;
+mod vision;
 mod write_scope;
 
 pub use access::{Access, Caller};

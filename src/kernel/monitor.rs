@@ -5,7 +5,7 @@ use super::input::{Path, Problems, invalid};
 use super::limits::{REF_CHARS, doubled};
 use super::todo::add::Batch;
 use super::todo::{amend, lifecycle, spec};
-use super::{Decided, State, Tx, resume};
+use super::{Decided, State, Tx, requirement, resume};
 use crate::proto::{Closing, Duration, EventKind, Monitor, Observation, Outcome, Timestamp, Todo, TodoSpec};
 
 /// The wait grows to at most 8 times the cadence.
@@ -79,6 +79,7 @@ pub fn observe(
         }
         return Ok(None);
     }
+    requirement::work_changed(tx);
     tx.log(EventKind::MonitorChanged, &todo.id).by(actor.agent).saying(format!("generation {generation}"));
     // What the monitor's author wrote keeps its author's authority.
     let (author, specs) = match successors {

@@ -1,56 +1,127 @@
-//! Obligations: planning that is owed. One lasts until the facts that gave rise to it change.
+//! Obligations: planning that is owed. One keeps its id until it is settled.
 
 use std::sync::Arc;
 
-use super::{Id, State, Tx};
-use crate::proto::{Agent, EventKind, Lease, Obligation, ObligationKind, ShortName, Todo};
+use compact_str::format_compact;
 
-pub fn open_replan(tx: &mut Tx, agent: &str, todo: &str, reason: String) {
-    open(tx, ObligationKind::Replan, agent, todo, reason);
+use super::quota::Applicant;
+use super::{Id, State, Tx, amendment, intent};
+use crate::proto::{Agent, EventKind, Lease, Obligation, ObligationKind, Proposal, ShortName, Todo, Trigger};
+
+impl Obligation {
+    /// What the index files it under. No todo's id holds a space.
+    pub(super) fn topic(&self) -> Id {
+        if self.todo.is_empty() { subject_topic(&self.subject) } else { Id::from(&self.todo) }
+    }
+}
+
+fn subject_topic(subject: &str) -> Id {
+    format_compact!(" {subject}")
+}
+
+pub fn open_replan(tx: &mut Tx, agent: &str, todo: &str, trigger: Trigger, reason: String) {
+    let (kind, trigger) = (ObligationKind::Replan.into(), trigger.into());
+    open(
+        tx,
+        Obligation { kind, trigger, agent: agent.to_owned(), todo: todo.to_owned(), reason, ..Obligation::default() },
+    );
+}
+
+/// Does nothing while one on the same subject is unsettled.
+pub fn open_replan_once(tx: &mut Tx, agent: &str, subject: &str, trigger: Trigger, reason: String) {
+    if !tx.index.owed_on.has(&subject_topic(subject)) {
+        let (kind, trigger, subject) = (ObligationKind::Replan.into(), trigger.into(), subject.to_owned());
+        open(tx, Obligation { kind, trigger, agent: agent.to_owned(), subject, reason, ..Obligation::default() });
+    }
 }
 
 pub fn open_resume(tx: &mut Tx, todo: &Todo, reason: String) {
-    open(tx, ObligationKind::Resume, todo.claimant(), &todo.id, reason);
+    let (kind, agent) = (ObligationKind::Resume.into(), todo.claimant().to_owned());
+    open(tx, Obligation { kind, agent, todo: todo.id.clone(), reason, ..Obligation::default() });
 }
 
-fn open(tx: &mut Tx, kind: ObligationKind, agent: &str, todo: &str, reason: String) {
-    let sequence = tx.next_sequence();
+pub fn open(tx: &mut Tx, mut owed: Obligation) {
+    owed.sequence = tx.next_sequence();
     // No todo's id holds a colon, so leases on both can share one table.
-    let id = format!("{}:{sequence}", kind.short_name());
-    let agent = if tx.get::<Agent>(agent).is_some() { agent } else { "" };
-    tx.log(EventKind::ObligationOpened, &id).by(agent).saying(&reason);
-    let (agent, todo) = (agent.to_owned(), todo.to_owned());
-    let obligation =
-        Obligation { id: id.clone(), kind: kind.into(), agent, todo, reason, sequence, ..Obligation::default() };
-    tx.put::<Obligation>(&id, obligation);
+    owed.id = format!("{}:{}", owed.kind().short_name(), owed.sequence);
+    if tx.get::<Agent>(&owed.agent).is_none() {
+        owed.agent.clear();
+    }
+    store(tx, Arc::new(owed));
 }
 
-/// A turn that is bound to one of them stays open, and finds it settled.
-pub fn settle_about(tx: &mut Tx, todo: &str) {
-    for id in tx.index.owed_on.of(todo).cloned().collect::<Vec<Id>>() {
-        tx.remove::<Obligation>(&id);
-        tx.log(EventKind::ObligationSettled, &id);
+fn store(tx: &mut Tx, owed: Arc<Obligation>) {
+    tx.log(EventKind::ObligationOpened, &owed.id).by(&owed.agent).saying(&owed.reason);
+    tx.put::<Obligation>(&owed.id, owed.clone());
+}
+
+/// An obligation that follows from the goal as it stands, with its attempts if a turn has been bound to it.
+pub fn derive(state: &State, id: String, describe: impl FnOnce() -> Obligation) -> Arc<Obligation> {
+    state.get::<Obligation>(&id).cloned().unwrap_or_else(|| Arc::new(Obligation { id, derived: true, ..describe() }))
+}
+
+/// Stores a derived obligation for its first turn, in place of any that earlier facts left behind.
+pub fn bind(tx: &mut Tx, owed: &Arc<Obligation>) {
+    if tx.get::<Obligation>(&owed.id).is_none() {
+        for lapsed in tx.index.owed_on.of(&owed.topic()).cloned().collect::<Vec<Id>>() {
+            tx.remove::<Obligation>(&lapsed);
+        }
+        store(tx, owed.clone());
     }
 }
 
-/// The agent's own obligations and the goal's, each in order of precedence.
-fn lists<'a>(state: &'a State, agent: &str) -> [impl Iterator<Item = &'a Arc<Obligation>> + use<'a>; 2] {
-    [agent, ""].map(|owner| {
-        let range = (Id::from(owner), i32::MIN, 0)..=(Id::from(owner), i32::MAX, u64::MAX);
-        state.index.obligations.range(range).map(|(_, obligation)| obligation)
-    })
+/// A turn that is bound to it stays open, and finds it settled.
+pub fn settle(tx: &mut Tx, id: &str) {
+    if tx.get::<Obligation>(id).is_some() {
+        tx.remove::<Obligation>(id);
+        tx.log(EventKind::ObligationSettled, id);
+    }
 }
 
-/// The first that the agent can take now.
-pub fn next<'a>(state: &'a State, agent: &str) -> Option<&'a Arc<Obligation>> {
+pub fn settle_about(tx: &mut Tx, todo: &str) {
+    for id in tx.index.owed_on.of(todo).cloned().collect::<Vec<Id>>() {
+        settle(tx, &id);
+    }
+}
+
+pub fn settle_subject(tx: &mut Tx, subject: &str) {
+    settle_about(tx, &subject_topic(subject));
+}
+
+/// An agent is at it, or will be after a retry delay. An earlier derivation of it counts, so only one plans at a time.
+pub fn is_under_way(state: &State, owed: &Obligation) -> bool {
+    let is_leased = |id: &str| state.get::<Lease>(id).is_some();
+    owed.not_before.is_some()
+        || is_leased(&owed.id)
+        || owed.derived && state.index.owed_on.of(&owed.topic()).any(|id| is_leased(id))
+}
+
+pub fn is_available(state: &State, owed: &Obligation) -> bool {
+    let waits = state.get::<Todo>(&owed.gate).is_some() || state.get::<Proposal>(&owed.gate).is_some();
+    !owed.escalated && !waits && !is_under_way(state, owed)
+}
+
+/// The stored obligations of one agent, or under the empty id of the goal, in order of precedence.
+pub fn of<'a>(state: &'a State, owner: &str) -> impl Iterator<Item = &'a Arc<Obligation>> + use<'a> {
+    let range = (Id::from(owner), i32::MIN, 0)..=(Id::from(owner), i32::MAX, u64::MAX);
+    state.index.obligations.range(range).map(|(_, obligation)| obligation)
+}
+
+/// The first that the agent must take before any todo.
+pub fn next(state: &State, applicant: Applicant) -> Option<Arc<Obligation>> {
+    let agent = applicant.agent.id.as_str();
+    if applicant.host.worker {
+        return None;
+    }
+    if let Some(rebase) = intent::rebase_owed(state, agent) {
+        return Some(rebase).filter(|rebase| is_available(state, rebase));
+    }
     if state.index.obligations.is_empty() {
         return None;
     }
-    let available = |owed: &&Arc<Obligation>| {
-        !owed.escalated
-            && owed.not_before.is_none()
-            && state.get::<Lease>(&owed.id).is_none()
-            && state.get::<Todo>(&owed.gate).is_none()
+    let suits = |owed: &&Arc<Obligation>| {
+        is_available(state, owed)
+            && (owed.kind() != ObligationKind::Verify || amendment::may_verify(state, &owed.subject, agent))
     };
-    lists(state, agent).into_iter().filter_map(|mut list| list.find(available)).min_by_key(|owed| owed.kind)
+    [agent, ""].into_iter().filter_map(|owner| of(state, owner).find(suits)).min_by_key(|owed| owed.kind).cloned()
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::budget::{self, Shortfall};
 use super::selection::Seeker;
-use super::{State, obligation};
+use super::{Caller, State, closure, intent, obligation, replan};
 use crate::proto::{
-    Action, Agent, GoalState, Host, Lease, Obligation, ObligationKind, Outlook, QuotaState, Standing, Tally, Timestamp,
-    Todo, Turn,
+    Action, Agent, GoalState, Host, Lease, Obligation, ObligationKind, Outlook, QuotaState, Role, Standing, Tally,
+    Timestamp, Todo, Turn,
 };
 
 /// An agent on one host.
@@ -15,6 +15,8 @@ use crate::proto::{
 pub struct Applicant<'a> {
     pub agent: &'a Agent,
     pub host: &'a Host,
+    /// Its token can attest checks, without which an audit would be of no use.
+    pub attests: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,11 @@ impl<'a> Applicant<'a> {
     /// A host that the call does not declare is the one registered for the agent.
     pub fn new(agent: &'a Agent, declared: Option<&'a Host>) -> Self {
         static PLAIN: Host = Host { capabilities: Vec::new(), worker: false, reports_no_cost: false };
-        Self { agent, host: declared.or(agent.host.as_ref()).unwrap_or(&PLAIN) }
+        Self { agent, host: declared.or(agent.host.as_ref()).unwrap_or(&PLAIN), attests: true }
+    }
+
+    pub fn called_by(self, caller: &Caller) -> Self {
+        Self { attests: caller.token().role() != Role::Agent, ..self }
     }
 
     pub fn seeker(&self) -> Seeker<'a> {
@@ -75,21 +81,30 @@ impl<'a> Applicant<'a> {
             return stop;
         }
         let seeker = self.seeker();
-        let owed = if self.host.worker { None } else { obligation::next(state, seeker.agent) };
-        let work = owed.cloned().map(Work::Obligation).or_else(|| {
-            let standings = [Standing::Ready, Standing::Due, Standing::Candidate];
-            let standings = if self.host.worker { &standings[..] } else { &standings[..2] };
-            seeker.select(state, standings).cloned().map(Work::Todo)
-        });
+        let standings = [Standing::Ready, Standing::Due, Standing::Candidate];
+        let standings = if self.host.worker { &standings[..] } else { &standings[..2] };
+        let work = match obligation::next(state, *self) {
+            Some(owed) => Some(Work::Obligation(owed)),
+            None if self.is_behind(state) => return Next::NoWork,
+            None => seeker.select(state, standings).cloned().map(Work::Todo),
+        };
+        let work = work.or_else(|| replan::before_waiting(state, *self).map(Work::Obligation));
         match work.map(|work| self.admit(state, work, now)) {
             // Polls spend no slot, so one that is due goes ahead of work that must wait for one.
-            Some(Next::Throttled(shortfall)) => match seeker.select(state, &[Standing::Due]) {
-                Some(monitor) => self.admit(state, Work::Todo(monitor.clone()), now),
-                None => Next::Throttled(shortfall),
-            },
+            Some(Next::Throttled(shortfall)) => {
+                match seeker.select(state, &[Standing::Due]).filter(|_| !self.is_behind(state)) {
+                    Some(monitor) => self.admit(state, Work::Todo(monitor.clone()), now),
+                    None => Next::Throttled(shortfall),
+                }
+            }
             Some(run) => run,
             None => self.idle(state),
         }
+    }
+
+    /// A worker cannot weigh a new intent, so it adopts one by beginning a turn.
+    fn is_behind(&self, state: &State) -> bool {
+        !self.host.worker && intent::is_stale(state, &self.agent.id)
     }
 
     /// What keeps the agent from any work at all.
@@ -111,14 +126,21 @@ impl<'a> Applicant<'a> {
 
     pub fn admit(&self, state: &State, work: Work, now: Timestamp) -> Next {
         let action = match &work {
-            Work::Obligation(owed) if owed.kind() == ObligationKind::Resume => Action::Resume,
-            Work::Obligation(_) => Action::Replan,
+            Work::Obligation(owed) => match owed.kind() {
+                ObligationKind::Rebase => Action::Rebase,
+                ObligationKind::Verify => Action::Verify,
+                ObligationKind::Answer => Action::Answer,
+                ObligationKind::Resume => Action::Resume,
+                ObligationKind::Audit => Action::Audit,
+                ObligationKind::Replan | ObligationKind::Unspecified => Action::Replan,
+            },
             Work::Todo(todo) if todo.monitor.is_some() => Action::Poll,
             Work::Todo(todo) if is_stalled(state, todo) => Action::Recover,
             Work::Todo(_) => Action::Work,
         };
-        // A host polls a monitor that has a check by itself, and calls no model.
-        let is_free = matches!(&work, Work::Todo(todo) if action == Action::Poll && !todo.check.is_empty());
+        // A host runs an audit, or a monitor's check, by itself, and calls no model.
+        let is_free = action == Action::Audit
+            || matches!(&work, Work::Todo(todo) if action == Action::Poll && !todo.check.is_empty());
         let slots = u64::from(action != Action::Poll);
         match if is_free { Ok(Tally::default()) } else { budget::admit(state, self.agent, slots, now) } {
             Ok(reserve) => Next::Run { work, action, reserve },
@@ -156,9 +178,9 @@ pub fn outlook(state: &State) -> Outlook {
     let retries = state.index.standings.count(Standing::Retrying) > 0 || state.index.retrying_obligations > 0;
     if state.count::<Lease>() > 0 || retries && state.goal().state() == GoalState::Active {
         Outlook::Busy
-    } else if state.count::<Todo>() + state.count::<Obligation>() > 0 {
-        Outlook::Idle
-    } else {
+    } else if closure::is_complete(state) {
         Outlook::Complete
+    } else {
+        Outlook::Idle
     }
 }

@@ -7,10 +7,7 @@ use compact_str::CompactString;
 use prost::encoding::{decode_varint, encode_varint};
 use prost::{DecodeError, Message};
 
-use crate::proto::{
-    Agent, Effect, Goal, Head, Lane, Lease, Mark, Meter, Obligation, Operation, PastBuckets, Plan, Text, Todo, Token,
-    Turn,
-};
+use crate::proto::*;
 
 /// Most ids fit inline, so copying one into an index allocates nothing.
 pub type Id = CompactString;
@@ -88,12 +85,20 @@ records! {
     Plan = b'p',
     Operation = b'r',
     Token = b's',
+    PeerRequest = b'q',
+    Vision = b'v',
+    Dream = b'd',
+    Course = b'c',
+    Coverage = b'y',
+    Proposal = b'w',
+    SourceFault = b'f',
 }
 
 impl Kind {
     /// Records of the other kinds are open until they are removed.
     pub fn closes(self) -> bool {
-        matches!(self, Self::Todo | Self::Text | Self::Turn | Self::Effect | Self::Mark | Self::Plan | Self::Operation)
+        use Kind::*;
+        matches!(self, Todo | Text | Turn | Effect | Mark | Plan | Operation | PeerRequest | Proposal)
     }
 }
 

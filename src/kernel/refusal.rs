@@ -47,9 +47,11 @@ impl From<Refusal> for Stop {
 }
 
 impl Stop {
-    /// Gives a refusal another reason, keeping its message.
+    /// Gives a refusal another reason, keeping its message. One that says more exactly what to repair stays.
     pub(super) fn because(mut self, reason: Reason) -> Self {
-        if let Self::Refused(refusal) = &mut self {
+        if let Self::Refused(refusal) = &mut self
+            && !matches!(refusal.reason, Reason::VisionBudgetExceeded | Reason::NeedsRebase)
+        {
             refusal.reason = reason;
         }
         self

@@ -86,6 +86,13 @@ pub fn signal_mark(condition: &ResumeCondition) -> Option<String> {
     matches!(condition.when, Some(When::Signal(_))).then(|| trigger(condition))?.map(String::from)
 }
 
+/// A signal stays raised. Returns how many todos were waiting for it.
+pub fn raise(tx: &mut Tx, signal: &str) -> Decided<usize> {
+    let trigger = signal_trigger(signal);
+    tx.close::<Mark>(&trigger, Mark {});
+    fire(tx, &trigger)
+}
+
 /// Wakes all that wait for `trigger`, and returns how many they were.
 pub fn fire(tx: &mut Tx, trigger: &str) -> Decided<usize> {
     let waiting: Vec<Id> = tx.index.awaiting.of(trigger).cloned().collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::todo::check_unclaimed;
-use super::{Refusal, State, effect, lease, write_scope};
+use super::{Refusal, State, effect, lease, source, write_scope};
 use crate::proto::{Lease, Reason, Standing, Todo};
 
 /// An agent, with what its host can do.
@@ -89,23 +89,29 @@ pub fn explain_standing(state: &State, todo: &Todo) -> String {
             format!("is leased to {}", state.get::<Lease>(&todo.id).map_or("", |lease| &lease.agent))
         }
         Standing::Waiting => explain_wait(state, todo),
-        Standing::Gated => match state.index.gates.on_todo(&state.open, todo) {
-            Some(gate) => format!("waits for gate {gate}"),
+        Standing::Gated => explain_gating(state, todo),
+        Standing::Retrying => format!("failed, and is retried at {not_before}"),
+        Standing::Held => match source::faults(state, &todo.chain).next() {
+            Some(fault) => format!("is held because {fault}"),
             None => {
-                format!("needs {}, which the owner has not approved", todo.ungranted().next().map_or("", |need| need))
+                let effect = effect::unresolved(state, &todo.id).next().map_or("", |effect| &effect.r#ref);
+                format!("is held until the outcome of {effect} is known")
             }
         },
-        Standing::Retrying => format!("failed, and is retried at {not_before}"),
-        Standing::Held => {
-            let effect = effect::unresolved(state, &todo.id).next().map_or("", |effect| &effect.r#ref);
-            format!("is held until the outcome of {effect} is known")
-        }
         Standing::Blocked => format!("is blocked: {}", todo.block.as_ref().map_or("", |block| &block.reason)),
         Standing::Deferred => format!("is deferred until {condition}"),
         Standing::Candidate => format!("was deferred until {condition}, and can be reopened"),
         Standing::Watching => format!("is next polled at {not_before}"),
         Standing::Asking => "is a question for the owner".into(),
         Standing::Done | Standing::Unspecified => "is done".into(),
+    }
+}
+
+fn explain_gating(state: &State, todo: &Todo) -> String {
+    match (state.index.gates.on_todo(&state.open, todo), todo.ungranted().next()) {
+        (Some(gate), _) => format!("waits for gate {gate}"),
+        (_, Some(need)) => format!("needs {need}, which the owner has not approved"),
+        _ => format!("waits for the proposal {}", state.index.contested.of(&todo.id).next().map_or("", |id| id)),
     }
 }
 

@@ -4,10 +4,13 @@ use super::lease::{self, Ending};
 use super::limits::OUTAGE_GRACE;
 use super::record::Kind;
 use super::todo::amend;
-use super::{Decided, Id, State, Tx, monitor, resume};
+use super::{Decided, Id, State, Tx, amendment, monitor, resume};
 use crate::proto::{Duration, EventKind, Lease, Obligation, Outcome, Standing, Timestamp, Todo};
 
 pub fn next_deadline(state: &State) -> Option<Timestamp> {
+    if amendment::ready(state).is_some() {
+        return Some(Timestamp::default());
+    }
     let expiry = state.index.expiries.first().map(|expiry| expiry.0);
     expiry.into_iter().chain(state.index.alarms.first().map(|alarm| alarm.0)).min()
 }
@@ -21,8 +24,12 @@ pub fn advance(tx: &mut Tx) -> Decided<()> {
     while let Some((_, kind, id)) = tx.index.alarms.first().filter(|alarm| alarm.0 <= now).cloned() {
         match kind {
             Kind::Obligation => tx.update::<Obligation>(&id, |owed| owed.not_before = None),
+            Kind::Proposal => amendment::reservation::abort_withdrawn(tx, &id)?,
             _ => ring(tx, &id)?,
         }
+    }
+    while amendment::ready(tx).is_some() {
+        amendment::commit_ready(tx)?;
     }
     Ok(())
 }

@@ -29,9 +29,9 @@ pub fn attempt(turn: &Turn, result: Option<&TurnResult>) -> Attempt {
     Attempt { turn: turn.id.clone(), agent: turn.agent.clone(), kind, summary, next_step, ..Attempt::default() }
 }
 
-/// Tokens and cost count however the turn ends. A slot is spent only on a writeback, and never on a poll.
+/// Tokens and cost count however the turn ends. A slot is spent only on a writeback, and never on a poll or an audit.
 pub fn charge_for(state: &State, turn: &Turn, usage: Usage, written_back: bool) -> Tally {
-    let is_poll = turn.action() == Action::Poll;
+    let is_poll = matches!(turn.action(), Action::Poll | Action::Audit);
     let cost_usd = match state.get::<Agent>(&turn.agent).and_then(|agent| budget::price(state, agent)) {
         Some(price) if usage.cost_usd == 0.0 => (usage.tokens as f64 * price / 1e6).min(MAX_COST_USD),
         _ => usage.cost_usd,

@@ -16,7 +16,7 @@ pub fn read(document: &DeTable<'_>, problems: &mut Vec<Problem>) -> PlanFile {
         problems.push(Problem { offset: 0, message: "a plan needs a [goal] with an `id` and an `objective`".into() });
     }
     Table::read("the plan", document, problems, |file| {
-        let not_in_file = ["checks", "state", "automation_off", "incarnation", "created_at"];
+        let not_in_file = ["checks", "state", "automation_off", "incarnation", "created_at", "basis"];
         let goal = file.table("goal", |goal| goal.message::<Goal>(&not_in_file));
         let checks = checks(file);
         let (agents, launches): (_, Vec<_>) = file.tables("agent", agent).into_iter().map(|(_, agent)| agent).unzip();

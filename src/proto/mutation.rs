@@ -60,6 +60,26 @@ mutations! {
     AcknowledgeHintRequest -> AcknowledgeHintResponse
     FailHintRequest -> FailHintResponse
     ClaimNoticeRequest -> ClaimNoticeResponse
+    SendRequestRequest -> SendRequestResponse
+    ReadRequestRequest -> ReadRequestResponse
+    AnswerRequestRequest -> AnswerRequestResponse
+    ReviseRequestRequest -> ReviseRequestResponse
+    CancelRequestRequest -> CancelRequestResponse
+    SetVisionRequest -> SetVisionResponse
+    ProposeDreamRequest -> ProposeDreamResponse
+    AnswerDreamRequest -> AnswerDreamResponse
+    VerifyAcceptanceRequest -> VerifyAcceptanceResponse
+    DismissObligationRequest -> DismissObligationResponse
+    FreezeIntentRequest -> FreezeIntentResponse
+    ProposeAmendmentRequest -> ProposeAmendmentResponse
+    VerifyAmendmentRequest -> VerifyAmendmentResponse
+    ReserveAmendmentRequest -> ReserveAmendmentResponse
+    CommitAmendmentRequest -> CommitAmendmentResponse
+    AbortAmendmentRequest -> AbortAmendmentResponse
+    AdoptIntentRequest -> AdoptIntentResponse
+    BindSessionRequest -> BindSessionResponse
+    CheckSourcesRequest -> CheckSourcesResponse
+    RefuteSourceRequest -> RefuteSourceResponse
     IssueTokenRequest -> IssueTokenResponse
     RevokeTokenRequest -> RevokeTokenResponse
 }

@@ -30,8 +30,9 @@ macro_rules! short_names {
 }
 
 short_names! {
-    Action AttentionKind BlockCause EffectState EventKind EvidenceKind FaultKind GoalState HandoffState HintAction
-    HintDelivery ObligationKind Onboarding Outcome Outlook Phase Priority QuotaState Reason ResultKind Role Standing
-    StopReason TodoClass TodoStatus TurnState Verdict
-    CoverageGap PresenceState WaitOutcome
+    Action AdvancementPolicy AmendmentClass AttentionKind BlockCause Cancellation CheckpointDecision CoverageGap
+    DeltaKind EffectState EventKind EvidenceKind FaultKind GoalState HandoffState HintAction HintDelivery LeaseImpact
+    ObligationKind Onboarding OutOfPolicy Outcome Outlook PathOutcome Phase PresenceState Priority ProposalState
+    QuotaState Reason RequestState RequirementStatus ResultKind Role SourceStatus Stance Standing StopReason TodoClass
+    TodoStatus Trigger TurnState Verdict VisionStage WaitOutcome
 }

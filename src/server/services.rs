@@ -62,6 +62,8 @@ services! {
         answer_gate(AnswerGateRequest) -> AnswerGateResponse = command;
         observe_monitor(ObserveMonitorRequest) -> ObserveMonitorResponse = command;
         raise_signal(RaiseSignalRequest) -> RaiseSignalResponse = command;
+        check_sources(CheckSourcesRequest) -> CheckSourcesResponse = command;
+        refute_source(RefuteSourceRequest) -> RefuteSourceResponse = command;
     }
     lease_service_server::LeaseService as LeaseServiceServer {
         acquire_lease(AcquireLeaseRequest) -> AcquireLeaseResponse = command;
@@ -98,6 +100,39 @@ services! {
         wait_for_peer(WaitForPeerRequest) -> WaitForPeerResponse = wait_for_peer;
         tail_peer(TailPeerRequest) -> TailPeerResponse = tail_peer;
         list_attention(ListAttentionRequest) -> ListAttentionResponse = list_attention;
+    }
+    request_service_server::RequestService as RequestServiceServer {
+        send_request(SendRequestRequest) -> SendRequestResponse = command;
+        get_request(GetRequestRequest) -> GetRequestResponse = query;
+        list_requests(ListRequestsRequest) -> ListRequestsResponse = query;
+        read_request(ReadRequestRequest) -> ReadRequestResponse = command;
+        answer_request(AnswerRequestRequest) -> AnswerRequestResponse = command;
+        revise_request(ReviseRequestRequest) -> ReviseRequestResponse = command;
+        cancel_request(CancelRequestRequest) -> CancelRequestResponse = command;
+    }
+    vision_service_server::VisionService as VisionServiceServer {
+        get_vision(GetVisionRequest) -> GetVisionResponse = query;
+        set_vision(SetVisionRequest) -> SetVisionResponse = command;
+        propose_dream(ProposeDreamRequest) -> ProposeDreamResponse = command;
+        answer_dream(AnswerDreamRequest) -> AnswerDreamResponse = command;
+        read_evidence(ReadEvidenceRequest) -> ReadEvidenceResponse = query;
+        get_route(GetRouteRequest) -> GetRouteResponse = query;
+        verify_acceptance(VerifyAcceptanceRequest) -> VerifyAcceptanceResponse = command;
+        dismiss_obligation(DismissObligationRequest) -> DismissObligationResponse = command;
+    }
+    amendment_service_server::AmendmentService as AmendmentServiceServer {
+        freeze_intent(FreezeIntentRequest) -> FreezeIntentResponse = command;
+        get_alignment(GetAlignmentRequest) -> GetAlignmentResponse = query;
+        propose_amendment(ProposeAmendmentRequest) -> ProposeAmendmentResponse = command;
+        verify_amendment(VerifyAmendmentRequest) -> VerifyAmendmentResponse = command;
+        reserve_amendment(ReserveAmendmentRequest) -> ReserveAmendmentResponse = command;
+        commit_amendment(CommitAmendmentRequest) -> CommitAmendmentResponse = command;
+        abort_amendment(AbortAmendmentRequest) -> AbortAmendmentResponse = command;
+        adopt_intent(AdoptIntentRequest) -> AdoptIntentResponse = command;
+        get_amendment(GetAmendmentRequest) -> GetAmendmentResponse = query;
+        list_amendments(ListAmendmentsRequest) -> ListAmendmentsResponse = query;
+        bind_session(BindSessionRequest) -> BindSessionResponse = command;
+        resolve_session(ResolveSessionRequest) -> ResolveSessionResponse = query;
     }
     admin_service_server::AdminService as AdminServiceServer {
         get_daemon(GetDaemonRequest) -> GetDaemonResponse = get_daemon;

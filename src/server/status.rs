@@ -15,7 +15,9 @@ const VIOLATIONS_BYTES: usize = 2_400;
 fn code(reason: Reason) -> Code {
     use Reason::*;
     match reason {
-        Invalid | EvidenceRequired | WritebackRejected | QuotaSpendRejected => Code::InvalidArgument,
+        Invalid | EvidenceRequired | WritebackRejected | QuotaSpendRejected | VisionBudgetExceeded => {
+            Code::InvalidArgument
+        }
         Unauthenticated => Code::Unauthenticated,
         Forbidden => Code::PermissionDenied,
         NotFound => Code::NotFound,
@@ -25,9 +27,8 @@ fn code(reason: Reason) -> Code {
         CursorInvalid => Code::OutOfRange,
         Unavailable => Code::Unavailable,
         IllegalTransition | LeaseHeld | StaleEpoch | Claimed | NotSelectable | Paused | TurnOpen | TurnSettled
-        | ReceiptMissing | ValidationFailed | IdentityMismatch | EffectUnknown | ReplanNoop | CostUnknown => {
-            Code::FailedPrecondition
-        }
+        | ReceiptMissing | ValidationFailed | IdentityMismatch | EffectUnknown | ReplanNoop | CostUnknown
+        | NotFrozen | RootIntent | SourceInvalid => Code::FailedPrecondition,
         Unspecified => Code::Internal,
     }
 }

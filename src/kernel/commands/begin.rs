@@ -11,7 +11,7 @@ use crate::kernel::quota::{Applicant, Next, Work};
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::lifecycle;
 use crate::kernel::views::{contract, decision};
-use crate::kernel::{Decided, Refusal, State, Tx, budget, lease};
+use crate::kernel::{Decided, Refusal, State, Tx, budget, intent, lease, obligation, request};
 use crate::proto::*;
 
 const MADE_ID_PREFIX: &str = "turn-";
@@ -56,7 +56,7 @@ fn begin_once(tx: &mut Tx, request: &BeginTurnRequest) -> Decided<Ran<BeginTurnR
         return begun_before(tx, turn, &agent.id, &request.todo).map(Ran::WithoutReceipt);
     }
 
-    let applicant = Applicant::new(&agent, request.host.as_ref());
+    let applicant = Applicant::new(&agent, request.host.as_ref()).called_by(tx.caller);
     check_cost_is_known(tx, applicant)?;
     let next = if request.todo.is_empty() { applicant.next(tx, tx.now) } else { chosen(tx, applicant, &request.todo)? };
     match next {
@@ -94,6 +94,9 @@ fn chosen(tx: &Tx, applicant: Applicant, todo: &str) -> Decided<Next> {
     if let Some(stop) = applicant.stopped_by(tx, tx.now) {
         return Ok(stop);
     }
+    if !applicant.host.worker {
+        intent::check_adopted(tx, &applicant.agent.id)?;
+    }
     applicant.seeker().check_may_start(tx, &todo)?;
     Ok(applicant.admit(tx, Work::Todo(todo), tx.now))
 }
@@ -106,10 +109,17 @@ pub fn start(
     terms: Terms,
 ) -> Decided<Contract> {
     let agent = applicant.agent.id.as_str();
-    let (todo, obligation) = match work {
-        Work::Todo(todo) => (todo.id.clone(), String::new()),
-        Work::Obligation(owed) => (owed.todo.clone(), owed.id.clone()),
+    let (todo, obligation, subject) = match work {
+        Work::Todo(todo) => (todo.id.clone(), String::new(), String::new()),
+        Work::Obligation(owed) => {
+            obligation::bind(tx, owed);
+            let is_about_record = matches!(action, Action::Answer | Action::Verify);
+            (owed.todo.clone(), owed.id.clone(), if is_about_record { owed.subject.clone() } else { String::new() })
+        }
     };
+    if applicant.host.worker && intent::is_stale(tx, agent) {
+        intent::adopt(tx, agent, tx.basis().revision);
+    }
     if matches!(work, Work::Todo(candidate) if candidate.candidate) {
         lifecycle::reopen(tx, Actor::agent(agent), &todo)?;
     }
@@ -120,6 +130,7 @@ pub fn start(
         agent: agent.to_owned(),
         todo,
         obligation,
+        subject,
         action: action.into(),
         state: TurnState::Running.into(),
         begun_at: Some(tx.now),
@@ -129,6 +140,7 @@ pub fn start(
         ..Turn::default()
     };
     turn.epoch = lease::grant(tx, turn.work(), agent, terms.ttl, &turn.id).epoch();
+    request::show_to(tx, &mut turn);
     turn.pass(&[Phase::HostExecute], tx.next_position());
     tx.log(EventKind::TurnBegun, turn.work()).by(agent).under(&turn.id, turn.epoch);
     let turn = Arc::new(turn);

@@ -5,7 +5,7 @@ use crate::kernel::lease::{self, Ending};
 use crate::kernel::limits::AGENTS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::amend;
-use crate::kernel::{Decided, Id, Slot, Tx, budget, quota};
+use crate::kernel::{Decided, Id, Slot, State, Tx, amendment, budget, intent, obligation, request, vision};
 use crate::proto::*;
 
 pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalResponse> {
@@ -35,7 +35,7 @@ pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalRes
 }
 
 pub fn delete(tx: &mut Tx, _: &DeleteGoalRequest) -> Decided<DeleteGoalResponse> {
-    if tx.goal().state() == GoalState::Active && quota::outlook(tx) != Outlook::Complete {
+    if tx.goal().state() == GoalState::Active && tx.count::<Todo>() > 0 {
         refuse!(IllegalTransition, "the goal has unfinished work; run `{}` first", tx.suggest("goal stop"));
     }
     if tx.has_leases() {
@@ -57,17 +57,23 @@ pub fn add_agent(tx: &mut Tx, request: &AddAgentRequest) -> Decided<AddAgentResp
     let mut problems = Problems::default();
     validate_agent(&mut problems, Path::Root("agent"), &agent);
     problems.finish()?;
+    check_preset(tx, Path::Root("agent"), &agent)?;
     Ok(AddAgentResponse { receipt: None, agent: Some(register(tx, &agent)?) })
 }
 
 pub fn validate_agent(problems: &mut Problems, at: Path, agent: &Agent) {
     problems.id(at.field("id"), &agent.id);
     budget::validate(problems, at.field("budget"), &agent.budget.unwrap_or_default());
+    agent.preset.iter().for_each(|preset| vision::validate(problems, at.field("preset"), preset));
     if let Some(host) = &agent.host {
         problems.each(at.field("host").field("capabilities"), &host.capabilities, |problems, at, name| {
             problems.id(at, name)
         });
     }
+}
+
+pub fn check_preset(state: &State, at: Path, agent: &Agent) -> Decided<()> {
+    agent.preset.iter().try_for_each(|preset| vision::check_budget(state, at.field("preset"), preset))
 }
 
 /// Adds an agent or replaces its settings. Either way, its tokens and its spend stay as they are.
@@ -78,6 +84,10 @@ pub fn register(tx: &mut Tx, agent: &Agent) -> Decided<Agent> {
             refuse!(LimitExceeded, "a goal may have {AGENTS} agents");
         }
         tx.log(EventKind::AgentAdded, "").by(&agent.id);
+        if intent::is_stale(tx, &agent.id) {
+            let revision = tx.basis().revision;
+            tx.update::<Lane>(&agent.id, |lane| lane.adopted_revision = revision);
+        }
     }
     let agent = Agent { registered: registered.unwrap_or(tx.next_position()), ..agent.clone() };
     tx.put::<Agent>(&agent.id, agent.clone());
@@ -90,14 +100,26 @@ pub fn remove_agent(tx: &mut Tx, request: &RemoveAgentRequest) -> Decided<Remove
     for work in leases.map(|(work, _)| work.clone()).collect::<Vec<_>>() {
         lease::end(tx, &work, Ending::Revoked)?;
     }
-    let claims = tx.index.by_age.values().filter(|todo| todo.claimant() == agent);
-    for id in claims.map(|todo| Id::from(&todo.id)).collect::<Vec<_>>() {
+    for id in tx.index.claims.of(&agent).iter().cloned().collect::<Vec<Id>>() {
         amend(tx, &id, |todo| todo.claim = None);
     }
-    let owed = tx.index.obligations.values().filter(|owed| owed.agent == agent);
-    for id in owed.map(|owed| Id::from(&owed.id)).collect::<Vec<_>>() {
-        tx.update::<Obligation>(&id, |owed| owed.agent.clear());
+    for unanswered in request::inbox(tx, &agent).cloned().collect::<Vec<_>>() {
+        request::cancel(tx, unanswered)?;
     }
+    for proposal in amendment::pending(tx).into_iter().filter(|proposal| proposal.proposer == agent) {
+        amendment::end(tx, proposal, ProposalState::Aborted, "its proposer was removed")?;
+    }
+    // What it owed about a todo passes to its peers. What it owed about itself goes with it.
+    let owed = tx.all::<Obligation>().into_iter().map(|(_, owed)| owed.clone()).filter(|owed| owed.agent == agent);
+    for owed in owed.collect::<Vec<_>>() {
+        match owed.todo.as_str() {
+            "" => obligation::settle(tx, &owed.id),
+            _ => tx.update::<Obligation>(&owed.id, |owed| owed.agent.clear()),
+        }
+    }
+    tx.remove::<Vision>(&agent);
+    tx.remove::<Dream>(&agent);
+    tx.remove::<Course>(&agent);
     // Its meter stays, or removing and adding an agent would reset its budget.
     tx.remove::<Lane>(&agent);
     tx.remove::<Agent>(&agent);

@@ -7,7 +7,7 @@ use crate::kernel::quota::Applicant;
 use crate::kernel::refusal::refuse;
 use crate::kernel::selection::Seeker;
 use crate::kernel::todo::amend;
-use crate::kernel::{Decided, Tx, budget};
+use crate::kernel::{Decided, Tx, budget, intent};
 use crate::proto::*;
 
 pub fn check_ttl(ttl: Option<Duration>) -> Decided<()> {
@@ -31,6 +31,7 @@ fn take(tx: &mut Tx, seeker: Seeker, todo: &str, ttl: Duration) -> Decided<Lease
     if tx.goal().state() == GoalState::Stopped {
         refuse!(Paused, "the goal is stopped; `{}` starts it again", tx.suggest("goal resume"));
     }
+    intent::check_adopted(tx, seeker.agent)?;
     seeker.check_may_start(tx, &*tx.todo(todo)?)?;
     let lease = lease::grant(tx, todo, seeker.agent, ttl, "");
     tx.log(EventKind::LeaseAcquired, todo).by(seeker.agent).under("", lease.epoch());

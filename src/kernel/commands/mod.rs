@@ -1,16 +1,21 @@
 //! Every request that can change a goal, with the access that it needs and the function that decides it.
 
+mod amendments;
 mod apply_plan;
 mod begin;
 mod effects;
 mod goals;
 mod leases;
+mod planning;
 mod record;
+mod requests;
 mod result;
 mod scheduler;
 pub mod serve;
 mod settle;
+mod sources;
 mod todos;
+mod visions;
 mod wakeups;
 mod writeback;
 
@@ -86,6 +91,8 @@ commands! {
     AnswerGateRequest -> AnswerGateResponse: Own, once(wakeups::answer_gate);
     ObserveMonitorRequest -> ObserveMonitorResponse: Act, once(wakeups::observe);
     RaiseSignalRequest -> RaiseSignalResponse: Act, once(wakeups::raise_signal);
+    CheckSourcesRequest -> CheckSourcesResponse: Act, own(sources::check);
+    RefuteSourceRequest -> RefuteSourceResponse: Own, once(sources::refute);
 
     AcquireLeaseRequest -> AcquireLeaseResponse: Act, once(leases::acquire);
     RenewLeaseRequest -> RenewLeaseResponse: Act, own(leases::renew);
@@ -103,4 +110,25 @@ commands! {
     AcknowledgeHintRequest -> AcknowledgeHintResponse: Schedule, once(scheduler::acknowledge);
     FailHintRequest -> FailHintResponse: Schedule, once(scheduler::fail);
     ClaimNoticeRequest -> ClaimNoticeResponse: Schedule, once(scheduler::claim_notice);
+
+    SendRequestRequest -> SendRequestResponse: Act, once(requests::send);
+    ReadRequestRequest -> ReadRequestResponse: Act, once(requests::read);
+    AnswerRequestRequest -> AnswerRequestResponse: Act, once(requests::answer);
+    ReviseRequestRequest -> ReviseRequestResponse: Act, once(requests::revise);
+    CancelRequestRequest -> CancelRequestResponse: Act, once(requests::cancel);
+
+    SetVisionRequest -> SetVisionResponse: Act, once(visions::set);
+    ProposeDreamRequest -> ProposeDreamResponse: Act, once(visions::propose_dream);
+    AnswerDreamRequest -> AnswerDreamResponse: Act, once(visions::answer_dream);
+    VerifyAcceptanceRequest -> VerifyAcceptanceResponse: Act, own(visions::verify_acceptance);
+    DismissObligationRequest -> DismissObligationResponse: Own, once(visions::dismiss);
+
+    FreezeIntentRequest -> FreezeIntentResponse: Own, once(amendments::freeze);
+    ProposeAmendmentRequest -> ProposeAmendmentResponse: Act, once(amendments::propose);
+    VerifyAmendmentRequest -> VerifyAmendmentResponse: Act, once(amendments::verify);
+    ReserveAmendmentRequest -> ReserveAmendmentResponse: Act, once(amendments::reserve);
+    CommitAmendmentRequest -> CommitAmendmentResponse: Act, once(amendments::commit);
+    AbortAmendmentRequest -> AbortAmendmentResponse: Act, once(amendments::abort);
+    AdoptIntentRequest -> AdoptIntentResponse: Act, once(amendments::adopt);
+    BindSessionRequest -> BindSessionResponse: Act, once(amendments::bind_session);
 }

@@ -1,11 +1,13 @@
 //! What a turn's result must look like before anything is made of it.
 
+use super::amendments::validate_review;
 use super::todos::validate_change;
+use crate::kernel::amendment::policy;
 use crate::kernel::input::{Path, Problems};
-use crate::kernel::limits::{SUMMARY_CHARS, TITLE_CHARS};
+use crate::kernel::limits::{ID_CHARS, SUMMARY_CHARS, TITLE_CHARS};
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Tx, budget, monitor, resume};
-use crate::proto::{Action, Duration, FaultKind, Reason, ResultKind, ShortName, Turn, TurnResult};
+use crate::kernel::{Decided, Tx, budget, monitor, request, resume, vision};
+use crate::proto::{Action, DeltaKind, Duration, FaultKind, Reason, ResultKind, ShortName, Turn, TurnResult};
 
 const AT: Path = Path::Root("result");
 
@@ -13,7 +15,8 @@ fn kinds_for(action: Action) -> &'static [ResultKind] {
     use ResultKind::*;
     match action {
         Action::Poll => &[Observed, Completed, Blocked, NeedsUser, Failed],
-        Action::Resume => &[Answered, NeedsUser, Failed],
+        Action::Resume | Action::Rebase | Action::Verify | Action::Answer => &[Answered, NeedsUser, Failed],
+        Action::Audit => &[Answered, Failed],
         Action::Replan => &[Replanned, NeedsUser, Failed],
         _ => &[Completed, Progress, Blocked, Deferred, NeedsUser, Failed],
     }
@@ -22,7 +25,8 @@ fn kinds_for(action: Action) -> &'static [ResultKind] {
 /// Adds the result's bad fields to `problems`, and refuses them all together.
 pub fn validate(tx: &Tx, mut problems: Problems, turn: &Turn, result: &TurnResult) -> Decided<()> {
     validate_fields(&mut problems, result);
-    validate_for_kind(&mut problems, result);
+    validate_planning(tx, &mut problems, result);
+    validate_for_kind(&mut problems, turn, result);
     problems.finish()?;
 
     let kinds = kinds_for(turn.action());
@@ -57,8 +61,24 @@ fn validate_fields(problems: &mut Problems, result: &TurnResult) {
     }
 }
 
+fn validate_planning(tx: &Tx, problems: &mut Problems, result: &TurnResult) {
+    result.vision.iter().for_each(|patch| vision::validate(problems, AT.field("vision"), patch));
+    problems.text(AT.field("vision_unchanged"), &result.vision_unchanged, vision::budget::NOTE_CHARS);
+    problems.each(AT.field("deltas"), &result.deltas, |problems, at, delta| {
+        problems.choice::<DeltaKind>(at.field("kind"), delta.kind);
+        problems.text(at.field("todo"), &delta.todo, ID_CHARS);
+    });
+    problems.each(AT.field("citations"), &result.citations, |_, _, _| {});
+    problems.each(AT.field("requests"), &result.requests, |problems, at, brief| {
+        request::validate_brief(tx, problems, at, brief)
+    });
+    problems.each(AT.field("replies"), &result.replies, request::validate_reply);
+    result.amendment.iter().for_each(|content| policy::validate(tx, problems, AT.field("amendment"), content));
+    result.review.iter().for_each(|review| validate_review(problems, AT.field("review"), review));
+}
+
 /// A field that the kind would ignore is refused, so that nothing is dropped in silence.
-fn validate_for_kind(problems: &mut Problems, result: &TurnResult) {
+fn validate_for_kind(problems: &mut Problems, turn: &Turn, result: &TurnResult) {
     use ResultKind::*;
     let kind = result.kind();
     match kind {
@@ -72,6 +92,13 @@ fn validate_for_kind(problems: &mut Problems, result: &TurnResult) {
         ("successors", !result.successors.is_empty() && !matches!(kind, Completed | Observed)),
         ("todos", !result.todos.is_empty() && kind == Failed),
         ("changes", !result.changes.is_empty() && kind == Failed),
+        ("vision", result.vision.is_some() && kind == Failed),
+        ("citations", !result.citations.is_empty() && kind == Failed),
+        ("requests", !result.requests.is_empty() && kind == Failed),
+        ("replies", !result.replies.is_empty() && kind == Failed),
+        ("amendment", result.amendment.is_some() && kind == Failed),
+        ("deltas", !result.deltas.is_empty() && kind != Replanned),
+        ("review", result.review.is_some() && (kind, turn.action()) != (Answered, Action::Verify)),
         ("resume_when", result.resume_when.is_some() && kind != Deferred),
         ("question", !result.question.is_empty() && kind != NeedsUser),
         ("observation", result.observation.is_some() && kind != Observed),

@@ -18,6 +18,7 @@ use crate::proto::*;
 /// A host's stream for one agent.
 pub struct Session {
     open: Open,
+    caller: Caller,
     incarnation: u64,
     /// Never 0, which stands for a turn that no stream holds.
     pub id: u64,
@@ -56,11 +57,20 @@ impl Session {
         problems.required("session", &open.session, ID_CHARS);
         problems.finish()?;
         let open = Open { agent: agent.id.clone(), settle: None, ..open.clone() };
-        Ok(Self { id: xxh3_64(open.session.as_bytes()) | 1, incarnation: state.goal().incarnation, open })
+        Ok(Self {
+            id: xxh3_64(open.session.as_bytes()) | 1,
+            caller: caller.clone(),
+            incarnation: state.goal().incarnation,
+            open,
+        })
     }
 
     pub fn agent(&self) -> &str {
         &self.open.agent
+    }
+
+    fn applicant<'a>(&'a self, agent: &'a Agent) -> Applicant<'a> {
+        Applicant::new(agent, self.open.host.as_ref()).called_by(&self.caller)
     }
 
     /// The goal or the agent may have been removed since the stream opened.
@@ -82,7 +92,7 @@ impl Session {
                 return Ok(Step { response, waiting: None });
             }
         }
-        let applicant = Applicant::new(&agent, self.open.host.as_ref());
+        let applicant = self.applicant(&agent);
         response.contract = self.next_contract(tx, applicant, connected, settle.is_some())?;
         let waiting = response.contract.is_none().then(|| {
             response.idle = Some(decision::of(tx, applicant, &applicant.next(tx, tx.now), tx.now));
@@ -143,7 +153,7 @@ impl Session {
 
     /// Whether a step would now bring a contract.
     pub fn has_work(&self, state: &State, now: Timestamp, connected: Connected) -> bool {
-        let next = |agent: &Arc<Agent>| Applicant::new(agent, self.open.host.as_ref()).next(state, now);
+        let next = |agent: &Arc<Agent>| self.applicant(agent).next(state, now);
         match state.get::<Agent>(self.agent()).map(next) {
             Some(Next::Run { .. }) => true,
             _ => self.adoptable(state, connected).is_some(),
@@ -152,7 +162,7 @@ impl Session {
 
     pub fn gist(&self, state: &State, now: Timestamp) -> Gist {
         let decision = state.get::<Agent>(self.agent()).map(|agent| {
-            let applicant = Applicant::new(agent, self.open.host.as_ref());
+            let applicant = self.applicant(agent);
             let next = applicant.next(state, now);
             (next.state(), hint::action(state, applicant, &next).0, hint::own_deadline(&next))
         });

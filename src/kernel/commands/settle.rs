@@ -78,8 +78,16 @@ fn accept(tx: &mut Tx, turn: &mut Turn, written: Written, streams: bool) -> Sett
         turn.pass(&[Phase::SchedulerApply, Phase::SchedulerAck], tx.next_position());
     }
     tx.head_mut().tick_verified = true;
-    let Written { verified, created, charged } = written;
-    Settlement { state: TurnState::Settled.into(), verified, created, charged: Some(charged), ..Settlement::default() }
+    let Written { verified, created, charged, deltas, checkpoint } = written;
+    Settlement {
+        state: TurnState::Settled.into(),
+        verified,
+        created,
+        charged: Some(charged),
+        deltas,
+        checkpoint: checkpoint.into(),
+        ..Settlement::default()
+    }
 }
 
 /// Nothing was written back, so no slot is spent. The next contract for the work shows why.
@@ -91,10 +99,21 @@ fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback:
         check_output: failure.check_output,
         ..turn::attempt(turn, Some(result))
     };
-    let outcome = if result.provider_fault.is_some() { Yield::Blameless } else { Yield::Failure };
+    let outcome = if result.provider_fault.is_some() || failure.reason == Reason::SourceInvalid {
+        Yield::Blameless
+    } else {
+        Yield::Failure
+    };
     breaker::record(tx, turn.work(), attempt, outcome, charged)?;
     let (state, reason) = (TurnState::Failed.into(), failure.reason.into());
-    Ok(Settlement { state, reason, failure: failure.why, charged: Some(charged), ..Settlement::default() })
+    Ok(Settlement {
+        state,
+        reason,
+        failure: failure.why,
+        deltas: failure.deltas,
+        charged: Some(charged),
+        ..Settlement::default()
+    })
 }
 
 /// Most turns change nothing here, and so write nothing.
@@ -114,6 +133,7 @@ fn update_lane(tx: &mut Tx, turn: &Turn, result: &TurnResult, awaits_timer: bool
             (lane.fault, lane.faults, lane.first_fault) = (None, 0, 0);
             if turn.phases.first().is_some_and(|begun| begun.position > lane.last_answer) {
                 lane.answers.clear();
+                lane.mail.clear();
             }
         }
     }

@@ -13,13 +13,15 @@ use crate::kernel::todo::{
     UNFINISHED, amend, check_may_change, check_status, cycle, edit, lifecycle, spec, succession,
 };
 use crate::kernel::views::todos::shown;
-use crate::kernel::{Decided, Refusal, Tx, effect, lease, resume};
+use crate::kernel::vision::checkpoint::{self, Closeout};
+use crate::kernel::{Decided, Refusal, Tx, effect, lease, replan, resume, vision};
 use crate::proto::todo_change::Change;
 use crate::proto::*;
 
 pub fn add(tx: &mut Tx, request: &AddTodosRequest) -> Decided<AddTodosResponse> {
     let acting = tx.caller.acting(tx, &request.agent)?;
     let added = Batch::new(acting.actor(), "todos").add(tx, &request.todos)?;
+    replan::check_chain(tx, acting.actor().agent);
     Ok(AddTodosResponse { receipt: None, ids: added.ids, twins: added.twins })
 }
 
@@ -42,7 +44,7 @@ pub fn edit(tx: &mut Tx, request: &EditTodoRequest) -> Decided<EditTodoResponse>
             })
         };
     }
-    take_named!(title body priority after writes needs check capabilities exclude monitor gate);
+    take_named!(title body priority after writes needs check capabilities exclude monitor gate covers);
     if request.fields.is_empty() {
         problems.add("fields", "names nothing to change");
     }
@@ -99,8 +101,15 @@ fn complete_once(tx: &mut Tx, request: &CompleteTodoRequest) -> Decided<Complete
     let holder = holder_by_hand(tx, &todo, request.fence.as_ref())?;
     let actor = Actor { agent: &holder, is_owner: tx.caller.is_owner() };
     let claim = (request.summary.as_str(), request.evidence.as_slice());
-    let mut closing = match completion::prove(tx, actor, &todo, claim, request.attestation.as_ref())? {
+    let mut closing = match completion::prove(
+        tx,
+        (actor, request.fence.as_ref().map_or(0, |fence| fence.epoch)),
+        &todo,
+        claim,
+        request.attestation.as_ref(),
+    )? {
         Proof::Accepted(closing) => closing,
+        Proof::SourceInvalid(why) => refuse!(SourceInvalid, "{why}, so {} stays open", todo.id),
         Proof::CheckFailed(receipt) => {
             refuse!(ValidationFailed, "{}, so {} stays open", completion::failure(receipt), todo.id)
         }
@@ -108,6 +117,13 @@ fn complete_once(tx: &mut Tx, request: &CompleteTodoRequest) -> Decided<Complete
     closing.successors = succession::add_successors(tx, actor, &todo, &request.successors)?.ids;
     closing.no_followup = request.no_followup.clone();
     lifecycle::finish(tx, actor, &todo.id, closing)?;
+    if tx.get::<Agent>(&holder).is_some_and(|agent| !agent.is_worker()) && vision::guides(tx, &holder) {
+        checkpoint::record(
+            tx,
+            &holder,
+            Closeout { material: true, no_followup: &request.no_followup, ..Closeout::default() },
+        );
+    }
     Ok(CompleteTodoResponse { receipt: None, todo: shown(tx, &todo.id)? })
 }
 

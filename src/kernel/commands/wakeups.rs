@@ -77,8 +77,6 @@ pub fn raise_signal(tx: &mut Tx, request: &RaiseSignalRequest) -> Decided<RaiseS
     let mut problems = Problems::default();
     problems.label("signal", &request.signal);
     problems.finish()?;
-    let trigger = resume::signal_trigger(&request.signal);
-    tx.close::<Mark>(&trigger, Mark {});
     tx.log(EventKind::SignalRaised, "").saying(&request.signal);
-    Ok(RaiseSignalResponse { receipt: None, woken: resume::fire(tx, &trigger)? as u32 })
+    Ok(RaiseSignalResponse { receipt: None, woken: resume::raise(tx, &request.signal)? as u32 })
 }

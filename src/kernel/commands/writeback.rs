@@ -1,5 +1,6 @@
 //! What each kind of result does to the goal. It has an agent's authority, whoever's token delivered it.
 
+use super::planning::{self, Planned};
 use super::todos::apply_change;
 use crate::kernel::access::Actor;
 use crate::kernel::breaker::{self, Yield};
@@ -18,6 +19,8 @@ pub struct Written {
     pub verified: bool,
     pub created: Vec<String>,
     pub charged: Tally,
+    pub deltas: Vec<Delta>,
+    pub checkpoint: CheckpointDecision,
 }
 
 /// The result was well formed, but nothing of it is written.
@@ -25,6 +28,7 @@ pub struct Failure {
     pub reason: Reason,
     pub why: String,
     pub check_output: String,
+    pub deltas: Vec<Delta>,
 }
 
 pub fn attempt(
@@ -33,13 +37,14 @@ pub fn attempt(
     result: &TurnResult,
     attestation: Option<&Attestation>,
 ) -> Decided<Result<Written, Failure>> {
-    let fail = |reason, why, check_output| Ok(Err(Failure { reason, why, check_output }));
+    let fail = |reason, why, check_output| Ok(Err(Failure { reason, why, check_output, deltas: Vec::new() }));
     let closing = match result.kind() {
         ResultKind::Failed => return fail(Reason::Unspecified, result.summary.clone(), String::new()),
         ResultKind::Completed => {
             let (todo, claim) = (tx.todo(&turn.todo)?, (result.summary.as_str(), result.evidence.as_slice()));
-            match completion::prove(tx, Actor::agent(&turn.agent), &todo, claim, attestation)? {
+            match completion::prove(tx, (Actor::agent(&turn.agent), turn.epoch), &todo, claim, attestation)? {
                 Proof::Accepted(closing) => Some(closing),
+                Proof::SourceInvalid(why) => return fail(Reason::SourceInvalid, why, String::new()),
                 Proof::CheckFailed(receipt) => {
                     return fail(Reason::ValidationFailed, completion::failure(receipt), receipt.output.clone());
                 }
@@ -49,15 +54,14 @@ pub fn attempt(
     };
 
     let start = tx.savepoint();
+    planning::answer(tx, turn, result, attestation)?;
     let anchors = attestation.map_or(&[][..], |attestation| &attestation.anchors);
     let written =
         write(tx, turn, result, closing, anchors).map_err(|stop: Stop| stop.because(Reason::WritebackRejected))?;
-    let claims_settled = matches!(result.kind(), ResultKind::Replanned | ResultKind::Answered);
-    if claims_settled && tx.get::<Obligation>(&turn.obligation).is_some() {
+    if written.is_err() {
         tx.roll_back(start);
-        return fail(Reason::ReplanNoop, format!("nothing in the result settles {}", turn.obligation), String::new());
     }
-    Ok(Ok(written))
+    Ok(written)
 }
 
 fn write(
@@ -66,7 +70,7 @@ fn write(
     result: &TurnResult,
     closing: Option<Closing>,
     anchors: &[Evidence],
-) -> Decided<Written> {
+) -> Decided<Result<Written, Failure>> {
     let actor = Actor::agent(&turn.agent);
     let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), true);
     let verified = closing.as_ref().is_some_and(|closing| closing.verified);
@@ -82,15 +86,22 @@ fn write(
         }
         created.extend(apply_change(tx, actor, change, 0)?);
     }
+    let Planned { created: exchanged, deltas, checkpoint, fell_short } =
+        match planning::write(tx, turn, result, &created)? {
+            Ok(planned) => planned,
+            Err(noop) => return Ok(Err(noop)),
+        };
+    created.extend(exchanged);
     if !is_completion {
         let outcome = match result.kind() {
             ResultKind::Progress => Yield::Progress(anchors),
             ResultKind::Observed => Yield::Poll,
+            _ if fell_short => Yield::Progress(&[]),
             _ => Yield::Pause,
         };
         breaker::record(tx, turn.work(), turn::attempt(turn, Some(result)), outcome, charged)?;
     }
-    Ok(Written { verified, created, charged })
+    Ok(Ok(Written { verified, created, charged, deltas, checkpoint }))
 }
 
 fn complete(
@@ -137,10 +148,14 @@ fn leave_unfinished(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Ve
 fn ask(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Vec<String>> {
     let (title, body) = match result.question.trim() {
         "" if result.summary.chars().count() <= TITLE_CHARS => (result.summary.clone(), String::new()),
-        "" => (format!("{} has a question about {}", turn.agent, turn.todo), result.summary.clone()),
+        "" => (format!("{} has a question about {}", turn.agent, turn.work()), result.summary.clone()),
         question => (question.to_owned(), result.summary.clone()),
     };
-    let gate = Some(Gate { todos: vec![turn.todo.clone()], ..Gate::default() });
+    let gate = Some(match turn.todo.as_str() {
+        // A scope that no todo needs, so that only the obligation waits.
+        "" => Gate { scope: format!("obligation:action:{}", turn.epoch), ..Gate::default() },
+        todo => Gate { todos: vec![todo.to_owned()], ..Gate::default() },
+    });
     let spec = TodoSpec { title, body, gate, ..TodoSpec::default() };
     let gates = Batch::new(Actor::agent(&turn.agent), "result.question").add(tx, &[spec])?.ids;
     if tx.get::<Obligation>(&turn.obligation).is_some() {

@@ -19,12 +19,34 @@ use self::standing::Standings;
 use super::record::Kind;
 use super::state::Tables;
 use super::{Id, Record, resume};
-use crate::proto::{Lease, Obligation, Tally, Timestamp, Todo, Turn};
+use crate::proto::*;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Index {
     pub by_age: BTreeMap<u64, Arc<Todo>>,
+    /// How many unfinished todos are work, and how many are monitors. The rest are gates.
+    pub work: usize,
+    pub monitors: usize,
     pub standings: Standings,
+    /// How many unfinished todos each agent has made for itself: those that advance, and all.
+    pub own_todos: HashMap<Id, (u32, u32)>,
+    /// From an acceptance condition to the unfinished todos that cover it.
+    pub covering: Pairs,
+    /// From a todo to the unfinished ones that have it in their chain of sources.
+    pub used_by: Pairs,
+    pub refuted: usize,
+    /// From a todo to the pending proposals that hold it.
+    pub contested: Pairs,
+    /// The approved proposals that commit by themselves.
+    pub approved: BTreeSet<Id>,
+    /// Unanswered requests, under their receiver, oldest first.
+    pub inbox: BTreeMap<(Id, u64), Arc<PeerRequest>>,
+    /// From a sender to its unanswered requests.
+    pub outbox: Pairs,
+    /// The agents with an open vision or a missing checkpoint.
+    pub vision_gaps: BTreeSet<Id>,
+    /// How many registered agents are not workers.
+    pub planners: usize,
     pub gates: Gates,
     /// From any todo to the unfinished ones that are `after` it.
     pub dependants: Pairs,
@@ -36,9 +58,9 @@ pub struct Index {
     pub awaiting: Pairs,
     /// From a todo to its unresolved effects.
     pub effects: Pairs,
-    /// From a todo to the obligations about it.
+    /// From a todo, or another topic, to the obligations about it.
     pub owed_on: Pairs,
-    /// Under their agent or else the empty id, in order of precedence.
+    /// All but the derived ones, under their agent or else the empty id, in order of precedence.
     pub obligations: BTreeMap<(Id, i32, u64), Arc<Obligation>>,
     pub retrying_obligations: usize,
     /// From an agent to its open turn.
@@ -49,7 +71,7 @@ pub struct Index {
     /// The leases that have write scopes, by epoch.
     pub writers: BTreeMap<u64, Arc<Lease>>,
     pub expiries: BTreeSet<(Timestamp, Id)>,
-    /// When a todo or an obligation next changes by itself.
+    /// When a todo, an obligation or a proposal next changes by itself.
     pub alarms: BTreeSet<(Timestamp, Kind, Id)>,
     titles: BTreeSet<(u64, u64)>,
 }
@@ -68,6 +90,19 @@ impl Index {
                     self.effects.set(&effect.todo, &effect.r#ref, present);
                     affected.push(Id::from(&effect.todo));
                 }
+                Some(Record::Proposal(proposal)) => self.set_proposal(proposal, present, &mut affected),
+                Some(Record::SourceFault(fault)) => {
+                    count(&mut self.refuted, fault.status() == SourceStatus::Refuted, present);
+                    affected.extend(self.used_by.of(&fault.todo).cloned());
+                }
+                Some(Record::PeerRequest(request)) => {
+                    set_entry(&mut self.inbox, (Id::from(&request.receiver), request.sequence), request, present);
+                    self.outbox.set(&request.sender, &request.id, present);
+                }
+                Some(Record::Course(course)) if course.vision_open || course.missing_since > 0 => {
+                    toggle(&mut self.vision_gaps, Id::from(&course.agent), present);
+                }
+                Some(Record::Agent(agent)) => count(&mut self.planners, !agent.is_worker(), present),
                 _ => {}
             }
         }
@@ -86,6 +121,9 @@ impl Index {
         set_entry(&mut self.by_age, todo.sequence, todo, present);
         toggle(&mut self.titles, (title_hash(todo.class, &todo.title), todo.sequence), present);
         todo.after.iter().for_each(|first| self.dependants.set(first, &todo.id, present));
+        todo.covers.iter().for_each(|condition| self.covering.set(condition, &todo.id, present));
+        todo.chain.iter().for_each(|source| self.used_by.set(source, &todo.id, present));
+        self.count_todo(todo, present);
         if !todo.unblocks.is_empty() {
             self.handoffs.set(&todo.unblocks, &todo.id, present);
             self.blocking.set(&todo.blocked_agent, &todo.id, present);
@@ -109,6 +147,33 @@ impl Index {
             affected.push(Id::from(&todo.id));
         } else {
             self.standings.leave(&todo.id);
+        }
+    }
+
+    fn count_todo(&mut self, todo: &Todo, present: bool) {
+        count(&mut self.work, todo.is_work(), present);
+        count(&mut self.monitors, todo.monitor.is_some(), present);
+        if !todo.author.is_empty() && [todo.author.as_str(), ""].contains(&todo.claimant()) {
+            let (advancing, all) = self.own_todos.entry(Id::from(&todo.author)).or_default();
+            let step = if present { 1 } else { -1 };
+            *advancing = advancing.wrapping_add_signed(step * i32::from(todo.class() == TodoClass::Advancement));
+            *all = all.wrapping_add_signed(step);
+            if *all == 0 {
+                self.own_todos.remove(todo.author.as_str());
+            }
+        }
+    }
+
+    fn set_proposal(&mut self, proposal: &Proposal, present: bool, affected: &mut Vec<Id>) {
+        for todo in proposal.held_todos() {
+            self.contested.set(todo, &proposal.id, present);
+            affected.push(Id::from(todo));
+        }
+        if proposal.automatic && proposal.state() == ProposalState::Approved {
+            toggle(&mut self.approved, Id::from(&proposal.id), present);
+        }
+        if let Some(alarm) = proposal.abort_at {
+            toggle(&mut self.alarms, (alarm, Kind::Proposal, Id::from(&proposal.id)), present);
         }
     }
 
@@ -136,12 +201,13 @@ impl Index {
 
     fn set_obligation(&mut self, obligation: &Arc<Obligation>, present: bool) {
         let key = (Id::from(&obligation.agent), obligation.kind, obligation.sequence);
-        set_entry(&mut self.obligations, key, obligation, present);
-        self.owed_on.set(&obligation.todo, &obligation.id, present);
+        if !obligation.derived {
+            set_entry(&mut self.obligations, key, obligation, present);
+        }
+        self.owed_on.set(&obligation.topic(), &obligation.id, present);
         if let Some(alarm) = obligation.not_before {
             toggle(&mut self.alarms, (alarm, Kind::Obligation, Id::from(&obligation.id)), present);
-            self.retrying_obligations =
-                if present { self.retrying_obligations + 1 } else { self.retrying_obligations - 1 };
+            count(&mut self.retrying_obligations, true, present);
         }
     }
 
@@ -151,6 +217,10 @@ impl Index {
         let todos = self.titles.range((hash, 0)..=(hash, u64::MAX)).filter_map(|(_, age)| self.by_age.get(age));
         todos.filter(move |todo| todo.class == class && todo.title == title)
     }
+}
+
+fn count(total: &mut usize, counts: bool, present: bool) {
+    *total = if present { *total + usize::from(counts) } else { *total - usize::from(counts) };
 }
 
 fn set_entry<K: Ord, V>(map: &mut BTreeMap<K, Arc<V>>, key: K, value: &Arc<V>, present: bool) {

@@ -1,6 +1,6 @@
 //! Todos of one standing, in order of selection.
 //!
-//! Todos with the same claim, exclusions, capabilities and write scopes suit the same agents, so they form a group and
+//! Todos with the same class, claim, exclusions, capabilities and write scopes suit the same agents, so they form a group and
 //! only its first is looked at. A hundred thousand todos that an agent may not take cost it one test.
 
 use std::collections::BTreeMap;
@@ -64,6 +64,12 @@ impl Queue {
         self.firsts.values()
     }
 
+    /// Group by group. `suits` must look only at what a group has in common.
+    pub fn todos_where(&self, suits: impl Fn(&Todo) -> bool) -> impl Iterator<Item = &Arc<Todo>> {
+        let groups = self.kinds().filter(move |first| suits(first)).map(|first| group(first));
+        groups.flat_map(|group| self.members.range((group, FIRST)..=(group, LAST)).map(|(_, todo)| todo))
+    }
+
     pub fn todos(&self) -> impl Iterator<Item = &Arc<Todo>> {
         self.members.values()
     }
@@ -75,6 +81,6 @@ fn rank(todo: &Todo) -> Rank {
 
 fn group(todo: &Todo) -> u64 {
     let mut hasher = Xxh3Default::new();
-    (todo.claimant(), &todo.exclude, &todo.capabilities, &todo.writes).hash(&mut hasher);
+    (todo.class, todo.claimant(), &todo.exclude, &todo.capabilities, &todo.writes).hash(&mut hasher);
     hasher.finish()
 }

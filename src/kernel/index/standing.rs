@@ -10,7 +10,7 @@ use super::pairs::toggle;
 use super::queue::Queue;
 use crate::kernel::Id;
 use crate::kernel::state::Tables;
-use crate::proto::{Effect, EffectState, Lease, Standing, Todo, TodoStatus};
+use crate::proto::{Effect, EffectState, Lease, SourceFault, Standing, Todo, TodoStatus};
 
 const STANDINGS: usize = Standing::Done as usize;
 
@@ -19,6 +19,7 @@ pub struct Standings {
     places: HashMap<Id, Place>,
     queues: [Queue; STANDINGS],
     counts: [u64; STANDINGS],
+    work_counts: [usize; STANDINGS],
     /// The ages of the gates that the owner should answer.
     pub asking: BTreeSet<u64>,
     /// Gates that were put off, which count as deferred but are not work.
@@ -53,7 +54,12 @@ impl Standings {
         self.counts[standing as usize]
     }
 
-    /// Empty for a standing that nothing selects from. A candidate is here only if reopening would make it ready.
+    /// Leaves out gates and monitors.
+    pub fn count_work(&self, standing: Standing) -> usize {
+        self.work_counts[standing as usize]
+    }
+
+    /// Empty for running todos and for gates that ask. A candidate is here only if reopening would make it ready.
     pub fn queue(&self, standing: Standing) -> &Queue {
         &self.queues[standing as usize]
     }
@@ -78,6 +84,7 @@ impl Standings {
     fn file(&mut self, todo: &Arc<Todo>, filing: &Filing, present: bool) {
         let step = |count: &mut u64| *count = if present { *count + 1 } else { *count - 1 };
         step(&mut self.counts[filing.standing as usize]);
+        super::count(&mut self.work_counts[filing.standing as usize], todo.is_work(), present);
         if filing.queued {
             self.queues[filing.standing as usize].set(todo, present);
         }
@@ -128,10 +135,9 @@ impl Index {
             }),
         };
         let queued = match standing {
-            Standing::Ready | Standing::Due | Standing::Retrying | Standing::Gated => true,
-            Standing::Held | Standing::Blocked => true,
+            Standing::Running | Standing::Asking => false,
             Standing::Candidate => self.hold(open, todo).is_none(),
-            _ => false,
+            _ => true,
         };
         let asked = |need: &&String| standing != Standing::Blocked && self.gates.on_need(open, need).is_none();
         Filing { standing, queued, uncovered: todo.ungranted().filter(asked).cloned().collect() }
@@ -140,11 +146,14 @@ impl Index {
     /// What keeps every agent from a todo, apart from its status, its lease and time.
     pub fn hold(&self, open: &Tables, todo: &Todo) -> Option<Standing> {
         let unknown = |id: &Id| open.get::<Effect>(id).is_some_and(|effect| effect.state() == EffectState::Unknown);
-        if self.effects.of(&todo.id).any(unknown) {
+        if self.effects.of(&todo.id).any(unknown) || todo.chain.iter().any(|id| open.get::<SourceFault>(id).is_some()) {
             Some(Standing::Held)
         } else if self.waits(todo) {
             Some(Standing::Waiting)
-        } else if todo.ungranted().next().is_some() || self.gates.on_todo(open, todo).is_some() {
+        } else if todo.ungranted().next().is_some()
+            || self.gates.on_todo(open, todo).is_some()
+            || self.contested.has(&todo.id)
+        {
             Some(Standing::Gated)
         } else {
             None

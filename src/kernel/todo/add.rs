@@ -8,7 +8,7 @@ use crate::kernel::access::Actor;
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::limits::OPEN_TODOS;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, State, Tx, monitor, resume};
+use crate::kernel::{Decided, State, Tx, intent, monitor, replan, requirement, resume, source};
 use crate::proto::resume_condition::When;
 use crate::proto::{Claim, EventKind, Mark, Outcome, Todo, TodoClass, TodoSpec, TodoStatus};
 
@@ -117,7 +117,9 @@ impl<'a> Batch<'a> {
             class: spec::class_of(spec).into(),
             priority: spec::priority_of(spec).into(),
             status: TodoStatus::Open.into(),
-            after: distinct(&spec.after),
+            after: distinct(spec.after.iter().chain(&spec.uses)),
+            uses: distinct(&spec.uses),
+            covers: distinct(&spec.covers),
             writes: distinct(&spec.writes),
             needs: crate::kernel::gate::canonical_needs(&spec.needs),
             check: spec.check.clone(),
@@ -139,6 +141,15 @@ impl<'a> Batch<'a> {
             (todo.version, todo.spent) = (withdrawn.version, withdrawn.spent);
             lifecycle::take_back_withdrawal(tx, &withdrawn);
         }
+        if todo.is_work() && !self.actor.is_owner && (self.follows.is_empty() || !tx.todo(self.follows)?.is_work()) {
+            todo.writes = intent::permitted_writes(tx, todo.writes)?;
+        }
+        if todo.gate.is_none() {
+            let head = tx.head_mut();
+            head.planned_by_owner |= self.actor.is_owner && !head.has_had_work;
+            head.has_had_work = true;
+            requirement::work_changed(tx);
+        }
         set_body(tx, &mut todo, &spec.body);
         let kind = if todo.gate.is_some() { EventKind::GateOpened } else { EventKind::TodoAdded };
         tx.log(kind, &todo.id).by(self.actor.agent).saying(&todo.title);
@@ -149,6 +160,9 @@ impl<'a> Batch<'a> {
 
     fn link(self, tx: &mut Tx, id: &str, spec: &TodoSpec) -> Decided<()> {
         resolve_dependencies(tx, id)?;
+        if !spec.uses.is_empty() {
+            source::trace(tx, id)?;
+        }
         if !spec.unblocks.is_empty() {
             let blocked = tx.todo(&spec.unblocks)?;
             check_status(&blocked, "handed off", &UNFINISHED)?;
@@ -157,10 +171,13 @@ impl<'a> Batch<'a> {
             }
             super::succession::start_handoff(tx, self.actor, id, &blocked)?;
         }
-        if let Some(condition) = &spec.resume_when {
-            return lifecycle::defer(tx, self.actor, id, condition);
+        match &spec.resume_when {
+            Some(condition) => lifecycle::defer(tx, self.actor, id, condition)?,
+            None if spec.monitor.is_some() => resume::look_now(tx, id)?,
+            None if !self.actor.is_owner => replan::check_waits_for_monitor(tx, self.actor.agent, id),
+            None => {}
         }
-        if spec.monitor.is_some() { resume::look_now(tx, id) } else { Ok(()) }
+        Ok(())
     }
 }
 
@@ -172,7 +189,12 @@ fn condition(spec: &TodoSpec) -> Option<&crate::proto::ResumeCondition> {
 pub fn references(spec: &TodoSpec) -> impl Iterator<Item = &str> {
     let conditions = spec.resume_when.iter().chain(spec.monitor.iter().flat_map(|monitor| &monitor.until));
     let gated = spec.gate.iter().flat_map(|gate| &gate.todos);
-    let named = spec.after.iter().chain(gated).chain([&spec.unblocks].into_iter().filter(|id| !id.is_empty()));
+    let named = spec
+        .after
+        .iter()
+        .chain(&spec.uses)
+        .chain(gated)
+        .chain([&spec.unblocks].into_iter().filter(|id| !id.is_empty()));
     named.map(String::as_str).chain(conditions.filter_map(resume::named_todo))
 }
 
@@ -198,6 +220,9 @@ pub fn validate_references(
     }
     for (index, gated) in spec.gate.iter().flat_map(|gate| &gate.todos).enumerate() {
         check(at.field("gate").field("todos").item(index), gated, false)?;
+    }
+    for (index, source) in spec.uses.iter().enumerate() {
+        check(at.field("uses").item(index), source, false)?;
     }
     if !spec.unblocks.is_empty() {
         check(at.field("unblocks"), &spec.unblocks, false)?;

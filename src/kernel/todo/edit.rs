@@ -12,6 +12,9 @@ use crate::proto::{EventKind, Lease, Todo, TodoSpec};
 pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> Decided<()> {
     if !actor.is_owner {
         check_no_weaker(tx, before, wanted)?;
+        if let Some(dropped) = spec::covered(tx, before).iter().find(|id| !wanted.covers.contains(id)) {
+            refuse!(Forbidden, "only the owner may stop todo {} from covering {dropped}", before.id);
+        }
         if before.monitor.as_deref() != wanted.monitor.as_ref() {
             check_agent_made(before, "change what it watches")?;
         }
@@ -23,7 +26,8 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
     let mut todo = Todo {
         title: wanted.title.clone(),
         priority: spec::priority_of(wanted).into(),
-        after: distinct(&wanted.after),
+        after: distinct(wanted.after.iter().chain(&before.uses)),
+        covers: distinct(&wanted.covers),
         writes: distinct(&wanted.writes),
         granted: before.granted.iter().filter(|need| needs.contains(need)).cloned().collect(),
         needs,

@@ -7,9 +7,9 @@ use super::{amend, check_status, cycle, save, succession};
 use crate::kernel::access::Actor;
 use crate::kernel::lease::{self, Ending};
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Id, State, Tx, obligation, resume};
+use crate::kernel::{Decided, Id, State, Tx, obligation, replan, requirement, resume, source};
 use crate::proto::{
-    Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus,
+    Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus, Trigger,
 };
 
 /// Whether a todo that ended so lets its dependants go on.
@@ -53,7 +53,7 @@ pub fn block(tx: &mut Tx, actor: Actor, id: &str, cause: BlockCause, reason: &st
     save(tx, todo);
     tx.log(EventKind::TodoBlocked, id).by(actor.agent).saying(reason);
     if cause >= BlockCause::LoopBreaker {
-        obligation::open_replan(tx, "", id, format!("{id} is blocked: {reason}"));
+        obligation::open_replan(tx, "", id, Trigger::BlockedTodo, format!("{id} is blocked: {reason}"));
     }
     Ok(())
 }
@@ -64,6 +64,9 @@ pub fn defer(tx: &mut Tx, actor: Actor, id: &str, condition: &ResumeCondition) -
     let todo = leave_status(tx, id, TodoStatus::Deferred)?;
     tx.log(EventKind::TodoDeferred, id).by(actor.agent).saying(format!("until {condition}"));
     save(tx, Todo { resume_when: Some(condition), ..todo });
+    if !actor.is_owner {
+        replan::check_waits_for_monitor(tx, actor.agent, id);
+    }
     resume::look_now(tx, id)
 }
 
@@ -124,6 +127,9 @@ pub fn finish_with(
     let outcome = closing.outcome();
     closing.had_dependants = tx.index.dependants.has(id) || tx.index.awaiting.has(&resume::todo_trigger(id));
     count(tx, &todo, &closing);
+    if outcome == Outcome::Completed {
+        requirement::note_completion(tx, &todo, true);
+    }
     log_finish(tx, actor, id, &closing);
     let successors = if outcome == Outcome::Superseded { closing.successors.clone() } else { Vec::new() };
     let is_handoff = !todo.unblocks.is_empty();
@@ -133,6 +139,9 @@ pub fn finish_with(
     if !satisfies(outcome) {
         pass_on_dependants(tx, id, &successors);
     }
+    if outcome == Outcome::Superseded {
+        source::replaced(tx, id)?;
+    }
     if is_handoff {
         succession::end_handoff(tx, actor, id)?;
     }
@@ -140,7 +149,9 @@ pub fn finish_with(
 }
 
 fn count(tx: &mut Tx, todo: &Todo, closing: &Closing) {
+    requirement::work_changed(tx);
     let head = tx.head_mut();
+    head.succession_gaps += u64::from(closing.has_succession_gap());
     match closing.outcome() {
         _ if todo.gate.is_some() => {}
         Outcome::Completed if closing.verified => head.verified += 1,

@@ -21,6 +21,15 @@ impl Todo {
         self.claim.as_ref().map_or("", |claim| &claim.agent)
     }
 
+    /// As opposed to a gate or a monitor.
+    pub(super) fn is_work(&self) -> bool {
+        self.gate.is_none() && self.monitor.is_none()
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.watch.as_ref().map_or(0, |watch| watch.generation)
+    }
+
     pub(super) fn ungranted(&self) -> impl Iterator<Item = &String> {
         self.needs.iter().filter(|need| !self.granted.contains(need))
     }
@@ -64,7 +73,7 @@ impl Closing {
 impl State {
     /// The todo's own check, or else the goal's. Gates and monitors have only their own.
     pub(super) fn check_for(&self, todo: &Todo) -> Option<&Check> {
-        let inherits = todo.check.is_empty() && todo.gate.is_none() && todo.monitor.is_none();
+        let inherits = todo.check.is_empty() && todo.is_work();
         self.check_named(if inherits { &self.goal().check } else { &todo.check })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::limits::{BODY_BYTES, OPEN_TODOS, REF_CHARS, TITLE_CHARS};
-use crate::kernel::{Decided, State, gate, monitor, resume, write_scope};
+use crate::kernel::{Decided, State, gate, monitor, requirement, resume, write_scope};
 use crate::proto::{Agent, Priority, Todo, TodoClass, TodoSpec};
 
 /// Checks all but the references to other todos.
@@ -34,6 +34,12 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpe
         }
     }
     known_check(state, problems, at.field("check"), &spec.check);
+    problems.each(at.field("covers"), &spec.covers, |problems, at, id| {
+        if requirement::condition(state, id).is_none() {
+            problems.unknown(at, "acceptance condition", id);
+        }
+    });
+    problems.each(at.field("uses"), &spec.uses, |_, _, _| {});
     if let Some(condition) = &spec.resume_when {
         resume::validate(problems, at.field("resume_when"), condition);
     }
@@ -94,10 +100,17 @@ pub fn of(state: &State, todo: &Todo) -> Decided<TodoSpec> {
         check: todo.check.clone(),
         capabilities: todo.capabilities.clone(),
         exclude: registered(state, &todo.exclude),
+        covers: covered(state, todo),
+        uses: todo.uses.clone(),
         gate: todo.gate.as_deref().cloned(),
         monitor: todo.monitor.as_deref().cloned(),
         ..TodoSpec::default()
     })
+}
+
+/// Leaves out conditions that have been dropped.
+pub fn covered(state: &State, todo: &Todo) -> Vec<String> {
+    todo.covers.iter().filter(|id| requirement::condition(state, id).is_some()).cloned().collect()
 }
 
 /// Leaves out agents that have been removed.

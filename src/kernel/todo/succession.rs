@@ -9,10 +9,10 @@ use super::{amend, cycle, lifecycle, save};
 use crate::kernel::access::Actor;
 use crate::kernel::input::invalid;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Id, State, Tx, effect, obligation};
+use crate::kernel::{Decided, Id, State, Tx, effect, obligation, requirement, source};
 use crate::proto::{
     BlockCause, Closing, Compensation, EventKind, Evidence, HandoffState, Outcome, Todo, TodoClass, TodoSpec,
-    TodoStatus,
+    TodoStatus, Trigger,
 };
 
 /// A successor's spec, with the guards of the todo that it follows.
@@ -92,6 +92,8 @@ fn replacement(state: &State, actor: Actor, todo: &Todo, spec: &TodoSpec) -> Dec
         refuse!(IllegalTransition, "a gate or a monitor cannot stand in for the work of {}", todo.id);
     }
     let mut spec = inherit(state, actor, todo, spec)?;
+    spec.covers.extend(spec::covered(state, todo));
+    spec.uses.extend(todo.uses.iter().cloned());
     spec.after.extend(state.index.handoffs.of(&todo.id).map(Id::to_string));
     if state.get::<Todo>(&todo.unblocks).is_some() {
         spec.unblocks = todo.unblocks.clone();
@@ -133,6 +135,8 @@ pub fn roll_back(
         time: Some(tx.now),
     };
     append(tx, todo, |closing| closing.compensations.push(compensation));
+    requirement::note_completion(tx, todo, false);
+    source::replaced(tx, &todo.id)?;
     tx.log(EventKind::TodoRolledBack, &todo.id).by(actor.agent).saying(reason);
     Ok(successor)
 }
@@ -153,6 +157,7 @@ pub fn follow_up(tx: &mut Tx, actor: Actor, todo: &Todo, successor: &str, no_fol
         _ => closing.successors.push(successor.to_owned()),
     });
     obligation::settle_about(tx, &todo.id);
+    tx.head_mut().succession_gaps = tx.head.succession_gaps.saturating_sub(1);
     tx.log(EventKind::TodoEdited, &todo.id).by(actor.agent).saying("follow-up recorded");
     Ok(())
 }
@@ -204,7 +209,7 @@ pub(super) fn end_handoff(tx: &mut Tx, actor: Actor, id: &str) -> Decided<()> {
         }
         (_, None) if handoff_state(&handoff) == HandoffState::ClearedWithoutSuccessor => {
             let reason = format!("handoff {id} is done, and names no successor or reason for no follow-up");
-            obligation::open_replan(tx, &handoff.blocked_agent, id, reason);
+            obligation::open_replan(tx, &handoff.blocked_agent, id, Trigger::HandoffWithoutSuccessor, reason);
         }
         (_, None) => {}
     }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Asking;
+use super::{Asking, status};
 use crate::kernel::quota::{Applicant, Next};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, State, gate, hint};
+use crate::kernel::{Decided, State, amendment, gate, hint};
 use crate::proto::*;
 
 pub(super) const LISTED: usize = 1_000;
@@ -22,7 +22,8 @@ pub(super) fn watch(asking: Asking, _: &WatchAttentionRequest) -> Decided<Needs>
 pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
     let state = asking.state;
     let (effects, blocked) = (unknown_effects(state), blocked(state));
-    questions(state).chain(effects).chain(blocked).chain(stuck(state)).chain(escalated(state)).chain(agents(asking))
+    let held = effects.chain(invalid_sources(state)).chain(blocked).chain(stuck(state));
+    questions(state).chain(amendments(state)).chain(held).chain(unplanned(asking)).chain(agents(asking))
 }
 
 /// `occasion` tells one time that the subject needs a person from the next.
@@ -75,11 +76,67 @@ fn stuck(state: &State) -> impl Iterator<Item = Attention> {
     })
 }
 
-fn escalated(state: &State) -> impl Iterator<Item = Attention> {
-    state.index.obligations.values().filter(|owed| owed.escalated).map(|owed| {
-        let text = format!("Agents could not settle this: {}", owed.reason);
-        item(AttentionKind::EscalatedObligation, &owed.id, 0, text, show(state, &owed.todo))
+fn amendments(state: &State) -> impl Iterator<Item = Attention> {
+    amendment::pending(state).into_iter().filter_map(|proposal| {
+        let has_verifier = || {
+            state
+                .all::<Agent>()
+                .iter()
+                .any(|(id, agent)| !agent.is_worker() && amendment::may_verify(state, &proposal.id, id))
+        };
+        let why = match proposal.state() {
+            ProposalState::Escalated | ProposalState::Blocked => proposal.reason.as_str(),
+            ProposalState::Verifying if !has_verifier() => "no registered agent may verify it",
+            _ => return None,
+        };
+        let text = format!(
+            "{} proposes: {} ({}: {why})",
+            proposal.proposer,
+            proposal.content().changed.join("; "),
+            proposal.state().short_name()
+        );
+        Some(item(
+            AttentionKind::Amendment,
+            &proposal.id,
+            0,
+            text,
+            state.suggest(format_args!("amend show {}", proposal.id)),
+        ))
     })
+}
+
+fn invalid_sources(state: &State) -> impl Iterator<Item = Attention> {
+    let faults = state.all::<SourceFault>().into_iter();
+    let matters = faults.filter(|(id, fault)| state.index.used_by.has(id) || fault.status() == SourceStatus::Refuted);
+    matters
+        .map(|(id, fault)| item(AttentionKind::InvalidSource, id, fault.position, fault.to_string(), show(state, id)))
+}
+
+/// Obligations that agents have failed at, or that no agent can take. A blocked todo is listed by itself already.
+fn unplanned(asking: Asking) -> impl Iterator<Item = Attention> {
+    let state = asking.state;
+    let is_worker = |id: &str| state.get::<Agent>(id).is_some_and(|agent| agent.is_worker());
+    let gapped = state.index.vision_gaps.iter().filter(|id| is_worker(id)).map(|id| id.as_str());
+    let derived = state.all::<Obligation>().into_iter().filter(|(_, owed)| owed.derived && owed.escalated);
+    let mut agents: Vec<_> = derived.map(|(_, owed)| owed.agent.as_str()).chain(gapped).collect();
+    agents.sort_unstable();
+    agents.dedup();
+    let agents: Vec<_> = agents.into_iter().filter_map(|id| state.get::<Agent>(id)).map(|agent| &**agent).collect();
+    let items = status::obligations(asking, &agents).filter_map(|owed| {
+        let needs_planner = owed.trigger() != Trigger::BlockedTodo
+            && matches!(owed.kind(), ObligationKind::Replan | ObligationKind::Answer);
+        let has_none = state.count::<Agent>() > 0 && state.index.planners == 0 || is_worker(&owed.agent);
+        let (kind, text) = match owed.escalated {
+            true => (AttentionKind::EscalatedObligation, format!("Agents could not settle this: {}", owed.reason)),
+            false if needs_planner && has_none => {
+                (AttentionKind::NoPlanner, format!("This needs an agent that plans: {}", owed.reason))
+            }
+            false => return None,
+        };
+        let command = if owed.todo.is_empty() { state.suggest("status") } else { show(state, &owed.todo) };
+        Some(item(kind, &owed.id, 0, text, command))
+    });
+    items.take(LISTED).collect::<Vec<_>>().into_iter()
 }
 
 fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attention> {

@@ -1,6 +1,7 @@
 //! The contract: all that a model reads in a turn. Every list in it is capped, so it does not grow with the goal.
 
-use crate::kernel::{Decided, State, budget, effect, gate, lease};
+use super::guidance;
+use crate::kernel::{Decided, State, budget, effect, gate, lease, request, requirement, source};
 use crate::proto::*;
 
 const SHOWN_PREDECESSORS: usize = 5;
@@ -11,14 +12,28 @@ fn instruction(action: Action) -> &'static str {
         Action::Recover => "The last turns brought nothing new. Try another way: without new evidence this is blocked.",
         Action::Poll => "Poll once. Report `observed` with a hash of what you saw, and whether the change is material.",
         Action::Resume => "Reopen, supersede or close this todo in `changes`, and report `answered`.",
-        Action::Replan => "Deal with the reason in `changes` or `todos` and report `replanned`, or ask the user.",
+        Action::Replan => {
+            "Deal with the reason: add `todos`, make `changes`, patch `vision`, or give `no_followup` if the goal is met. Report `replanned`."
+        }
+        Action::Rebase => {
+            "The goal's intent changed. Read it, patch `vision` if it no longer fits, and report `answered`."
+        }
+        Action::Verify => {
+            "Check the proposal against its evidence and the root intent. Report `answered` with a `review`."
+        }
+        Action::Answer => {
+            "Answer the request in `mail`, which grants you nothing. Report `answered` with one of `replies`."
+        }
+        Action::Audit => "For the host: run `checks`, and report `answered` with their receipts.",
         Action::Work | Action::Unspecified => "Do this todo, then report one result.",
     }
 }
 
 /// For an open turn.
 pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
-    let (todo, settings) = (state.todo(&turn.todo)?, state.settings());
+    let (todo, settings) =
+        (if turn.todo.is_empty() { Default::default() } else { state.todo(&turn.todo)? }, state.settings());
+    let is_work = turn.obligation.is_empty();
     let lease = lease::of_epoch(state, turn.work(), turn.epoch)?;
     let owed = state.get::<Obligation>(&turn.obligation);
     let histories = || todo.history.as_deref().into_iter().chain(owed.and_then(|owed| owed.history.as_ref()));
@@ -33,7 +48,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
         title: todo.title.clone(),
         body: state.body(&todo)?,
         writes: todo.writes.clone(),
-        check: state.check_for(&todo).filter(|_| turn.obligation.is_empty()).cloned(),
+        check: state.check_for(&todo).filter(|_| is_work).cloned(),
         obligation: turn.obligation.clone(),
         reason: owed.map(|owed| owed.reason.clone()).unwrap_or_default(),
         attempts: histories().flat_map(|history| &history.attempts).cloned().collect(),
@@ -56,6 +71,11 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
         timeout: Some(settings.turn_timeout),
         check_timeout: Some(settings.check_timeout),
         recorded: turn.result.clone(),
+        guidance: guidance::of(state, turn, &todo),
+        mail: request::mail(state, turn)?,
+        proposal: guidance::proposal(state, turn)?,
+        checks: requirement::checks(state).filter(|_| turn.action() == Action::Audit).cloned().collect(),
+        sources: if is_work { source::recorded(state, &todo.chain)? } else { Vec::new() },
     })
 }
 

@@ -1,7 +1,7 @@
 //! A decision in words: its state, its two channels and its hint.
 
-use super::Asking;
 use super::todos::by_age;
+use super::{Asking, route};
 use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::selection::explain_standing;
 use crate::kernel::{Decided, State, gate, hint};
@@ -44,7 +44,7 @@ fn why(state: &State, applicant: Applicant, next: &Next) -> String {
         }
         Next::InTurn(turn) => format!("turn {} is open", turn.id),
         Next::Stopped => format!("the goal is stopped; `{}` starts it again", state.suggest("goal resume")),
-        Next::NoTurnBudget => "the turn budget is 0".into(),
+        Next::NoTurnBudget => format!("the turn budget is 0; see `{}`", state.suggest("goal budget")),
         Next::ProviderDown(until) => format!("its provider failed; it tries again at {until}"),
         Next::Gated => format!("all that it could do waits for the owner; see `{}`", state.suggest("gate list")),
         Next::Throttled(shortfall) => {
@@ -52,19 +52,25 @@ fn why(state: &State, applicant: Applicant, next: &Next) -> String {
             let until = shortfall.frees_at.map(|at| format!("; some frees at {at}")).unwrap_or_default();
             format!("another turn would exceed {whose}'s budget for {}{until}", shortfall.limit)
         }
-        Next::NoWork if quota::outlook(state) == Outlook::Complete => "no work is left".into(),
+        Next::NoWork if quota::outlook(state) == Outlook::Complete => "the goal is complete".into(),
         Next::NoWork => "no work is open to it now".into(),
     }
 }
 
 pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) -> Decided<DecideResponse> {
     let agent = caller.agent(state, &request.agent)?;
-    let applicant = Applicant::new(&agent, request.host.as_ref());
+    let applicant = Applicant::new(&agent, request.host.as_ref()).called_by(caller);
     let next = applicant.next(state, now);
     let decision = of(state, applicant, &next, now);
     let (todos, next_page_token) = if request.explain { by_age(state, &request.page)? } else { Default::default() };
     let explanations = todos.into_iter().map(|todo| explain(state, applicant, &next, &decision.why, todo)).collect();
-    Ok(DecideResponse { decision: Some(decision), cursor: Some(state.cursor()), explanations, next_page_token })
+    Ok(DecideResponse {
+        decision: Some(decision),
+        cursor: Some(state.cursor()),
+        explanations,
+        next_page_token,
+        route: Some(route::of(state, Some(applicant))),
+    })
 }
 
 fn explain(state: &State, applicant: Applicant, next: &Next, decided_why: &str, todo: &Todo) -> Explanation {

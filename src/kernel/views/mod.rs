@@ -1,14 +1,19 @@
 //! Every request that only reads, with the access that it needs and the projection that answers it.
 
+mod amendments;
 pub mod attention;
 pub(super) mod contract;
 pub(super) mod decision;
+mod guidance;
 pub mod hints;
 pub mod log;
 pub mod peers;
+mod requests;
+pub(super) mod route;
 mod status;
 pub mod todos;
 mod turns;
+pub(super) mod visions;
 
 use std::sync::Arc;
 
@@ -61,6 +66,15 @@ queries! {
     DecideRequest -> DecideResponse: Read, decision::decide;
     GetTurnRequest -> GetTurnResponse: Read, turns::turn;
     GetEffectRequest -> GetEffectResponse: Read, turns::effect;
+    GetRequestRequest -> GetRequestResponse: Act, requests::get;
+    ListRequestsRequest -> ListRequestsResponse: Act, requests::list;
+    GetVisionRequest -> GetVisionResponse: Read, visions::get;
+    ReadEvidenceRequest -> ReadEvidenceResponse: Read, visions::evidence;
+    GetRouteRequest -> GetRouteResponse: Read, route::get;
+    GetAlignmentRequest -> GetAlignmentResponse: Read, amendments::alignment;
+    GetAmendmentRequest -> GetAmendmentResponse: Read, amendments::get;
+    ListAmendmentsRequest -> ListAmendmentsResponse: Read, amendments::list;
+    ResolveSessionRequest -> ResolveSessionResponse: Act, amendments::resolve_session;
     GetHintRequest -> GetHintResponse: ReadHints, hints::get;
     WatchHintsRequest -> hints::Hints: ReadHints, hints::all;
     WatchAttentionRequest -> attention::Needs: ReadHints, attention::watch;

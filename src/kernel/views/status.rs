@@ -1,24 +1,20 @@
 //! The goal at a glance, and its agents and leases.
 
-use std::sync::Arc;
-
 use super::todos::{present_check, present_history};
-use super::{Asking, attention, decision};
+use super::{Asking, attention, decision, route};
 use crate::kernel::quota::{self, Applicant};
-use crate::kernel::{Decided, State, budget, input};
+use crate::kernel::{Decided, State, budget, input, intent, replan};
 use crate::proto::*;
 
 /// How many items each list of a status shows.
 const SHOWN: usize = 50;
 
 pub fn status(asking: Asking, _: &GetStatusRequest) -> Decided<GetStatusResponse> {
-    let Asking { state, caller, now } = asking;
+    let Asking { state, now, .. } = asking;
     let mut attention: Vec<_> = attention::all(asking).take(SHOWN + 1).collect();
     let more_attention = attention.len() > SHOWN;
     attention.truncate(SHOWN);
-    let mut obligations: Vec<_> =
-        state.index.obligations.values().take(SHOWN).map(|owed| Obligation::clone(owed)).collect();
-    obligations.iter_mut().flat_map(|owed| &mut owed.history).for_each(|history| present_history(caller, history));
+    let agents: Vec<_> = state.all::<Agent>().into_iter().take(SHOWN).map(|(_, agent)| &**agent).collect();
     Ok(GetStatusResponse {
         goal: goal_for(asking),
         outlook: quota::outlook(state).into(),
@@ -27,11 +23,26 @@ pub fn status(asking: Asking, _: &GetStatusRequest) -> Decided<GetStatusResponse
         spend: Some(budget::spend(state, budget::GOAL, now)),
         attention,
         more_attention,
-        agents: state.all::<Agent>().into_iter().take(SHOWN).map(|(_, agent)| agent_status(asking, agent)).collect(),
+        agents: agents.iter().map(|agent| agent_status(asking, agent)).collect(),
         agent_count: state.count::<Agent>() as u32,
         leases: state.all::<Lease>().into_iter().take(SHOWN).map(|(_, lease)| Lease::clone(lease)).collect(),
-        obligations,
+        obligations: obligations(asking, &agents).take(SHOWN).collect(),
+        route: Some(route::of(state, None)),
+        requirements: route::requirements(asking),
         cursor: Some(state.cursor()),
+    })
+}
+
+/// Those that are stored, with those that follow from the goal and from these agents' lanes as they stand.
+pub fn obligations(Asking { state, caller, .. }: Asking, agents: &[&Agent]) -> impl Iterator<Item = Obligation> {
+    let of_agents = agents.iter().flat_map(|agent| {
+        [intent::rebase_owed(state, &agent.id), replan::for_lane(state, Applicant::new(agent, None))]
+    });
+    let derived = [replan::audit(state).or_else(|| replan::for_goal(state))].into_iter().chain(of_agents).flatten();
+    derived.chain(state.index.obligations.values().cloned()).map(|owed| {
+        let mut owed = Obligation::clone(&owed);
+        owed.history.iter_mut().for_each(|history| present_history(caller, history));
+        owed
     })
 }
 
@@ -74,10 +85,10 @@ fn progress(state: &State) -> Progress {
 }
 
 /// A peer's name and settings are shown, but not its decision or spend.
-fn agent_status(Asking { state, caller, now }: Asking, agent: &Arc<Agent>) -> AgentStatus {
+fn agent_status(Asking { state, caller, now }: Asking, agent: &Agent) -> AgentStatus {
     let (applicant, covered) = (Applicant::new(agent, None), caller.covers(state, &agent.id));
     AgentStatus {
-        agent: Some(Agent::clone(agent)),
+        agent: Some(agent.clone()),
         decision: covered
             .then(|| Decision { user: None, ..decision::of(state, applicant, &applicant.next(state, now), now) }),
         spend: covered.then(|| budget::spend(state, &agent.id, now)),

@@ -6,7 +6,7 @@ use super::Asking;
 use crate::kernel::input::{self, Problems, invalid};
 use crate::kernel::selection::explain_standing;
 use crate::kernel::todo::succession::handoff_state;
-use crate::kernel::{Caller, Decided, Key, State, Tx};
+use crate::kernel::{Caller, Decided, Key, State, Tx, source};
 use crate::proto::*;
 
 /// Marks a page token as a place among the done todos. The others are ages.
@@ -59,10 +59,13 @@ pub(super) fn get(Asking { state, caller, .. }: Asking, request: &GetTodoRequest
         (Standing::Ready, Some(gate)) => format!("waits for gate {gate}"),
         _ => explain_standing(state, &todo),
     };
+    let sources = source::to_look_at(&todo);
     Ok(GetTodoResponse {
         todo: Some(Todo { body: state.body(&todo)?, ..present_in(state, caller, &todo) }),
         check: state.check_for(&todo).map(|check| present_check(caller, check)),
         why,
+        sources: source::recorded(state, &sources)?,
+        faults: source::faults(state, &sources).cloned().collect(),
         cursor: Some(state.cursor()),
     })
 }

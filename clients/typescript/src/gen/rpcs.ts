@@ -3,19 +3,25 @@ import * as v1 from "./v1.js";
 
 export type Rpcs =
   & typeof v1.AdminService.method
+  & typeof v1.AmendmentService.method
   & typeof v1.DirectoryService.method
   & typeof v1.GoalService.method
   & typeof v1.LeaseService.method
+  & typeof v1.RequestService.method
   & typeof v1.SchedulerService.method
   & typeof v1.TodoService.method
-  & typeof v1.TurnService.method;
+  & typeof v1.TurnService.method
+  & typeof v1.VisionService.method;
 
 export const rpcs: Rpcs = {
   ...v1.AdminService.method,
+  ...v1.AmendmentService.method,
   ...v1.DirectoryService.method,
   ...v1.GoalService.method,
   ...v1.LeaseService.method,
+  ...v1.RequestService.method,
   ...v1.SchedulerService.method,
   ...v1.TodoService.method,
   ...v1.TurnService.method,
+  ...v1.VisionService.method,
 };

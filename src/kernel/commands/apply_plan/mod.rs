@@ -1,16 +1,16 @@
 //! Applying a plan: only what differs from the last plan applied is changed, so everything else that has happened to
 //! the goal since then stands.
 
+mod goal;
 mod todos;
 
 use foldhash::{HashMap, HashSet};
 
 use super::{Command, goals};
 use crate::kernel::input::{Path, Problems};
-use crate::kernel::limits::{CHECKS, OBJECTIVE_CHARS, OUTPUT_CHARS};
 use crate::kernel::operation::{self, Ran};
-use crate::kernel::todo::spec::known_check;
-use crate::kernel::{Access, Decided, State, Tx, budget};
+use crate::kernel::todo::spec::distinct;
+use crate::kernel::{Access, Decided, State, Tx};
 use crate::proto::apply_plan_response::Changes;
 use crate::proto::*;
 
@@ -74,9 +74,12 @@ fn apply(tx: &mut Tx, plan: &Plan, incarnation: u64) -> Decided<ApplyPlanRespons
 
     // The goal and its agents are written before they are known to be valid, so that todos are checked against them.
     let mut problems = Problems::default();
-    report.goal_changed = apply_goal(tx, &mut problems, &previous, plan) && !report.created;
     apply_agents(tx, &mut problems, &previous, plan, &mut report)?;
+    report.goal_changed = goal::apply(tx, &mut problems, &previous, plan)? && !report.created;
     todos::apply(tx, problems, &previous, plan, &mut report)?;
+    for (index, agent) in plan.agents.iter().enumerate() {
+        goals::check_preset(tx, Path::Root("agents").item(index), agent)?;
+    }
     if report.goal_changed {
         check_no_check_is_lost(tx)?;
     }
@@ -92,66 +95,20 @@ fn apply(tx: &mut Tx, plan: &Plan, incarnation: u64) -> Decided<ApplyPlanRespons
     Ok(report)
 }
 
+/// Takes the items that `after` adds to `before`, and drops those that it removes.
+fn merge_list(current: &mut Vec<String>, before: &[String], after: &[String]) {
+    let (was, is): (HashSet<_>, HashSet<_>) = (before.iter().collect(), after.iter().collect());
+    current.retain(|item| is.contains(item) || !was.contains(item));
+    *current = distinct(current.iter().chain(after.iter().filter(|item| !was.contains(item))));
+}
+
 fn create(tx: &mut Tx, incarnation: u64) {
     let Head { last_epoch, last_sequence, newest_operation_ms, .. } = tx.head;
     let created_position = tx.next_position();
-    *tx.head_mut() = Head { last_epoch, last_sequence, newest_operation_ms, created_position, ..Head::default() };
+    *tx.head_mut() =
+        Head { last_epoch, last_sequence, newest_operation_ms, created_position, work_revision: 1, ..Head::default() };
     let goal = Goal { state: GoalState::Active.into(), incarnation, created_at: Some(tx.now), ..Goal::default() };
     tx.put::<Goal>("", goal);
-}
-
-/// Returns whether the goal changed.
-fn apply_goal(tx: &mut Tx, problems: &mut Problems, previous: &Plan, plan: &Plan) -> bool {
-    let wanted = plan.goal.clone().unwrap_or_default();
-    let budgets = [tx.goal().budget, previous.goal.as_ref().and_then(|goal| goal.budget), wanted.budget];
-    let [current, before, after] = budgets.map(Option::unwrap_or_default);
-    let Goal { state, automation_off, incarnation, created_at, .. } = *tx.goal();
-    let budget = Some(budget::merge(current, before, after));
-    let goal = Goal { budget, state, automation_off, incarnation, created_at, ..wanted };
-    let changed = goal != *tx.goal();
-    if changed {
-        tx.put::<Goal>("", goal);
-    }
-    validate_goal(tx, problems, Path::Root("goal"));
-    changed
-}
-
-fn validate_goal(state: &State, problems: &mut Problems, at: Path) {
-    let goal = state.goal();
-    problems.id(at.field("id"), &goal.id);
-    problems.required(at.field("objective"), &goal.objective, OBJECTIVE_CHARS);
-    known_check(state, problems, at.field("check"), &goal.check);
-    budget::validate(problems, at.field("budget"), &goal.budget.unwrap_or_default());
-
-    let (checks, mut names) = (at.field("checks"), HashSet::default());
-    if goal.checks.len() > CHECKS {
-        problems.add(checks, format_args!("has {} items; the limit is {CHECKS}", goal.checks.len()));
-    }
-    for (index, check) in goal.checks.iter().enumerate() {
-        let at = checks.item(index);
-        problems.id(at.field("name"), &check.name);
-        problems.required(at.field("command"), &check.command, OUTPUT_CHARS);
-        if !names.insert(&check.name) {
-            problems.add(at.field("name"), "is given twice");
-        }
-    }
-
-    let (at, policy) = (at.field("policy"), goal.policy.unwrap_or_default());
-    for (name, span) in [
-        ("turn_timeout", policy.turn_timeout),
-        ("check_timeout", policy.check_timeout),
-        ("retry_delay", policy.retry_delay),
-        ("claim_timeout", policy.claim_timeout),
-        ("hint_retry_delay", policy.hint_retry_delay),
-    ] {
-        problems.span(at.field(name), span, Duration::from_millis(1));
-    }
-    let counts = [policy.stalled_turns, policy.todo_turns, policy.abandoned_turns];
-    for (name, count) in ["stalled_turns", "todo_turns", "abandoned_turns"].into_iter().zip(counts) {
-        if count == Some(0) {
-            problems.add(at.field(name), "must be at least 1");
-        }
-    }
 }
 
 fn apply_agents(
@@ -186,6 +143,17 @@ fn check_no_check_is_lost(state: &State) -> Decided<()> {
         for name in later.chain([&todo.check]).filter(|name| !name.is_empty() && state.check_named(name).is_none()) {
             problems.add("goal.checks", format_args!("todo {} still uses the check {name:?}", todo.id));
         }
+    }
+    for condition in state
+        .goal()
+        .acceptance
+        .iter()
+        .filter(|condition| !condition.check.is_empty() && state.check_named(&condition.check).is_none())
+    {
+        problems.add(
+            "goal.checks",
+            format_args!("the condition {} still uses the check {:?}", condition.id, condition.check),
+        );
     }
     problems.finish()
 }

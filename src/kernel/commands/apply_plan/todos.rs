@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Changes;
+use super::{Changes, merge_list};
 use crate::kernel::access::Actor;
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::refusal::refuse;
@@ -102,9 +102,11 @@ fn validate_changed(
         let (at, todo) = (FIELD.item(index), state.todo(&wanted.id)?);
         spec::validate(state, problems, at, wanted);
         add::validate_references(state, problems, at, wanted, &planned)?;
-        for (field, same) in
-            [("class", spec::class_of(wanted) == todo.class()), ("unblocks", wanted.unblocks == todo.unblocks)]
-        {
+        for (field, same) in [
+            ("class", spec::class_of(wanted) == todo.class()),
+            ("unblocks", wanted.unblocks == todo.unblocks),
+            ("uses", spec::distinct(&wanted.uses) == todo.uses),
+        ] {
             if !same {
                 problems.add(at.field(field), "cannot change; give the todo a new id");
             }
@@ -133,6 +135,7 @@ fn change(tx: &mut Tx, before: Option<&TodoSpec>, after: &TodoSpec) -> Decided<(
     take_changed!(title body priority check writes gate monitor);
     merge_list(&mut merged.needs, &lower(&before.needs), &lower(&after.needs));
     merge_list(&mut merged.capabilities, &before.capabilities, &after.capabilities);
+    merge_list(&mut merged.covers, &before.covers, &after.covers);
     merge_list(&mut merged.exclude, &before.exclude, &after.exclude);
     merge_list(&mut merged.after, &stand_ins(tx, &before.after)?, &stand_ins(tx, &after.after)?);
     edit::revise(tx, Actor::OWNER, &todo, &merged)?;
@@ -161,12 +164,6 @@ fn stand_ins(state: &State, ids: &[String]) -> Decided<Vec<String>> {
     state.require::<Todo>(ids.iter().map(String::as_str))?;
     let ends = ids.iter().map(|id| lifecycle::standing_in_for(state, id)).collect::<Decided<Vec<_>>>()?;
     Ok(ends.iter().flatten().map(|todo| todo.id.clone()).collect())
-}
-
-fn merge_list(current: &mut Vec<String>, before: &[String], after: &[String]) {
-    let (was, is): (HashSet<_>, HashSet<_>) = (before.iter().collect(), after.iter().collect());
-    current.retain(|item| is.contains(item) || !was.contains(item));
-    current.extend(after.iter().filter(|item| !was.contains(item)).cloned());
 }
 
 fn withdraw(tx: &mut Tx, id: &str, report: &mut ApplyPlanResponse) -> Decided<()> {

@@ -3,6 +3,8 @@
 
 from . import admin_pb2
 from .admin_pb2 import *
+from . import amendment_pb2
+from .amendment_pb2 import *
 from . import budget_pb2
 from .budget_pb2 import *
 from . import common_pb2
@@ -13,23 +15,32 @@ from . import evidence_pb2
 from .evidence_pb2 import *
 from . import goal_pb2
 from .goal_pb2 import *
+from . import intent_pb2
+from .intent_pb2 import *
 from . import lease_pb2
 from .lease_pb2 import *
+from . import request_pb2
+from .request_pb2 import *
 from . import scheduler_pb2
 from .scheduler_pb2 import *
 from . import todo_pb2
 from .todo_pb2 import *
 from . import turn_pb2
 from .turn_pb2 import *
+from . import vision_pb2
+from .vision_pb2 import *
 from . import work_pb2
 from .work_pb2 import *
 
 SERVICES = (
     admin_pb2.DESCRIPTOR.services_by_name["AdminService"],
+    amendment_pb2.DESCRIPTOR.services_by_name["AmendmentService"],
     directory_pb2.DESCRIPTOR.services_by_name["DirectoryService"],
     goal_pb2.DESCRIPTOR.services_by_name["GoalService"],
     lease_pb2.DESCRIPTOR.services_by_name["LeaseService"],
+    request_pb2.DESCRIPTOR.services_by_name["RequestService"],
     scheduler_pb2.DESCRIPTOR.services_by_name["SchedulerService"],
     todo_pb2.DESCRIPTOR.services_by_name["TodoService"],
     turn_pb2.DESCRIPTOR.services_by_name["TurnService"],
+    vision_pb2.DESCRIPTOR.services_by_name["VisionService"],
 )

@@ -39,6 +39,10 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_COST_UNKNOWN: _ClassVar[Reason]
     REASON_CURSOR_INVALID: _ClassVar[Reason]
     REASON_UNAVAILABLE: _ClassVar[Reason]
+    REASON_VISION_BUDGET_EXCEEDED: _ClassVar[Reason]
+    REASON_NOT_FROZEN: _ClassVar[Reason]
+    REASON_ROOT_INTENT: _ClassVar[Reason]
+    REASON_SOURCE_INVALID: _ClassVar[Reason]
 REASON_UNSPECIFIED: Reason
 REASON_INVALID: Reason
 REASON_UNAUTHENTICATED: Reason
@@ -67,6 +71,10 @@ REASON_REPLAN_NOOP: Reason
 REASON_COST_UNKNOWN: Reason
 REASON_CURSOR_INVALID: Reason
 REASON_UNAVAILABLE: Reason
+REASON_VISION_BUDGET_EXCEEDED: Reason
+REASON_NOT_FROZEN: Reason
+REASON_ROOT_INTENT: Reason
+REASON_SOURCE_INVALID: Reason
 
 class Receipt(_message.Message):
     __slots__ = ("operation_id", "position", "time")

@@ -20,6 +20,14 @@ class EvidenceKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EVIDENCE_KIND_READBACK: _ClassVar[EvidenceKind]
     EVIDENCE_KIND_OUTPUT: _ClassVar[EvidenceKind]
 
+class SourceStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SOURCE_STATUS_UNSPECIFIED: _ClassVar[SourceStatus]
+    SOURCE_STATUS_CURRENT: _ClassVar[SourceStatus]
+    SOURCE_STATUS_UNAVAILABLE: _ClassVar[SourceStatus]
+    SOURCE_STATUS_CHANGED: _ClassVar[SourceStatus]
+    SOURCE_STATUS_REFUTED: _ClassVar[SourceStatus]
+
 class EffectState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     EFFECT_STATE_UNSPECIFIED: _ClassVar[EffectState]
@@ -34,6 +42,11 @@ EVIDENCE_KIND_CHECK: EvidenceKind
 EVIDENCE_KIND_URL: EvidenceKind
 EVIDENCE_KIND_READBACK: EvidenceKind
 EVIDENCE_KIND_OUTPUT: EvidenceKind
+SOURCE_STATUS_UNSPECIFIED: SourceStatus
+SOURCE_STATUS_CURRENT: SourceStatus
+SOURCE_STATUS_UNAVAILABLE: SourceStatus
+SOURCE_STATUS_CHANGED: SourceStatus
+SOURCE_STATUS_REFUTED: SourceStatus
 EFFECT_STATE_UNSPECIFIED: EffectState
 EFFECT_STATE_PREPARED: EffectState
 EFFECT_STATE_COMMITTED: EffectState
@@ -71,12 +84,38 @@ class CheckReceipt(_message.Message):
     def __init__(self, check: _Optional[_Union[Check, _Mapping]] = ..., passed: bool = ..., output: _Optional[str] = ...) -> None: ...
 
 class Attestation(_message.Message):
-    __slots__ = ("check", "anchors")
+    __slots__ = ("check", "anchors", "checks", "sources")
     CHECK_FIELD_NUMBER: _ClassVar[int]
     ANCHORS_FIELD_NUMBER: _ClassVar[int]
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
     check: CheckReceipt
     anchors: _containers.RepeatedCompositeFieldContainer[Evidence]
-    def __init__(self, check: _Optional[_Union[CheckReceipt, _Mapping]] = ..., anchors: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+    checks: _containers.RepeatedCompositeFieldContainer[CheckReceipt]
+    sources: _containers.RepeatedCompositeFieldContainer[Source]
+    def __init__(self, check: _Optional[_Union[CheckReceipt, _Mapping]] = ..., anchors: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., checks: _Optional[_Iterable[_Union[CheckReceipt, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ...) -> None: ...
+
+class Source(_message.Message):
+    __slots__ = ("todo", "evidence")
+    TODO_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    todo: str
+    evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    def __init__(self, todo: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ...) -> None: ...
+
+class SourceFault(_message.Message):
+    __slots__ = ("todo", "status", "detail", "counterevidence", "position")
+    TODO_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    COUNTEREVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    todo: str
+    status: SourceStatus
+    detail: str
+    counterevidence: _containers.RepeatedCompositeFieldContainer[Evidence]
+    position: int
+    def __init__(self, todo: _Optional[str] = ..., status: _Optional[_Union[SourceStatus, str]] = ..., detail: _Optional[str] = ..., counterevidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., position: _Optional[int] = ...) -> None: ...
 
 class Effect(_message.Message):
     __slots__ = ("ref", "todo", "state", "readback", "payload", "epoch", "prepared_at")

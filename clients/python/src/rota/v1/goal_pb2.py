@@ -27,83 +27,85 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from rota.v1 import budget_pb2 as rota_dot_v1_dot_budget__pb2
 from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 from rota.v1 import evidence_pb2 as rota_dot_v1_dot_evidence__pb2
+from rota.v1 import intent_pb2 as rota_dot_v1_dot_intent__pb2
 from rota.v1 import lease_pb2 as rota_dot_v1_dot_lease__pb2
 from rota.v1 import scheduler_pb2 as rota_dot_v1_dot_scheduler__pb2
 from rota.v1 import turn_pb2 as rota_dot_v1_dot_turn__pb2
+from rota.v1 import vision_pb2 as rota_dot_v1_dot_vision__pb2
 from rota.v1 import work_pb2 as rota_dot_v1_dot_work__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12rota/v1/goal.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\x1a\x13rota/v1/lease.proto\x1a\x17rota/v1/scheduler.proto\x1a\x12rota/v1/turn.proto\x1a\x12rota/v1/work.proto\"\xa0\x03\n\x06Policy\x12/\n\x0cturn_timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rcheck_timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\x0bretry_delay\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rclaim_timeout\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1a\n\rstalled_turns\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x17\n\ntodo_turns\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x1c\n\x0f\x61\x62\x61ndoned_turns\x18\x07 \x01(\rH\x02\x88\x01\x01\x12\x33\n\x10hint_retry_delay\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0cshare_output\x18\t \x01(\x08\x42\x10\n\x0e_stalled_turnsB\r\n\x0b_todo_turnsB\x12\n\x10_abandoned_turns\"\x96\x02\n\x04Goal\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tobjective\x18\x02 \x01(\t\x12\r\n\x05\x63heck\x18\x03 \x01(\t\x12\x1e\n\x06\x63hecks\x18\x04 \x03(\x0b\x32\x0e.rota.v1.Check\x12\x1f\n\x06\x62udget\x18\x05 \x01(\x0b\x32\x0f.rota.v1.Budget\x12\x1f\n\x06policy\x18\x06 \x01(\x0b\x32\x0f.rota.v1.Policy\x12!\n\x05state\x18\x07 \x01(\x0e\x32\x12.rota.v1.GoalState\x12\x16\n\x0e\x61utomation_off\x18\x08 \x01(\x08\x12\x13\n\x0bincarnation\x18\t \x01(\x06\x12.\n\ncreated_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"e\n\x05\x41gent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1b\n\x04host\x18\x02 \x01(\x0b\x32\r.rota.v1.Host\x12\x1f\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Budget\x12\x12\n\nregistered\x18\x04 \x01(\x04\"e\n\x04Plan\x12\x1b\n\x04goal\x18\x01 \x01(\x0b\x32\r.rota.v1.Goal\x12\x1e\n\x06\x61gents\x18\x02 \x03(\x0b\x32\x0e.rota.v1.Agent\x12 \n\x05todos\x18\x03 \x03(\x0b\x32\x11.rota.v1.TodoSpec\"V\n\x10\x41pplyPlanRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x1b\n\x04plan\x18\x02 \x01(\x0b\x32\r.rota.v1.Plan\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"\xe3\x03\n\x11\x41pplyPlanResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\x12\x14\n\x0cgoal_changed\x18\x03 \x01(\x08\x12\x38\n\x0c\x61gents_added\x18\x04 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12:\n\x0e\x61gents_changed\x18\x05 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x37\n\x0btodos_added\x18\x06 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x39\n\rtodos_changed\x18\x07 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12;\n\x0ftodos_withdrawn\x18\x08 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x36\n\ntodos_kept\x18\t \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x1a%\n\x07\x43hanges\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0b\n\x03ids\x18\x02 \x03(\t\"/\n\x10ListGoalsRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"J\n\x11ListGoalsResponse\x12\x1c\n\x05goals\x18\x01 \x03(\x0b\x32\r.rota.v1.Goal\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xd5\x01\n\x08Progress\x12\r\n\x05ready\x18\x01 \x01(\x04\x12\x0f\n\x07running\x18\x02 \x01(\x04\x12\x0f\n\x07waiting\x18\x03 \x01(\x04\x12\r\n\x05gated\x18\x04 \x01(\x04\x12\x10\n\x08retrying\x18\x05 \x01(\x04\x12\x0c\n\x04held\x18\x06 \x01(\x04\x12\x0f\n\x07\x62locked\x18\x07 \x01(\x04\x12\x10\n\x08\x64\x65\x66\x65rred\x18\x08 \x01(\x04\x12\x10\n\x08watching\x18\t \x01(\x04\x12\x10\n\x08verified\x18\n \x01(\x04\x12\x12\n\nunverified\x18\x0b \x01(\x04\x12\x0e\n\x06\x63losed\x18\x0c \x01(\x04\"p\n\x0b\x41gentStatus\x12\x1d\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Agent\x12#\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x11.rota.v1.Decision\x12\x1d\n\x05spend\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Spend\" \n\x10GetStatusRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"\xa5\x03\n\x11GetStatusResponse\x12\x1b\n\x04goal\x18\x01 \x01(\x0b\x32\r.rota.v1.Goal\x12!\n\x07outlook\x18\x02 \x01(\x0e\x32\x10.rota.v1.Outlook\x12\'\n\nonboarding\x18\x03 \x01(\x0e\x32\x13.rota.v1.Onboarding\x12#\n\x08progress\x18\x04 \x01(\x0b\x32\x11.rota.v1.Progress\x12\x1d\n\x05spend\x18\x05 \x01(\x0b\x32\x0e.rota.v1.Spend\x12%\n\tattention\x18\x06 \x03(\x0b\x32\x12.rota.v1.Attention\x12\x16\n\x0emore_attention\x18\x07 \x01(\x08\x12$\n\x06\x61gents\x18\x08 \x03(\x0b\x32\x14.rota.v1.AgentStatus\x12\x13\n\x0b\x61gent_count\x18\t \x01(\r\x12\x1e\n\x06leases\x18\n \x03(\x0b\x32\x0e.rota.v1.Lease\x12(\n\x0bobligations\x18\x0b \x03(\x0b\x32\x13.rota.v1.Obligation\x12\x1f\n\x06\x63ursor\x18\x0c \x01(\x0b\x32\x0f.rota.v1.Cursor\"\xab\x01\n\x11UpdateGoalRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.rota.v1.GoalState\x12\x1b\n\x0e\x61utomation_off\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\x1f\n\x06\x62udget\x18\x05 \x01(\x0b\x32\x0f.rota.v1.BudgetB\x11\n\x0f_automation_off\"T\n\x12UpdateGoalResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1b\n\x04goal\x18\x02 \x01(\x0b\x32\r.rota.v1.Goal\"7\n\x11\x44\x65leteGoalRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\"7\n\x12\x44\x65leteGoalResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"T\n\x0f\x41\x64\x64\x41gentRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x61gent\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Agent\"T\n\x10\x41\x64\x64\x41gentResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Agent\"G\n\x12RemoveAgentRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\"8\n\x13RemoveAgentResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\">\n\x11ListAgentsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"t\n\x12ListAgentsResponse\x12$\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x14.rota.v1.AgentStatus\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor\"s\n\x05\x45vent\x12 \n\x04kind\x18\x01 \x01(\x0e\x32\x12.rota.v1.EventKind\x12\x0c\n\x04todo\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\"\x8a\x01\n\x08LogEntry\x12\x10\n\x08position\x18\x01 \x01(\x04\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61\x63tor\x18\x03 \x01(\t\x12\x1e\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x0e.rota.v1.Event\x12\x13\n\x0bmore_events\x18\x05 \x01(\r\"M\n\x0eReadLogRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1e\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\r\n\x05limit\x18\x03 \x01(\r\"V\n\x0fReadLogResponse\x12\"\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x11.rota.v1.LogEntry\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\"?\n\x0fWatchLogRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1e\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\"W\n\x10WatchLogResponse\x12\"\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x11.rota.v1.LogEntry\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor*V\n\tGoalState\x12\x1a\n\x16GOAL_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11GOAL_STATE_ACTIVE\x10\x01\x12\x16\n\x12GOAL_STATE_STOPPED\x10\x02*\x9e\x01\n\nOnboarding\x12\x1a\n\x16ONBOARDING_UNSPECIFIED\x10\x00\x12\x19\n\x15ONBOARDING_REGISTERED\x10\x01\x12\x1b\n\x17ONBOARDING_AGENTS_READY\x10\x02\x12\x1e\n\x1aONBOARDING_TIMER_INSTALLED\x10\x03\x12\x1c\n\x18ONBOARDING_TICK_VERIFIED\x10\x04*\x86\t\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x45VENT_KIND_PLAN_APPLIED\x10\x01\x12\x1b\n\x17\x45VENT_KIND_GOAL_UPDATED\x10\x02\x12\x1b\n\x17\x45VENT_KIND_GOAL_DELETED\x10\x03\x12\x1a\n\x16\x45VENT_KIND_AGENT_ADDED\x10\x04\x12\x1c\n\x18\x45VENT_KIND_AGENT_REMOVED\x10\x05\x12\x19\n\x15\x45VENT_KIND_TODO_ADDED\x10\x06\x12\x1a\n\x16\x45VENT_KIND_TODO_EDITED\x10\x07\x12\x1b\n\x17\x45VENT_KIND_TODO_CLAIMED\x10\x08\x12\x1d\n\x19\x45VENT_KIND_TODO_UNCLAIMED\x10\t\x12\x1d\n\x19\x45VENT_KIND_TODO_COMPLETED\x10\n\x12\x1b\n\x17\x45VENT_KIND_TODO_BLOCKED\x10\x0b\x12\x1c\n\x18\x45VENT_KIND_TODO_DEFERRED\x10\x0c\x12\x1d\n\x19\x45VENT_KIND_TODO_RESUMABLE\x10\r\x12\x1c\n\x18\x45VENT_KIND_TODO_REOPENED\x10\x0e\x12\x1e\n\x1a\x45VENT_KIND_TODO_SUPERSEDED\x10\x0f\x12\x1a\n\x16\x45VENT_KIND_TODO_CLOSED\x10\x10\x12\x1f\n\x1b\x45VENT_KIND_TODO_ROLLED_BACK\x10\x11\x12\x1d\n\x19\x45VENT_KIND_LEASE_ACQUIRED\x10\x12\x12\x1a\n\x16\x45VENT_KIND_LEASE_ENDED\x10\x13\x12\x19\n\x15\x45VENT_KIND_TURN_BEGUN\x10\x14\x12\x1c\n\x18\x45VENT_KIND_TURN_RECORDED\x10\x15\x12\x1b\n\x17\x45VENT_KIND_TURN_RESUMED\x10\x16\x12\x1b\n\x17\x45VENT_KIND_TURN_SETTLED\x10\x17\x12\x1a\n\x16\x45VENT_KIND_TURN_FAILED\x10\x18\x12\x1d\n\x19\x45VENT_KIND_TURN_ABANDONED\x10\x19\x12 \n\x1c\x45VENT_KIND_OBLIGATION_OPENED\x10\x1a\x12!\n\x1d\x45VENT_KIND_OBLIGATION_SETTLED\x10\x1b\x12#\n\x1f\x45VENT_KIND_OBLIGATION_ESCALATED\x10\x1c\x12\x1a\n\x16\x45VENT_KIND_GATE_OPENED\x10\x1d\x12\x1c\n\x18\x45VENT_KIND_GATE_APPROVED\x10\x1e\x12\x1c\n\x18\x45VENT_KIND_GATE_REJECTED\x10\x1f\x12\x1e\n\x1a\x45VENT_KIND_MONITOR_CHANGED\x10 \x12\x1c\n\x18\x45VENT_KIND_SIGNAL_RAISED\x10!\x12\x1e\n\x1a\x45VENT_KIND_EFFECT_PREPARED\x10\"\x12\x1e\n\x1a\x45VENT_KIND_EFFECT_RESOLVED\x10#\x12 \n\x1c\x45VENT_KIND_HINT_ACKNOWLEDGED\x10$\x12\x1a\n\x16\x45VENT_KIND_HINT_FAILED\x10%2\xba\x05\n\x0bGoalService\x12\x42\n\tApplyPlan\x12\x19.rota.v1.ApplyPlanRequest\x1a\x1a.rota.v1.ApplyPlanResponse\x12\x42\n\tListGoals\x12\x19.rota.v1.ListGoalsRequest\x1a\x1a.rota.v1.ListGoalsResponse\x12\x42\n\tGetStatus\x12\x19.rota.v1.GetStatusRequest\x1a\x1a.rota.v1.GetStatusResponse\x12\x45\n\nUpdateGoal\x12\x1a.rota.v1.UpdateGoalRequest\x1a\x1b.rota.v1.UpdateGoalResponse\x12\x45\n\nDeleteGoal\x12\x1a.rota.v1.DeleteGoalRequest\x1a\x1b.rota.v1.DeleteGoalResponse\x12?\n\x08\x41\x64\x64\x41gent\x12\x18.rota.v1.AddAgentRequest\x1a\x19.rota.v1.AddAgentResponse\x12H\n\x0bRemoveAgent\x12\x1b.rota.v1.RemoveAgentRequest\x1a\x1c.rota.v1.RemoveAgentResponse\x12\x45\n\nListAgents\x12\x1a.rota.v1.ListAgentsRequest\x1a\x1b.rota.v1.ListAgentsResponse\x12<\n\x07ReadLog\x12\x17.rota.v1.ReadLogRequest\x1a\x18.rota.v1.ReadLogResponse\x12\x41\n\x08WatchLog\x12\x18.rota.v1.WatchLogRequest\x1a\x19.rota.v1.WatchLogResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12rota/v1/goal.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\x1a\x14rota/v1/intent.proto\x1a\x13rota/v1/lease.proto\x1a\x17rota/v1/scheduler.proto\x1a\x12rota/v1/turn.proto\x1a\x14rota/v1/vision.proto\x1a\x12rota/v1/work.proto\"\xf8\x03\n\x06Policy\x12/\n\x0cturn_timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rcheck_timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\x0bretry_delay\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rclaim_timeout\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1a\n\rstalled_turns\x18\x05 \x01(\rH\x00\x88\x01\x01\x12\x17\n\ntodo_turns\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x1c\n\x0f\x61\x62\x61ndoned_turns\x18\x07 \x01(\rH\x02\x88\x01\x01\x12\x33\n\x10hint_retry_delay\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0cshare_output\x18\t \x01(\x08\x12\x19\n\x0creplan_turns\x18\x14 \x01(\rH\x03\x88\x01\x01\x12\x19\n\x0cvision_chars\x18\x15 \x01(\rH\x04\x88\x01\x01\x42\x10\n\x0e_stalled_turnsB\r\n\x0b_todo_turnsB\x12\n\x10_abandoned_turnsB\x0f\n\r_replan_turnsB\x0f\n\r_vision_chars\"\xbb\x03\n\x04Goal\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\tobjective\x18\x02 \x01(\t\x12\r\n\x05\x63heck\x18\x03 \x01(\t\x12\x1e\n\x06\x63hecks\x18\x04 \x03(\x0b\x32\x0e.rota.v1.Check\x12\x1f\n\x06\x62udget\x18\x05 \x01(\x0b\x32\x0f.rota.v1.Budget\x12\x1f\n\x06policy\x18\x06 \x01(\x0b\x32\x0f.rota.v1.Policy\x12&\n\nacceptance\x18\x14 \x03(\x0b\x32\x12.rota.v1.Condition\x12\x1f\n\x06intent\x18\x15 \x01(\x0b\x32\x0f.rota.v1.Intent\x12!\n\x07reading\x18\x16 \x03(\x0b\x32\x10.rota.v1.Reading\x12\x18\n\x10\x63ontext_provider\x18\x17 \x01(\t\x12!\n\x05state\x18\x07 \x01(\x0e\x32\x12.rota.v1.GoalState\x12\x16\n\x0e\x61utomation_off\x18\x08 \x01(\x08\x12\x13\n\x0bincarnation\x18\t \x01(\x06\x12.\n\ncreated_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1d\n\x05\x62\x61sis\x18\x18 \x01(\x0b\x32\x0e.rota.v1.Basis\"\x86\x01\n\x05\x41gent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1b\n\x04host\x18\x02 \x01(\x0b\x32\r.rota.v1.Host\x12\x1f\n\x06\x62udget\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Budget\x12\x12\n\nregistered\x18\x04 \x01(\x04\x12\x1f\n\x06preset\x18\x05 \x01(\x0b\x32\x0f.rota.v1.Vision\"e\n\x04Plan\x12\x1b\n\x04goal\x18\x01 \x01(\x0b\x32\r.rota.v1.Goal\x12\x1e\n\x06\x61gents\x18\x02 \x03(\x0b\x32\x0e.rota.v1.Agent\x12 \n\x05todos\x18\x03 \x03(\x0b\x32\x11.rota.v1.TodoSpec\"V\n\x10\x41pplyPlanRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x1b\n\x04plan\x18\x02 \x01(\x0b\x32\r.rota.v1.Plan\x12\x0f\n\x07\x64ry_run\x18\x03 \x01(\x08\"\xe3\x03\n\x11\x41pplyPlanResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0f\n\x07\x63reated\x18\x02 \x01(\x08\x12\x14\n\x0cgoal_changed\x18\x03 \x01(\x08\x12\x38\n\x0c\x61gents_added\x18\x04 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12:\n\x0e\x61gents_changed\x18\x05 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x37\n\x0btodos_added\x18\x06 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x39\n\rtodos_changed\x18\x07 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12;\n\x0ftodos_withdrawn\x18\x08 \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x12\x36\n\ntodos_kept\x18\t \x01(\x0b\x32\".rota.v1.ApplyPlanResponse.Changes\x1a%\n\x07\x43hanges\x12\r\n\x05\x63ount\x18\x01 \x01(\r\x12\x0b\n\x03ids\x18\x02 \x03(\t\"/\n\x10ListGoalsRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"J\n\x11ListGoalsResponse\x12\x1c\n\x05goals\x18\x01 \x03(\x0b\x32\r.rota.v1.Goal\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xd5\x01\n\x08Progress\x12\r\n\x05ready\x18\x01 \x01(\x04\x12\x0f\n\x07running\x18\x02 \x01(\x04\x12\x0f\n\x07waiting\x18\x03 \x01(\x04\x12\r\n\x05gated\x18\x04 \x01(\x04\x12\x10\n\x08retrying\x18\x05 \x01(\x04\x12\x0c\n\x04held\x18\x06 \x01(\x04\x12\x0f\n\x07\x62locked\x18\x07 \x01(\x04\x12\x10\n\x08\x64\x65\x66\x65rred\x18\x08 \x01(\x04\x12\x10\n\x08watching\x18\t \x01(\x04\x12\x10\n\x08verified\x18\n \x01(\x04\x12\x12\n\nunverified\x18\x0b \x01(\x04\x12\x0e\n\x06\x63losed\x18\x0c \x01(\x04\"p\n\x0b\x41gentStatus\x12\x1d\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Agent\x12#\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0b\x32\x11.rota.v1.Decision\x12\x1d\n\x05spend\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Spend\" \n\x10GetStatusRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"\xf0\x03\n\x11GetStatusResponse\x12\x1b\n\x04goal\x18\x01 \x01(\x0b\x32\r.rota.v1.Goal\x12!\n\x07outlook\x18\x02 \x01(\x0e\x32\x10.rota.v1.Outlook\x12\'\n\nonboarding\x18\x03 \x01(\x0e\x32\x13.rota.v1.Onboarding\x12#\n\x08progress\x18\x04 \x01(\x0b\x32\x11.rota.v1.Progress\x12\x1d\n\x05spend\x18\x05 \x01(\x0b\x32\x0e.rota.v1.Spend\x12%\n\tattention\x18\x06 \x03(\x0b\x32\x12.rota.v1.Attention\x12\x16\n\x0emore_attention\x18\x07 \x01(\x08\x12$\n\x06\x61gents\x18\x08 \x03(\x0b\x32\x14.rota.v1.AgentStatus\x12\x13\n\x0b\x61gent_count\x18\t \x01(\r\x12\x1e\n\x06leases\x18\n \x03(\x0b\x32\x0e.rota.v1.Lease\x12(\n\x0bobligations\x18\x0b \x03(\x0b\x32\x13.rota.v1.Obligation\x12\x1f\n\x06\x63ursor\x18\x0c \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\x1d\n\x05route\x18\r \x01(\x0b\x32\x0e.rota.v1.Route\x12*\n\x0crequirements\x18\x0e \x03(\x0b\x32\x14.rota.v1.Requirement\"\xab\x01\n\x11UpdateGoalRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.rota.v1.GoalState\x12\x1b\n\x0e\x61utomation_off\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\x1f\n\x06\x62udget\x18\x05 \x01(\x0b\x32\x0f.rota.v1.BudgetB\x11\n\x0f_automation_off\"T\n\x12UpdateGoalResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1b\n\x04goal\x18\x02 \x01(\x0b\x32\r.rota.v1.Goal\"7\n\x11\x44\x65leteGoalRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\"7\n\x12\x44\x65leteGoalResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"T\n\x0f\x41\x64\x64\x41gentRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x61gent\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Agent\"T\n\x10\x41\x64\x64\x41gentResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05\x61gent\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Agent\"G\n\x12RemoveAgentRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\"8\n\x13RemoveAgentResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\">\n\x11ListAgentsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"t\n\x12ListAgentsResponse\x12$\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x14.rota.v1.AgentStatus\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor\"s\n\x05\x45vent\x12 \n\x04kind\x18\x01 \x01(\x0e\x32\x12.rota.v1.EventKind\x12\x0c\n\x04todo\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12\x0e\n\x06\x64\x65tail\x18\x06 \x01(\t\"\x8a\x01\n\x08LogEntry\x12\x10\n\x08position\x18\x01 \x01(\x04\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05\x61\x63tor\x18\x03 \x01(\t\x12\x1e\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x0e.rota.v1.Event\x12\x13\n\x0bmore_events\x18\x05 \x01(\r\"M\n\x0eReadLogRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1e\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\r\n\x05limit\x18\x03 \x01(\r\"V\n\x0fReadLogResponse\x12\"\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x11.rota.v1.LogEntry\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\"?\n\x0fWatchLogRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1e\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\"W\n\x10WatchLogResponse\x12\"\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x11.rota.v1.LogEntry\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor*V\n\tGoalState\x12\x1a\n\x16GOAL_STATE_UNSPECIFIED\x10\x00\x12\x15\n\x11GOAL_STATE_ACTIVE\x10\x01\x12\x16\n\x12GOAL_STATE_STOPPED\x10\x02*\x9e\x01\n\nOnboarding\x12\x1a\n\x16ONBOARDING_UNSPECIFIED\x10\x00\x12\x19\n\x15ONBOARDING_REGISTERED\x10\x01\x12\x1b\n\x17ONBOARDING_AGENTS_READY\x10\x02\x12\x1e\n\x1aONBOARDING_TIMER_INSTALLED\x10\x03\x12\x1c\n\x18ONBOARDING_TICK_VERIFIED\x10\x04*\xcd\x0c\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x45VENT_KIND_PLAN_APPLIED\x10\x01\x12\x1b\n\x17\x45VENT_KIND_GOAL_UPDATED\x10\x02\x12\x1b\n\x17\x45VENT_KIND_GOAL_DELETED\x10\x03\x12\x1a\n\x16\x45VENT_KIND_AGENT_ADDED\x10\x04\x12\x1c\n\x18\x45VENT_KIND_AGENT_REMOVED\x10\x05\x12\x19\n\x15\x45VENT_KIND_TODO_ADDED\x10\x06\x12\x1a\n\x16\x45VENT_KIND_TODO_EDITED\x10\x07\x12\x1b\n\x17\x45VENT_KIND_TODO_CLAIMED\x10\x08\x12\x1d\n\x19\x45VENT_KIND_TODO_UNCLAIMED\x10\t\x12\x1d\n\x19\x45VENT_KIND_TODO_COMPLETED\x10\n\x12\x1b\n\x17\x45VENT_KIND_TODO_BLOCKED\x10\x0b\x12\x1c\n\x18\x45VENT_KIND_TODO_DEFERRED\x10\x0c\x12\x1d\n\x19\x45VENT_KIND_TODO_RESUMABLE\x10\r\x12\x1c\n\x18\x45VENT_KIND_TODO_REOPENED\x10\x0e\x12\x1e\n\x1a\x45VENT_KIND_TODO_SUPERSEDED\x10\x0f\x12\x1a\n\x16\x45VENT_KIND_TODO_CLOSED\x10\x10\x12\x1f\n\x1b\x45VENT_KIND_TODO_ROLLED_BACK\x10\x11\x12\x1d\n\x19\x45VENT_KIND_LEASE_ACQUIRED\x10\x12\x12\x1a\n\x16\x45VENT_KIND_LEASE_ENDED\x10\x13\x12\x19\n\x15\x45VENT_KIND_TURN_BEGUN\x10\x14\x12\x1c\n\x18\x45VENT_KIND_TURN_RECORDED\x10\x15\x12\x1b\n\x17\x45VENT_KIND_TURN_RESUMED\x10\x16\x12\x1b\n\x17\x45VENT_KIND_TURN_SETTLED\x10\x17\x12\x1a\n\x16\x45VENT_KIND_TURN_FAILED\x10\x18\x12\x1d\n\x19\x45VENT_KIND_TURN_ABANDONED\x10\x19\x12 \n\x1c\x45VENT_KIND_OBLIGATION_OPENED\x10\x1a\x12!\n\x1d\x45VENT_KIND_OBLIGATION_SETTLED\x10\x1b\x12#\n\x1f\x45VENT_KIND_OBLIGATION_ESCALATED\x10\x1c\x12\x1a\n\x16\x45VENT_KIND_GATE_OPENED\x10\x1d\x12\x1c\n\x18\x45VENT_KIND_GATE_APPROVED\x10\x1e\x12\x1c\n\x18\x45VENT_KIND_GATE_REJECTED\x10\x1f\x12\x1e\n\x1a\x45VENT_KIND_MONITOR_CHANGED\x10 \x12\x1c\n\x18\x45VENT_KIND_SIGNAL_RAISED\x10!\x12\x1e\n\x1a\x45VENT_KIND_EFFECT_PREPARED\x10\"\x12\x1e\n\x1a\x45VENT_KIND_EFFECT_RESOLVED\x10#\x12 \n\x1c\x45VENT_KIND_HINT_ACKNOWLEDGED\x10$\x12\x1a\n\x16\x45VENT_KIND_HINT_FAILED\x10%\x12\x1b\n\x17\x45VENT_KIND_REQUEST_SENT\x10&\x12\x1f\n\x1b\x45VENT_KIND_REQUEST_ANSWERED\x10\'\x12\x1e\n\x1a\x45VENT_KIND_REQUEST_REVISED\x10(\x12 \n\x1c\x45VENT_KIND_REQUEST_CANCELLED\x10)\x12\x1d\n\x19\x45VENT_KIND_VISION_WRITTEN\x10*\x12\x1d\n\x19\x45VENT_KIND_DREAM_PROPOSED\x10+\x12 \n\x1c\x45VENT_KIND_ACCEPTANCE_TESTED\x10,\x12\x1d\n\x19\x45VENT_KIND_INTENT_CHANGED\x10-\x12\x1d\n\x19\x45VENT_KIND_INTENT_ADOPTED\x10.\x12!\n\x1d\x45VENT_KIND_AMENDMENT_PROPOSED\x10/\x12!\n\x1d\x45VENT_KIND_AMENDMENT_VERIFIED\x10\x30\x12\"\n\x1e\x45VENT_KIND_AMENDMENT_COMMITTED\x10\x31\x12\x1e\n\x1a\x45VENT_KIND_AMENDMENT_ENDED\x10\x32\x12\x1d\n\x19\x45VENT_KIND_SOURCE_CHECKED\x10\x33\x32\xba\x05\n\x0bGoalService\x12\x42\n\tApplyPlan\x12\x19.rota.v1.ApplyPlanRequest\x1a\x1a.rota.v1.ApplyPlanResponse\x12\x42\n\tListGoals\x12\x19.rota.v1.ListGoalsRequest\x1a\x1a.rota.v1.ListGoalsResponse\x12\x42\n\tGetStatus\x12\x19.rota.v1.GetStatusRequest\x1a\x1a.rota.v1.GetStatusResponse\x12\x45\n\nUpdateGoal\x12\x1a.rota.v1.UpdateGoalRequest\x1a\x1b.rota.v1.UpdateGoalResponse\x12\x45\n\nDeleteGoal\x12\x1a.rota.v1.DeleteGoalRequest\x1a\x1b.rota.v1.DeleteGoalResponse\x12?\n\x08\x41\x64\x64\x41gent\x12\x18.rota.v1.AddAgentRequest\x1a\x19.rota.v1.AddAgentResponse\x12H\n\x0bRemoveAgent\x12\x1b.rota.v1.RemoveAgentRequest\x1a\x1c.rota.v1.RemoveAgentResponse\x12\x45\n\nListAgents\x12\x1a.rota.v1.ListAgentsRequest\x1a\x1b.rota.v1.ListAgentsResponse\x12<\n\x07ReadLog\x12\x17.rota.v1.ReadLogRequest\x1a\x18.rota.v1.ReadLogResponse\x12\x41\n\x08WatchLog\x12\x18.rota.v1.WatchLogRequest\x1a\x19.rota.v1.WatchLogResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.goal_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GOALSTATE']._serialized_start=4081
-  _globals['_GOALSTATE']._serialized_end=4167
-  _globals['_ONBOARDING']._serialized_start=4170
-  _globals['_ONBOARDING']._serialized_end=4328
-  _globals['_EVENTKIND']._serialized_start=4331
-  _globals['_EVENTKIND']._serialized_end=5489
-  _globals['_POLICY']._serialized_start=251
-  _globals['_POLICY']._serialized_end=667
-  _globals['_GOAL']._serialized_start=670
-  _globals['_GOAL']._serialized_end=948
-  _globals['_AGENT']._serialized_start=950
-  _globals['_AGENT']._serialized_end=1051
-  _globals['_PLAN']._serialized_start=1053
-  _globals['_PLAN']._serialized_end=1154
-  _globals['_APPLYPLANREQUEST']._serialized_start=1156
-  _globals['_APPLYPLANREQUEST']._serialized_end=1242
-  _globals['_APPLYPLANRESPONSE']._serialized_start=1245
-  _globals['_APPLYPLANRESPONSE']._serialized_end=1728
-  _globals['_APPLYPLANRESPONSE_CHANGES']._serialized_start=1691
-  _globals['_APPLYPLANRESPONSE_CHANGES']._serialized_end=1728
-  _globals['_LISTGOALSREQUEST']._serialized_start=1730
-  _globals['_LISTGOALSREQUEST']._serialized_end=1777
-  _globals['_LISTGOALSRESPONSE']._serialized_start=1779
-  _globals['_LISTGOALSRESPONSE']._serialized_end=1853
-  _globals['_PROGRESS']._serialized_start=1856
-  _globals['_PROGRESS']._serialized_end=2069
-  _globals['_AGENTSTATUS']._serialized_start=2071
-  _globals['_AGENTSTATUS']._serialized_end=2183
-  _globals['_GETSTATUSREQUEST']._serialized_start=2185
-  _globals['_GETSTATUSREQUEST']._serialized_end=2217
-  _globals['_GETSTATUSRESPONSE']._serialized_start=2220
-  _globals['_GETSTATUSRESPONSE']._serialized_end=2641
-  _globals['_UPDATEGOALREQUEST']._serialized_start=2644
-  _globals['_UPDATEGOALREQUEST']._serialized_end=2815
-  _globals['_UPDATEGOALRESPONSE']._serialized_start=2817
-  _globals['_UPDATEGOALRESPONSE']._serialized_end=2901
-  _globals['_DELETEGOALREQUEST']._serialized_start=2903
-  _globals['_DELETEGOALREQUEST']._serialized_end=2958
-  _globals['_DELETEGOALRESPONSE']._serialized_start=2960
-  _globals['_DELETEGOALRESPONSE']._serialized_end=3015
-  _globals['_ADDAGENTREQUEST']._serialized_start=3017
-  _globals['_ADDAGENTREQUEST']._serialized_end=3101
-  _globals['_ADDAGENTRESPONSE']._serialized_start=3103
-  _globals['_ADDAGENTRESPONSE']._serialized_end=3187
-  _globals['_REMOVEAGENTREQUEST']._serialized_start=3189
-  _globals['_REMOVEAGENTREQUEST']._serialized_end=3260
-  _globals['_REMOVEAGENTRESPONSE']._serialized_start=3262
-  _globals['_REMOVEAGENTRESPONSE']._serialized_end=3318
-  _globals['_LISTAGENTSREQUEST']._serialized_start=3320
-  _globals['_LISTAGENTSREQUEST']._serialized_end=3382
-  _globals['_LISTAGENTSRESPONSE']._serialized_start=3384
-  _globals['_LISTAGENTSRESPONSE']._serialized_end=3500
-  _globals['_EVENT']._serialized_start=3502
-  _globals['_EVENT']._serialized_end=3617
-  _globals['_LOGENTRY']._serialized_start=3620
-  _globals['_LOGENTRY']._serialized_end=3758
-  _globals['_READLOGREQUEST']._serialized_start=3760
-  _globals['_READLOGREQUEST']._serialized_end=3837
-  _globals['_READLOGRESPONSE']._serialized_start=3839
-  _globals['_READLOGRESPONSE']._serialized_end=3925
-  _globals['_WATCHLOGREQUEST']._serialized_start=3927
-  _globals['_WATCHLOGREQUEST']._serialized_end=3990
-  _globals['_WATCHLOGRESPONSE']._serialized_start=3992
-  _globals['_WATCHLOGRESPONSE']._serialized_end=4079
-  _globals['_GOALSERVICE']._serialized_start=5492
-  _globals['_GOALSERVICE']._serialized_end=6190
+  _globals['_GOALSTATE']._serialized_start=4487
+  _globals['_GOALSTATE']._serialized_end=4573
+  _globals['_ONBOARDING']._serialized_start=4576
+  _globals['_ONBOARDING']._serialized_end=4734
+  _globals['_EVENTKIND']._serialized_start=4737
+  _globals['_EVENTKIND']._serialized_end=6350
+  _globals['_POLICY']._serialized_start=295
+  _globals['_POLICY']._serialized_end=799
+  _globals['_GOAL']._serialized_start=802
+  _globals['_GOAL']._serialized_end=1245
+  _globals['_AGENT']._serialized_start=1248
+  _globals['_AGENT']._serialized_end=1382
+  _globals['_PLAN']._serialized_start=1384
+  _globals['_PLAN']._serialized_end=1485
+  _globals['_APPLYPLANREQUEST']._serialized_start=1487
+  _globals['_APPLYPLANREQUEST']._serialized_end=1573
+  _globals['_APPLYPLANRESPONSE']._serialized_start=1576
+  _globals['_APPLYPLANRESPONSE']._serialized_end=2059
+  _globals['_APPLYPLANRESPONSE_CHANGES']._serialized_start=2022
+  _globals['_APPLYPLANRESPONSE_CHANGES']._serialized_end=2059
+  _globals['_LISTGOALSREQUEST']._serialized_start=2061
+  _globals['_LISTGOALSREQUEST']._serialized_end=2108
+  _globals['_LISTGOALSRESPONSE']._serialized_start=2110
+  _globals['_LISTGOALSRESPONSE']._serialized_end=2184
+  _globals['_PROGRESS']._serialized_start=2187
+  _globals['_PROGRESS']._serialized_end=2400
+  _globals['_AGENTSTATUS']._serialized_start=2402
+  _globals['_AGENTSTATUS']._serialized_end=2514
+  _globals['_GETSTATUSREQUEST']._serialized_start=2516
+  _globals['_GETSTATUSREQUEST']._serialized_end=2548
+  _globals['_GETSTATUSRESPONSE']._serialized_start=2551
+  _globals['_GETSTATUSRESPONSE']._serialized_end=3047
+  _globals['_UPDATEGOALREQUEST']._serialized_start=3050
+  _globals['_UPDATEGOALREQUEST']._serialized_end=3221
+  _globals['_UPDATEGOALRESPONSE']._serialized_start=3223
+  _globals['_UPDATEGOALRESPONSE']._serialized_end=3307
+  _globals['_DELETEGOALREQUEST']._serialized_start=3309
+  _globals['_DELETEGOALREQUEST']._serialized_end=3364
+  _globals['_DELETEGOALRESPONSE']._serialized_start=3366
+  _globals['_DELETEGOALRESPONSE']._serialized_end=3421
+  _globals['_ADDAGENTREQUEST']._serialized_start=3423
+  _globals['_ADDAGENTREQUEST']._serialized_end=3507
+  _globals['_ADDAGENTRESPONSE']._serialized_start=3509
+  _globals['_ADDAGENTRESPONSE']._serialized_end=3593
+  _globals['_REMOVEAGENTREQUEST']._serialized_start=3595
+  _globals['_REMOVEAGENTREQUEST']._serialized_end=3666
+  _globals['_REMOVEAGENTRESPONSE']._serialized_start=3668
+  _globals['_REMOVEAGENTRESPONSE']._serialized_end=3724
+  _globals['_LISTAGENTSREQUEST']._serialized_start=3726
+  _globals['_LISTAGENTSREQUEST']._serialized_end=3788
+  _globals['_LISTAGENTSRESPONSE']._serialized_start=3790
+  _globals['_LISTAGENTSRESPONSE']._serialized_end=3906
+  _globals['_EVENT']._serialized_start=3908
+  _globals['_EVENT']._serialized_end=4023
+  _globals['_LOGENTRY']._serialized_start=4026
+  _globals['_LOGENTRY']._serialized_end=4164
+  _globals['_READLOGREQUEST']._serialized_start=4166
+  _globals['_READLOGREQUEST']._serialized_end=4243
+  _globals['_READLOGRESPONSE']._serialized_start=4245
+  _globals['_READLOGRESPONSE']._serialized_end=4331
+  _globals['_WATCHLOGREQUEST']._serialized_start=4333
+  _globals['_WATCHLOGREQUEST']._serialized_end=4396
+  _globals['_WATCHLOGRESPONSE']._serialized_start=4398
+  _globals['_WATCHLOGRESPONSE']._serialized_end=4485
+  _globals['_GOALSERVICE']._serialized_start=6353
+  _globals['_GOALSERVICE']._serialized_end=7051
 # @@protoc_insertion_point(module_scope)

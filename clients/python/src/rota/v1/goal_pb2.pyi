@@ -5,9 +5,11 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from rota.v1 import budget_pb2 as _budget_pb2
 from rota.v1 import common_pb2 as _common_pb2
 from rota.v1 import evidence_pb2 as _evidence_pb2
+from rota.v1 import intent_pb2 as _intent_pb2
 from rota.v1 import lease_pb2 as _lease_pb2
 from rota.v1 import scheduler_pb2 as _scheduler_pb2
 from rota.v1 import turn_pb2 as _turn_pb2
+from rota.v1 import vision_pb2 as _vision_pb2
 from rota.v1 import work_pb2 as _work_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -72,6 +74,20 @@ class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EVENT_KIND_EFFECT_RESOLVED: _ClassVar[EventKind]
     EVENT_KIND_HINT_ACKNOWLEDGED: _ClassVar[EventKind]
     EVENT_KIND_HINT_FAILED: _ClassVar[EventKind]
+    EVENT_KIND_REQUEST_SENT: _ClassVar[EventKind]
+    EVENT_KIND_REQUEST_ANSWERED: _ClassVar[EventKind]
+    EVENT_KIND_REQUEST_REVISED: _ClassVar[EventKind]
+    EVENT_KIND_REQUEST_CANCELLED: _ClassVar[EventKind]
+    EVENT_KIND_VISION_WRITTEN: _ClassVar[EventKind]
+    EVENT_KIND_DREAM_PROPOSED: _ClassVar[EventKind]
+    EVENT_KIND_ACCEPTANCE_TESTED: _ClassVar[EventKind]
+    EVENT_KIND_INTENT_CHANGED: _ClassVar[EventKind]
+    EVENT_KIND_INTENT_ADOPTED: _ClassVar[EventKind]
+    EVENT_KIND_AMENDMENT_PROPOSED: _ClassVar[EventKind]
+    EVENT_KIND_AMENDMENT_VERIFIED: _ClassVar[EventKind]
+    EVENT_KIND_AMENDMENT_COMMITTED: _ClassVar[EventKind]
+    EVENT_KIND_AMENDMENT_ENDED: _ClassVar[EventKind]
+    EVENT_KIND_SOURCE_CHECKED: _ClassVar[EventKind]
 GOAL_STATE_UNSPECIFIED: GoalState
 GOAL_STATE_ACTIVE: GoalState
 GOAL_STATE_STOPPED: GoalState
@@ -118,9 +134,23 @@ EVENT_KIND_EFFECT_PREPARED: EventKind
 EVENT_KIND_EFFECT_RESOLVED: EventKind
 EVENT_KIND_HINT_ACKNOWLEDGED: EventKind
 EVENT_KIND_HINT_FAILED: EventKind
+EVENT_KIND_REQUEST_SENT: EventKind
+EVENT_KIND_REQUEST_ANSWERED: EventKind
+EVENT_KIND_REQUEST_REVISED: EventKind
+EVENT_KIND_REQUEST_CANCELLED: EventKind
+EVENT_KIND_VISION_WRITTEN: EventKind
+EVENT_KIND_DREAM_PROPOSED: EventKind
+EVENT_KIND_ACCEPTANCE_TESTED: EventKind
+EVENT_KIND_INTENT_CHANGED: EventKind
+EVENT_KIND_INTENT_ADOPTED: EventKind
+EVENT_KIND_AMENDMENT_PROPOSED: EventKind
+EVENT_KIND_AMENDMENT_VERIFIED: EventKind
+EVENT_KIND_AMENDMENT_COMMITTED: EventKind
+EVENT_KIND_AMENDMENT_ENDED: EventKind
+EVENT_KIND_SOURCE_CHECKED: EventKind
 
 class Policy(_message.Message):
-    __slots__ = ("turn_timeout", "check_timeout", "retry_delay", "claim_timeout", "stalled_turns", "todo_turns", "abandoned_turns", "hint_retry_delay", "share_output")
+    __slots__ = ("turn_timeout", "check_timeout", "retry_delay", "claim_timeout", "stalled_turns", "todo_turns", "abandoned_turns", "hint_retry_delay", "share_output", "replan_turns", "vision_chars")
     TURN_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     CHECK_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     RETRY_DELAY_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +160,8 @@ class Policy(_message.Message):
     ABANDONED_TURNS_FIELD_NUMBER: _ClassVar[int]
     HINT_RETRY_DELAY_FIELD_NUMBER: _ClassVar[int]
     SHARE_OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    REPLAN_TURNS_FIELD_NUMBER: _ClassVar[int]
+    VISION_CHARS_FIELD_NUMBER: _ClassVar[int]
     turn_timeout: _duration_pb2.Duration
     check_timeout: _duration_pb2.Duration
     retry_delay: _duration_pb2.Duration
@@ -139,43 +171,57 @@ class Policy(_message.Message):
     abandoned_turns: int
     hint_retry_delay: _duration_pb2.Duration
     share_output: bool
-    def __init__(self, turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., claim_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled_turns: _Optional[int] = ..., todo_turns: _Optional[int] = ..., abandoned_turns: _Optional[int] = ..., hint_retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share_output: bool = ...) -> None: ...
+    replan_turns: int
+    vision_chars: int
+    def __init__(self, turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., claim_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled_turns: _Optional[int] = ..., todo_turns: _Optional[int] = ..., abandoned_turns: _Optional[int] = ..., hint_retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share_output: bool = ..., replan_turns: _Optional[int] = ..., vision_chars: _Optional[int] = ...) -> None: ...
 
 class Goal(_message.Message):
-    __slots__ = ("id", "objective", "check", "checks", "budget", "policy", "state", "automation_off", "incarnation", "created_at")
+    __slots__ = ("id", "objective", "check", "checks", "budget", "policy", "acceptance", "intent", "reading", "context_provider", "state", "automation_off", "incarnation", "created_at", "basis")
     ID_FIELD_NUMBER: _ClassVar[int]
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
     CHECKS_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
+    ACCEPTANCE_FIELD_NUMBER: _ClassVar[int]
+    INTENT_FIELD_NUMBER: _ClassVar[int]
+    READING_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_PROVIDER_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     AUTOMATION_OFF_FIELD_NUMBER: _ClassVar[int]
     INCARNATION_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
     id: str
     objective: str
     check: str
     checks: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Check]
     budget: _budget_pb2.Budget
     policy: Policy
+    acceptance: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Condition]
+    intent: _intent_pb2.Intent
+    reading: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Reading]
+    context_provider: str
     state: GoalState
     automation_off: bool
     incarnation: int
     created_at: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., objective: _Optional[str] = ..., check: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., incarnation: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    basis: _intent_pb2.Basis
+    def __init__(self, id: _Optional[str] = ..., objective: _Optional[str] = ..., check: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., acceptance: _Optional[_Iterable[_Union[_intent_pb2.Condition, _Mapping]]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., context_provider: _Optional[str] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., incarnation: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
 
 class Agent(_message.Message):
-    __slots__ = ("id", "host", "budget", "registered")
+    __slots__ = ("id", "host", "budget", "registered", "preset")
     ID_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     REGISTERED_FIELD_NUMBER: _ClassVar[int]
+    PRESET_FIELD_NUMBER: _ClassVar[int]
     id: str
     host: _turn_pb2.Host
     budget: _budget_pb2.Budget
     registered: int
-    def __init__(self, id: _Optional[str] = ..., host: _Optional[_Union[_turn_pb2.Host, _Mapping]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., registered: _Optional[int] = ...) -> None: ...
+    preset: _vision_pb2.Vision
+    def __init__(self, id: _Optional[str] = ..., host: _Optional[_Union[_turn_pb2.Host, _Mapping]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., registered: _Optional[int] = ..., preset: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ...) -> None: ...
 
 class Plan(_message.Message):
     __slots__ = ("goal", "agents", "todos")
@@ -285,7 +331,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ...) -> None: ...
 
 class GetStatusResponse(_message.Message):
-    __slots__ = ("goal", "outlook", "onboarding", "progress", "spend", "attention", "more_attention", "agents", "agent_count", "leases", "obligations", "cursor")
+    __slots__ = ("goal", "outlook", "onboarding", "progress", "spend", "attention", "more_attention", "agents", "agent_count", "leases", "obligations", "cursor", "route", "requirements")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OUTLOOK_FIELD_NUMBER: _ClassVar[int]
     ONBOARDING_FIELD_NUMBER: _ClassVar[int]
@@ -298,6 +344,8 @@ class GetStatusResponse(_message.Message):
     LEASES_FIELD_NUMBER: _ClassVar[int]
     OBLIGATIONS_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    REQUIREMENTS_FIELD_NUMBER: _ClassVar[int]
     goal: Goal
     outlook: _turn_pb2.Outlook
     onboarding: Onboarding
@@ -310,7 +358,9 @@ class GetStatusResponse(_message.Message):
     leases: _containers.RepeatedCompositeFieldContainer[_lease_pb2.Lease]
     obligations: _containers.RepeatedCompositeFieldContainer[_work_pb2.Obligation]
     cursor: _common_pb2.Cursor
-    def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., outlook: _Optional[_Union[_turn_pb2.Outlook, str]] = ..., onboarding: _Optional[_Union[Onboarding, str]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., spend: _Optional[_Union[_budget_pb2.Spend, _Mapping]] = ..., attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more_attention: bool = ..., agents: _Optional[_Iterable[_Union[AgentStatus, _Mapping]]] = ..., agent_count: _Optional[int] = ..., leases: _Optional[_Iterable[_Union[_lease_pb2.Lease, _Mapping]]] = ..., obligations: _Optional[_Iterable[_Union[_work_pb2.Obligation, _Mapping]]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ...) -> None: ...
+    route: _vision_pb2.Route
+    requirements: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Requirement]
+    def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., outlook: _Optional[_Union[_turn_pb2.Outlook, str]] = ..., onboarding: _Optional[_Union[Onboarding, str]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., spend: _Optional[_Union[_budget_pb2.Spend, _Mapping]] = ..., attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more_attention: bool = ..., agents: _Optional[_Iterable[_Union[AgentStatus, _Mapping]]] = ..., agent_count: _Optional[int] = ..., leases: _Optional[_Iterable[_Union[_lease_pb2.Lease, _Mapping]]] = ..., obligations: _Optional[_Iterable[_Union[_work_pb2.Obligation, _Mapping]]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ...) -> None: ...
 
 class UpdateGoalRequest(_message.Message):
     __slots__ = ("goal", "operation_id", "state", "automation_off", "budget")

@@ -53,6 +53,9 @@ class AttentionKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ATTENTION_KIND_BUDGET_SPENT: _ClassVar[AttentionKind]
     ATTENTION_KIND_UNREACHABLE_WITH_WORK: _ClassVar[AttentionKind]
     ATTENTION_KIND_STALE_CLAIM: _ClassVar[AttentionKind]
+    ATTENTION_KIND_AMENDMENT: _ClassVar[AttentionKind]
+    ATTENTION_KIND_INVALID_SOURCE: _ClassVar[AttentionKind]
+    ATTENTION_KIND_NO_PLANNER: _ClassVar[AttentionKind]
 HINT_ACTION_UNSPECIFIED: HintAction
 HINT_ACTION_RUN_NOW: HintAction
 HINT_ACTION_WAIT_FOR_USER: HintAction
@@ -83,6 +86,9 @@ ATTENTION_KIND_PROVIDER_FAULT: AttentionKind
 ATTENTION_KIND_BUDGET_SPENT: AttentionKind
 ATTENTION_KIND_UNREACHABLE_WITH_WORK: AttentionKind
 ATTENTION_KIND_STALE_CLAIM: AttentionKind
+ATTENTION_KIND_AMENDMENT: AttentionKind
+ATTENTION_KIND_INVALID_SOURCE: AttentionKind
+ATTENTION_KIND_NO_PLANNER: AttentionKind
 
 class Hint(_message.Message):
     __slots__ = ("id", "agent", "action", "stop_reason", "reset_token", "step", "interval", "rrule", "wake_at", "deadline", "delivery", "failures")

@@ -53,16 +53,20 @@ class GetTodoRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ..., todo: _Optional[str] = ...) -> None: ...
 
 class GetTodoResponse(_message.Message):
-    __slots__ = ("todo", "check", "why", "cursor")
+    __slots__ = ("todo", "check", "why", "cursor", "sources", "faults")
     TODO_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
     todo: _work_pb2.Todo
     check: _evidence_pb2.Check
     why: str
     cursor: _common_pb2.Cursor
-    def __init__(self, todo: _Optional[_Union[_work_pb2.Todo, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., why: _Optional[str] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ...) -> None: ...
+    sources: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Source]
+    faults: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.SourceFault]
+    def __init__(self, todo: _Optional[_Union[_work_pb2.Todo, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., why: _Optional[str] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ..., faults: _Optional[_Iterable[_Union[_evidence_pb2.SourceFault, _Mapping]]] = ...) -> None: ...
 
 class ListTodosRequest(_message.Message):
     __slots__ = ("goal", "page", "status")
@@ -313,3 +317,43 @@ class RaiseSignalResponse(_message.Message):
     receipt: _common_pb2.Receipt
     woken: int
     def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., woken: _Optional[int] = ...) -> None: ...
+
+class CheckSourcesRequest(_message.Message):
+    __slots__ = ("goal", "operation_id", "todo", "attestation")
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
+    TODO_FIELD_NUMBER: _ClassVar[int]
+    ATTESTATION_FIELD_NUMBER: _ClassVar[int]
+    goal: str
+    operation_id: str
+    todo: str
+    attestation: _evidence_pb2.Attestation
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., todo: _Optional[str] = ..., attestation: _Optional[_Union[_evidence_pb2.Attestation, _Mapping]] = ...) -> None: ...
+
+class CheckSourcesResponse(_message.Message):
+    __slots__ = ("receipt", "faults")
+    RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    receipt: _common_pb2.Receipt
+    faults: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.SourceFault]
+    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., faults: _Optional[_Iterable[_Union[_evidence_pb2.SourceFault, _Mapping]]] = ...) -> None: ...
+
+class RefuteSourceRequest(_message.Message):
+    __slots__ = ("goal", "operation_id", "todo", "reason", "counterevidence")
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
+    TODO_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    COUNTEREVIDENCE_FIELD_NUMBER: _ClassVar[int]
+    goal: str
+    operation_id: str
+    todo: str
+    reason: str
+    counterevidence: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Evidence]
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., todo: _Optional[str] = ..., reason: _Optional[str] = ..., counterevidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ...) -> None: ...
+
+class RefuteSourceResponse(_message.Message):
+    __slots__ = ("receipt",)
+    RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    receipt: _common_pb2.Receipt
+    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ...) -> None: ...

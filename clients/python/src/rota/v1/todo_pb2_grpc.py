@@ -94,6 +94,16 @@ class TodoServiceStub(object):
                 request_serializer=rota_dot_v1_dot_todo__pb2.RaiseSignalRequest.SerializeToString,
                 response_deserializer=rota_dot_v1_dot_todo__pb2.RaiseSignalResponse.FromString,
                 _registered_method=True)
+        self.CheckSources = channel.unary_unary(
+                '/rota.v1.TodoService/CheckSources',
+                request_serializer=rota_dot_v1_dot_todo__pb2.CheckSourcesRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_todo__pb2.CheckSourcesResponse.FromString,
+                _registered_method=True)
+        self.RefuteSource = channel.unary_unary(
+                '/rota.v1.TodoService/RefuteSource',
+                request_serializer=rota_dot_v1_dot_todo__pb2.RefuteSourceRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_todo__pb2.RefuteSourceResponse.FromString,
+                _registered_method=True)
 
 
 class TodoServiceServicer(object):
@@ -179,6 +189,20 @@ class TodoServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckSources(self, request, context):
+        """From a host or the owner: looks at a todo's sources again, which holds or frees the work that uses them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RefuteSource(self, request, context):
+        """Owner only: finds a completed todo's claim false. Its record stays as it was.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TodoServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -236,6 +260,16 @@ def add_TodoServiceServicer_to_server(servicer, server):
                     servicer.RaiseSignal,
                     request_deserializer=rota_dot_v1_dot_todo__pb2.RaiseSignalRequest.FromString,
                     response_serializer=rota_dot_v1_dot_todo__pb2.RaiseSignalResponse.SerializeToString,
+            ),
+            'CheckSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckSources,
+                    request_deserializer=rota_dot_v1_dot_todo__pb2.CheckSourcesRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_todo__pb2.CheckSourcesResponse.SerializeToString,
+            ),
+            'RefuteSource': grpc.unary_unary_rpc_method_handler(
+                    servicer.RefuteSource,
+                    request_deserializer=rota_dot_v1_dot_todo__pb2.RefuteSourceRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_todo__pb2.RefuteSourceResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -540,6 +574,60 @@ class TodoService(object):
             '/rota.v1.TodoService/RaiseSignal',
             rota_dot_v1_dot_todo__pb2.RaiseSignalRequest.SerializeToString,
             rota_dot_v1_dot_todo__pb2.RaiseSignalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.TodoService/CheckSources',
+            rota_dot_v1_dot_todo__pb2.CheckSourcesRequest.SerializeToString,
+            rota_dot_v1_dot_todo__pb2.CheckSourcesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RefuteSource(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.TodoService/RefuteSource',
+            rota_dot_v1_dot_todo__pb2.RefuteSourceRequest.SerializeToString,
+            rota_dot_v1_dot_todo__pb2.RefuteSourceResponse.FromString,
             options,
             channel_credentials,
             insecure,

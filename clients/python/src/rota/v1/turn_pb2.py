@@ -24,108 +24,114 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from rota.v1 import amendment_pb2 as rota_dot_v1_dot_amendment__pb2
 from rota.v1 import budget_pb2 as rota_dot_v1_dot_budget__pb2
 from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 from rota.v1 import evidence_pb2 as rota_dot_v1_dot_evidence__pb2
+from rota.v1 import intent_pb2 as rota_dot_v1_dot_intent__pb2
 from rota.v1 import lease_pb2 as rota_dot_v1_dot_lease__pb2
+from rota.v1 import request_pb2 as rota_dot_v1_dot_request__pb2
 from rota.v1 import scheduler_pb2 as rota_dot_v1_dot_scheduler__pb2
 from rota.v1 import todo_pb2 as rota_dot_v1_dot_todo__pb2
+from rota.v1 import vision_pb2 as rota_dot_v1_dot_vision__pb2
 from rota.v1 import work_pb2 as rota_dot_v1_dot_work__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12rota/v1/turn.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\x1a\x13rota/v1/lease.proto\x1a\x17rota/v1/scheduler.proto\x1a\x12rota/v1/todo.proto\x1a\x12rota/v1/work.proto\"E\n\x04Host\x12\x14\n\x0c\x63\x61pabilities\x18\x01 \x03(\t\x12\x0e\n\x06worker\x18\x02 \x01(\x08\x12\x17\n\x0freports_no_cost\x18\x03 \x01(\x08\"&\n\x08Question\x12\x0c\n\x04gate\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"Z\n\x0bUserChannel\x12\x17\n\x0f\x61\x63tion_required\x18\x01 \x01(\x08\x12$\n\tquestions\x18\x02 \x03(\x0b\x32\x11.rota.v1.Question\x12\x0c\n\x04more\x18\x03 \x01(\r\"\x89\x01\n\x0c\x41gentChannel\x12\x14\n\x0cmust_attempt\x18\x01 \x01(\x08\x12\x1f\n\x06\x61\x63tion\x18\x02 \x01(\x0e\x32\x0f.rota.v1.Action\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\x12\n\nobligation\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x11\n\topen_turn\x18\x06 \x01(\t\"\xc5\x01\n\x08\x44\x65\x63ision\x12\"\n\x05state\x18\x01 \x01(\x0e\x32\x13.rota.v1.QuotaState\x12\x0b\n\x03why\x18\x02 \x01(\t\x12$\n\x05\x61gent\x18\x03 \x01(\x0b\x32\x15.rota.v1.AgentChannel\x12\"\n\x04user\x18\x04 \x01(\x0b\x32\x14.rota.v1.UserChannel\x12\x1b\n\x04hint\x18\x05 \x01(\x0b\x32\r.rota.v1.Hint\x12!\n\x07outlook\x18\x06 \x01(\x0e\x32\x10.rota.v1.Outlook\";\n\x0bPredecessor\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\"\xc4\x05\n\x08\x43ontract\x12\x1f\n\x06\x61\x63tion\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Action\x12\x13\n\x0binstruction\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\r\n\x05title\x18\x04 \x01(\t\x12\x0c\n\x04\x62ody\x18\x05 \x01(\t\x12\x0e\n\x06writes\x18\x06 \x03(\t\x12\x1d\n\x05\x63heck\x18\x07 \x01(\x0b\x32\x0e.rota.v1.Check\x12\x12\n\nobligation\x18\x08 \x01(\t\x12\x0e\n\x06reason\x18\t \x01(\t\x12\"\n\x08\x61ttempts\x18\n \x03(\x0b\x32\x10.rota.v1.Attempt\x12 \n\x07\x61nswers\x18\x0b \x03(\x0b\x32\x0f.rota.v1.Answer\x12*\n\x0cpredecessors\x18\x0c \x03(\x0b\x32\x14.rota.v1.Predecessor\x12\x0c\n\x04more\x18\r \x01(\t\x12 \n\x07\x65\x66\x66\x65\x63ts\x18\x0e \x03(\x0b\x32\x0f.rota.v1.Effect\x12\x11\n\tlast_hash\x18\x0f \x01(\t\x12\x11\n\tobjective\x18\x10 \x01(\t\x12\"\n\x04user\x18\x11 \x01(\x0b\x32\x14.rota.v1.UserChannel\x12\x1b\n\x03\x63\x61p\x18\x12 \x01(\x0b\x32\x0e.rota.v1.Usage\x12\x0c\n\x04goal\x18\x13 \x01(\t\x12\r\n\x05\x61gent\x18\x14 \x01(\t\x12\x0c\n\x04turn\x18\x15 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x16 \x01(\x0b\x32\x0e.rota.v1.Fence\x12,\n\tlease_ttl\x18\x17 \x01(\x0b\x32\x19.google.protobuf.Duration\x12*\n\x07timeout\x18\x18 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rcheck_timeout\x18\x19 \x01(\x0b\x32\x19.google.protobuf.Duration\x12%\n\x08recorded\x18\x1a \x01(\x0b\x32\x13.rota.v1.TurnResult\"\x90\x01\n\rProviderFault\x12 \n\x04kind\x18\x01 \x01(\x0e\x32\x12.rota.v1.FaultKind\x12-\n\tresets_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x0bretry_after\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\xb7\x03\n\nTurnResult\x12!\n\x04kind\x18\x01 \x01(\x0e\x32\x13.rota.v1.ResultKind\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12#\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x11.rota.v1.Evidence\x12%\n\nsuccessors\x18\x05 \x03(\x0b\x32\x11.rota.v1.TodoSpec\x12\x13\n\x0bno_followup\x18\x06 \x01(\t\x12 \n\x05todos\x18\x07 \x03(\x0b\x32\x11.rota.v1.TodoSpec\x12$\n\x07\x63hanges\x18\x08 \x03(\x0b\x32\x13.rota.v1.TodoChange\x12-\n\x0bresume_when\x18\t \x01(\x0b\x32\x18.rota.v1.ResumeCondition\x12\x10\n\x08question\x18\n \x01(\t\x12)\n\x0bobservation\x18\x0b \x01(\x0b\x32\x14.rota.v1.Observation\x12\x1d\n\x05usage\x18\x0c \x01(\x0b\x32\x0e.rota.v1.Usage\x12.\n\x0eprovider_fault\x18\r \x01(\x0b\x32\x16.rota.v1.ProviderFault\"O\n\x0cPhaseReceipt\x12\x1d\n\x05phase\x18\x01 \x01(\x0e\x32\x0e.rota.v1.Phase\x12\x10\n\x08position\x18\x02 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x03 \x01(\x08\"\x99\x02\n\nSettlement\x12\x0c\n\x04turn\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.rota.v1.TurnState\x12\x1f\n\x06reason\x18\x03 \x01(\x0e\x32\x0f.rota.v1.Reason\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12(\n\x0btodo_status\x18\x05 \x01(\x0e\x32\x13.rota.v1.TodoStatus\x12\x10\n\x08verified\x18\x06 \x01(\x08\x12\x1f\n\x07\x63harged\x18\x07 \x01(\x0b\x32\x0e.rota.v1.Tally\x12\x0f\n\x07\x63reated\x18\x08 \x03(\t\x12\x10\n\x08position\x18\t \x01(\x04\x12(\n\x04time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xd7\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\x12\n\nobligation\x18\x04 \x01(\t\x12\x1f\n\x06\x61\x63tion\x18\x05 \x01(\x0e\x32\x0f.rota.v1.Action\x12!\n\x05state\x18\x06 \x01(\x0e\x32\x12.rota.v1.TurnState\x12\r\n\x05\x65poch\x18\x07 \x01(\x04\x12\x0f\n\x07resumed\x18\x08 \x01(\x08\x12,\n\x08\x62\x65gun_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12 \n\x08reserved\x18\n \x01(\x0b\x32\x0e.rota.v1.Tally\x12%\n\x06phases\x18\x0b \x03(\x0b\x32\x15.rota.v1.PhaseReceipt\x12#\n\x06result\x18\x0c \x01(\x0b\x32\x13.rota.v1.TurnResult\x12$\n\x05\x63heck\x18\r \x01(\x0b\x32\x15.rota.v1.CheckReceipt\x12\'\n\nsettlement\x18\x0e \x01(\x0b\x32\x13.rota.v1.Settlement\x12\x0b\n\x03log\x18\x0f \x01(\t\x12\x0e\n\x06worker\x18\x10 \x01(\x08\x12\x15\n\rresult_digest\x18\x11 \x01(\x06\x12\x0f\n\x07session\x18\x12 \x01(\x06\"w\n\rDecideRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x1b\n\x04host\x18\x03 \x01(\x0b\x32\r.rota.v1.Host\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x1b\n\x04page\x18\x05 \x01(\x0b\x32\r.rota.v1.Page\"G\n\x0b\x45xplanation\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0e\n\x06\x63hosen\x18\x03 \x01(\x08\x12\x0b\n\x03why\x18\x04 \x01(\t\"\x9b\x01\n\x0e\x44\x65\x63ideResponse\x12#\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x11.rota.v1.Decision\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12*\n\x0c\x65xplanations\x18\x03 \x03(\x0b\x32\x14.rota.v1.Explanation\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\"\xb7\x01\n\x10\x42\x65ginTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x1b\n\x04host\x18\x04 \x01(\x0b\x32\r.rota.v1.Host\x12\x0c\n\x04turn\x18\x05 \x01(\t\x12\x0c\n\x04todo\x18\x06 \x01(\t\x12&\n\x03ttl\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07log_dir\x18\x08 \x01(\t\"\xa5\x01\n\x11\x42\x65ginTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\x12\x1f\n\x04idle\x18\x03 \x01(\x0b\x32\x11.rota.v1.Decision\x12\'\n\nsettlement\x18\x04 \x01(\x0b\x32\x13.rota.v1.Settlement\"\x8a\x01\n\x13RecordResultRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12#\n\x06result\x18\x06 \x01(\x0b\x32\x13.rota.v1.TurnResult\"9\n\x14RecordResultResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"|\n\x11ResumeTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"\\\n\x12ResumeTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\"\xb3\x01\n\x11SettleTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12#\n\x06result\x18\x06 \x01(\x0b\x32\x13.rota.v1.TurnResult\x12)\n\x0b\x61ttestation\x18\x07 \x01(\x0b\x32\x14.rota.v1.Attestation\"}\n\x12SettleTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\'\n\nsettlement\x18\x02 \x01(\x0b\x32\x13.rota.v1.Settlement\x12\x1b\n\x04hint\x18\x03 \x01(\x0b\x32\r.rota.v1.Hint\"\x83\x04\n\x11ServeTurnsRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.rota.v1.ServeTurnsRequest.OpenH\x00\x12\x33\n\x06settle\x18\x02 \x01(\x0b\x32!.rota.v1.ServeTurnsRequest.SettleH\x00\x12/\n\x04next\x18\x03 \x01(\x0b\x32\x1f.rota.v1.ServeTurnsRequest.NextH\x00\x1a\xbd\x01\n\x04Open\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x1b\n\x04host\x18\x03 \x01(\x0b\x32\r.rota.v1.Host\x12&\n\x03ttl\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07session\x18\x05 \x01(\t\x12\x0f\n\x07log_dir\x18\x06 \x01(\t\x12\x31\n\x06settle\x18\x07 \x01(\x0b\x32!.rota.v1.ServeTurnsRequest.Settle\x1a\x83\x01\n\x06Settle\x12\x0c\n\x04turn\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12#\n\x06result\x18\x03 \x01(\x0b\x32\x13.rota.v1.TurnResult\x12)\n\x0b\x61ttestation\x18\x04 \x01(\x0b\x32\x14.rota.v1.Attestation\x12\x0c\n\x04last\x18\x05 \x01(\x08\x1a\x06\n\x04NextB\t\n\x07request\";\n\x07Refusal\x12\x1f\n\x06reason\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa6\x01\n\x12ServeTurnsResponse\x12\'\n\nsettlement\x18\x01 \x01(\x0b\x32\x13.rota.v1.Settlement\x12!\n\x07refusal\x18\x02 \x01(\x0b\x32\x10.rota.v1.Refusal\x12#\n\x08\x63ontract\x18\x03 \x01(\x0b\x32\x11.rota.v1.Contract\x12\x1f\n\x04idle\x18\x04 \x01(\x0b\x32\x11.rota.v1.Decision\",\n\x0eGetTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0c\n\x04turn\x18\x02 \x01(\t\"S\n\x0fGetTurnResponse\x12\x1b\n\x04turn\x18\x01 \x01(\x0b\x32\r.rota.v1.Turn\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\"x\n\x14PrepareEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x0b\n\x03ref\x18\x04 \x01(\t\x12\x10\n\x08readback\x18\x05 \x01(\t\"[\n\x15PrepareEffectResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Effect\"\x8c\x01\n\x14ResolveEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0b\n\x03ref\x18\x03 \x01(\t\x12#\n\x05state\x18\x04 \x01(\x0e\x32\x14.rota.v1.EffectState\x12\x0f\n\x07payload\x18\x05 \x01(\t\x12\r\n\x05\x65poch\x18\x06 \x01(\x04\"[\n\x15ResolveEffectResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Effect\"-\n\x10GetEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0b\n\x03ref\x18\x02 \x01(\t\"4\n\x11GetEffectResponse\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x0f.rota.v1.Effect*\xea\x01\n\nQuotaState\x12\x1b\n\x17QUOTA_STATE_UNSPECIFIED\x10\x00\x12\x1e\n\x1aQUOTA_STATE_BLOCKED_HEALTH\x10\x01\x12\x1d\n\x19QUOTA_STATE_OPERATOR_GATE\x10\x02\x12\x1a\n\x16QUOTA_STATE_FOCUS_WAIT\x10\x03\x12\x18\n\x14QUOTA_STATE_ELIGIBLE\x10\x04\x12\x17\n\x13QUOTA_STATE_WAITING\x10\x05\x12\x19\n\x15QUOTA_STATE_THROTTLED\x10\x06\x12\x16\n\x12QUOTA_STATE_PAUSED\x10\x07*|\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x41\x43TION_WORK\x10\x01\x12\x12\n\x0e\x41\x43TION_RECOVER\x10\x02\x12\x0f\n\x0b\x41\x43TION_POLL\x10\x03\x12\x11\n\rACTION_RESUME\x10\x04\x12\x11\n\rACTION_REPLAN\x10\x05*\\\n\x07Outlook\x12\x17\n\x13OUTLOOK_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTLOOK_BUSY\x10\x01\x12\x10\n\x0cOUTLOOK_IDLE\x10\x02\x12\x14\n\x10OUTLOOK_COMPLETE\x10\x03*o\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15\x46\x41ULT_KIND_RATE_LIMIT\x10\x01\x12\x14\n\x10\x46\x41ULT_KIND_LOGIN\x10\x02\x12\x15\n\x11\x46\x41ULT_KIND_OUTAGE\x10\x03*\xbe\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x16\n\x12PHASE_HOST_EXECUTE\x10\x01\x12\x16\n\x12PHASE_TYPED_RESULT\x10\x02\x12\x14\n\x10PHASE_VALIDATION\x10\x03\x12\x13\n\x0fPHASE_WRITEBACK\x10\x04\x12\x0f\n\x0bPHASE_SPEND\x10\x05\x12\x19\n\x15PHASE_SCHEDULER_APPLY\x10\x06\x12\x17\n\x13PHASE_SCHEDULER_ACK\x10\x07*\xa1\x01\n\tTurnState\x12\x1a\n\x16TURN_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12TURN_STATE_RUNNING\x10\x01\x12\x17\n\x13TURN_STATE_RECORDED\x10\x02\x12\x16\n\x12TURN_STATE_SETTLED\x10\x03\x12\x15\n\x11TURN_STATE_FAILED\x10\x04\x12\x18\n\x14TURN_STATE_ABANDONED\x10\x05\x32\xd4\x05\n\x0bTurnService\x12\x39\n\x06\x44\x65\x63ide\x12\x16.rota.v1.DecideRequest\x1a\x17.rota.v1.DecideResponse\x12\x42\n\tBeginTurn\x12\x19.rota.v1.BeginTurnRequest\x1a\x1a.rota.v1.BeginTurnResponse\x12K\n\x0cRecordResult\x12\x1c.rota.v1.RecordResultRequest\x1a\x1d.rota.v1.RecordResultResponse\x12\x45\n\nResumeTurn\x12\x1a.rota.v1.ResumeTurnRequest\x1a\x1b.rota.v1.ResumeTurnResponse\x12\x45\n\nSettleTurn\x12\x1a.rota.v1.SettleTurnRequest\x1a\x1b.rota.v1.SettleTurnResponse\x12I\n\nServeTurns\x12\x1a.rota.v1.ServeTurnsRequest\x1a\x1b.rota.v1.ServeTurnsResponse(\x01\x30\x01\x12<\n\x07GetTurn\x12\x17.rota.v1.GetTurnRequest\x1a\x18.rota.v1.GetTurnResponse\x12N\n\rPrepareEffect\x12\x1d.rota.v1.PrepareEffectRequest\x1a\x1e.rota.v1.PrepareEffectResponse\x12N\n\rResolveEffect\x12\x1d.rota.v1.ResolveEffectRequest\x1a\x1e.rota.v1.ResolveEffectResponse\x12\x42\n\tGetEffect\x12\x19.rota.v1.GetEffectRequest\x1a\x1a.rota.v1.GetEffectResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12rota/v1/turn.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17rota/v1/amendment.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\x1a\x14rota/v1/intent.proto\x1a\x13rota/v1/lease.proto\x1a\x15rota/v1/request.proto\x1a\x17rota/v1/scheduler.proto\x1a\x12rota/v1/todo.proto\x1a\x14rota/v1/vision.proto\x1a\x12rota/v1/work.proto\"E\n\x04Host\x12\x14\n\x0c\x63\x61pabilities\x18\x01 \x03(\t\x12\x0e\n\x06worker\x18\x02 \x01(\x08\x12\x17\n\x0freports_no_cost\x18\x03 \x01(\x08\"&\n\x08Question\x12\x0c\n\x04gate\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\"Z\n\x0bUserChannel\x12\x17\n\x0f\x61\x63tion_required\x18\x01 \x01(\x08\x12$\n\tquestions\x18\x02 \x03(\x0b\x32\x11.rota.v1.Question\x12\x0c\n\x04more\x18\x03 \x01(\r\"\x89\x01\n\x0c\x41gentChannel\x12\x14\n\x0cmust_attempt\x18\x01 \x01(\x08\x12\x1f\n\x06\x61\x63tion\x18\x02 \x01(\x0e\x32\x0f.rota.v1.Action\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\x12\n\nobligation\x18\x04 \x01(\t\x12\r\n\x05title\x18\x05 \x01(\t\x12\x11\n\topen_turn\x18\x06 \x01(\t\"\xc5\x01\n\x08\x44\x65\x63ision\x12\"\n\x05state\x18\x01 \x01(\x0e\x32\x13.rota.v1.QuotaState\x12\x0b\n\x03why\x18\x02 \x01(\t\x12$\n\x05\x61gent\x18\x03 \x01(\x0b\x32\x15.rota.v1.AgentChannel\x12\"\n\x04user\x18\x04 \x01(\x0b\x32\x14.rota.v1.UserChannel\x12\x1b\n\x04hint\x18\x05 \x01(\x0b\x32\r.rota.v1.Hint\x12!\n\x07outlook\x18\x06 \x01(\x0e\x32\x10.rota.v1.Outlook\";\n\x0bPredecessor\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\"\x9d\x02\n\x08Guidance\x12\r\n\x05\x61udit\x18\x01 \x01(\t\x12\x1f\n\x06vision\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Vision\x12*\n\x0crequirements\x18\x03 \x03(\x0b\x32\x14.rota.v1.Requirement\x12!\n\x07reading\x18\x04 \x03(\x0b\x32\x10.rota.v1.Reading\x12\x14\n\x0c\x65vidence_log\x18\x05 \x01(\t\x12\x1d\n\x05route\x18\x06 \x01(\x0b\x32\x0e.rota.v1.Route\x12\x1d\n\x05\x64ream\x18\x07 \x01(\x0b\x32\x0e.rota.v1.Dream\x12\x1f\n\x06intent\x18\x08 \x01(\x0b\x32\x0f.rota.v1.Intent\x12\x1d\n\x05\x62\x61sis\x18\t \x01(\x0b\x32\x0e.rota.v1.Basis\"\xed\x06\n\x08\x43ontract\x12\x1f\n\x06\x61\x63tion\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Action\x12\x13\n\x0binstruction\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\r\n\x05title\x18\x04 \x01(\t\x12\x0c\n\x04\x62ody\x18\x05 \x01(\t\x12\x0e\n\x06writes\x18\x06 \x03(\t\x12\x1d\n\x05\x63heck\x18\x07 \x01(\x0b\x32\x0e.rota.v1.Check\x12\x12\n\nobligation\x18\x08 \x01(\t\x12\x0e\n\x06reason\x18\t \x01(\t\x12\"\n\x08\x61ttempts\x18\n \x03(\x0b\x32\x10.rota.v1.Attempt\x12 \n\x07\x61nswers\x18\x0b \x03(\x0b\x32\x0f.rota.v1.Answer\x12*\n\x0cpredecessors\x18\x0c \x03(\x0b\x32\x14.rota.v1.Predecessor\x12\x0c\n\x04more\x18\r \x01(\t\x12 \n\x07\x65\x66\x66\x65\x63ts\x18\x0e \x03(\x0b\x32\x0f.rota.v1.Effect\x12\x11\n\tlast_hash\x18\x0f \x01(\t\x12\x11\n\tobjective\x18\x10 \x01(\t\x12\"\n\x04user\x18\x11 \x01(\x0b\x32\x14.rota.v1.UserChannel\x12\x1b\n\x03\x63\x61p\x18\x12 \x01(\x0b\x32\x0e.rota.v1.Usage\x12\x0c\n\x04goal\x18\x13 \x01(\t\x12\r\n\x05\x61gent\x18\x14 \x01(\t\x12\x0c\n\x04turn\x18\x15 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x16 \x01(\x0b\x32\x0e.rota.v1.Fence\x12,\n\tlease_ttl\x18\x17 \x01(\x0b\x32\x19.google.protobuf.Duration\x12*\n\x07timeout\x18\x18 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x30\n\rcheck_timeout\x18\x19 \x01(\x0b\x32\x19.google.protobuf.Duration\x12%\n\x08recorded\x18\x1a \x01(\x0b\x32\x13.rota.v1.TurnResult\x12#\n\x08guidance\x18\x1b \x01(\x0b\x32\x11.rota.v1.Guidance\x12\x1b\n\x04mail\x18\x1c \x03(\x0b\x32\r.rota.v1.Mail\x12#\n\x08proposal\x18\x1d \x01(\x0b\x32\x11.rota.v1.Proposal\x12\x1e\n\x06\x63hecks\x18\x1e \x03(\x0b\x32\x0e.rota.v1.Check\x12 \n\x07sources\x18\x1f \x03(\x0b\x32\x0f.rota.v1.Source\"\x90\x01\n\rProviderFault\x12 \n\x04kind\x18\x01 \x01(\x0e\x32\x12.rota.v1.FaultKind\x12-\n\tresets_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x0bretry_after\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\xc3\x05\n\nTurnResult\x12!\n\x04kind\x18\x01 \x01(\x0e\x32\x13.rota.v1.ResultKind\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\x11\n\tnext_step\x18\x03 \x01(\t\x12#\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x11.rota.v1.Evidence\x12%\n\nsuccessors\x18\x05 \x03(\x0b\x32\x11.rota.v1.TodoSpec\x12\x13\n\x0bno_followup\x18\x06 \x01(\t\x12 \n\x05todos\x18\x07 \x03(\x0b\x32\x11.rota.v1.TodoSpec\x12$\n\x07\x63hanges\x18\x08 \x03(\x0b\x32\x13.rota.v1.TodoChange\x12-\n\x0bresume_when\x18\t \x01(\x0b\x32\x18.rota.v1.ResumeCondition\x12\x10\n\x08question\x18\n \x01(\t\x12)\n\x0bobservation\x18\x0b \x01(\x0b\x32\x14.rota.v1.Observation\x12\x1d\n\x05usage\x18\x0c \x01(\x0b\x32\x0e.rota.v1.Usage\x12.\n\x0eprovider_fault\x18\r \x01(\x0b\x32\x16.rota.v1.ProviderFault\x12\x1f\n\x06vision\x18\x0e \x01(\x0b\x32\x0f.rota.v1.Vision\x12\x18\n\x10vision_unchanged\x18\x0f \x01(\t\x12\x1e\n\x06\x64\x65ltas\x18\x10 \x03(\x0b\x32\x0e.rota.v1.Delta\x12$\n\tcitations\x18\x11 \x03(\x0b\x32\x11.rota.v1.Citation\x12 \n\x08requests\x18\x12 \x03(\x0b\x32\x0e.rota.v1.Brief\x12\x1f\n\x07replies\x18\x13 \x03(\x0b\x32\x0e.rota.v1.Reply\x12%\n\tamendment\x18\x14 \x01(\x0b\x32\x12.rota.v1.Amendment\x12\x1f\n\x06review\x18\x15 \x01(\x0b\x32\x0f.rota.v1.Review\"O\n\x0cPhaseReceipt\x12\x1d\n\x05phase\x18\x01 \x01(\x0e\x32\x0e.rota.v1.Phase\x12\x10\n\x08position\x18\x02 \x01(\x04\x12\x0e\n\x06\x66\x61iled\x18\x03 \x01(\x08\"\xea\x02\n\nSettlement\x12\x0c\n\x04turn\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.rota.v1.TurnState\x12\x1f\n\x06reason\x18\x03 \x01(\x0e\x32\x0f.rota.v1.Reason\x12\x0f\n\x07\x66\x61ilure\x18\x04 \x01(\t\x12(\n\x0btodo_status\x18\x05 \x01(\x0e\x32\x13.rota.v1.TodoStatus\x12\x10\n\x08verified\x18\x06 \x01(\x08\x12\x1f\n\x07\x63harged\x18\x07 \x01(\x0b\x32\x0e.rota.v1.Tally\x12\x0f\n\x07\x63reated\x18\x08 \x03(\t\x12\x10\n\x08position\x18\t \x01(\x04\x12(\n\x04time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1e\n\x06\x64\x65ltas\x18\x0b \x03(\x0b\x32\x0e.rota.v1.Delta\x12/\n\ncheckpoint\x18\x0c \x01(\x0e\x32\x1b.rota.v1.CheckpointDecision\"\xe8\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\x12\x12\n\nobligation\x18\x04 \x01(\t\x12\x1f\n\x06\x61\x63tion\x18\x05 \x01(\x0e\x32\x0f.rota.v1.Action\x12!\n\x05state\x18\x06 \x01(\x0e\x32\x12.rota.v1.TurnState\x12\r\n\x05\x65poch\x18\x07 \x01(\x04\x12\x0f\n\x07resumed\x18\x08 \x01(\x08\x12,\n\x08\x62\x65gun_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12 \n\x08reserved\x18\n \x01(\x0b\x32\x0e.rota.v1.Tally\x12%\n\x06phases\x18\x0b \x03(\x0b\x32\x15.rota.v1.PhaseReceipt\x12#\n\x06result\x18\x0c \x01(\x0b\x32\x13.rota.v1.TurnResult\x12$\n\x05\x63heck\x18\r \x01(\x0b\x32\x15.rota.v1.CheckReceipt\x12\'\n\nsettlement\x18\x0e \x01(\x0b\x32\x13.rota.v1.Settlement\x12\x0b\n\x03log\x18\x0f \x01(\t\x12\x0e\n\x06worker\x18\x10 \x01(\x08\x12\x15\n\rresult_digest\x18\x11 \x01(\x06\x12\x0f\n\x07session\x18\x12 \x01(\x06\x12\x0f\n\x07subject\x18\x13 \x01(\t\"w\n\rDecideRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x1b\n\x04host\x18\x03 \x01(\x0b\x32\r.rota.v1.Host\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x1b\n\x04page\x18\x05 \x01(\x0b\x32\r.rota.v1.Page\"G\n\x0b\x45xplanation\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0e\n\x06\x63hosen\x18\x03 \x01(\x08\x12\x0b\n\x03why\x18\x04 \x01(\t\"\xba\x01\n\x0e\x44\x65\x63ideResponse\x12#\n\x08\x64\x65\x63ision\x18\x01 \x01(\x0b\x32\x11.rota.v1.Decision\x12\x1f\n\x06\x63ursor\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12*\n\x0c\x65xplanations\x18\x03 \x03(\x0b\x32\x14.rota.v1.Explanation\x12\x17\n\x0fnext_page_token\x18\x04 \x01(\t\x12\x1d\n\x05route\x18\x05 \x01(\x0b\x32\x0e.rota.v1.Route\"\xb7\x01\n\x10\x42\x65ginTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x1b\n\x04host\x18\x04 \x01(\x0b\x32\r.rota.v1.Host\x12\x0c\n\x04turn\x18\x05 \x01(\t\x12\x0c\n\x04todo\x18\x06 \x01(\t\x12&\n\x03ttl\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07log_dir\x18\x08 \x01(\t\"\xa5\x01\n\x11\x42\x65ginTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\x12\x1f\n\x04idle\x18\x03 \x01(\x0b\x32\x11.rota.v1.Decision\x12\'\n\nsettlement\x18\x04 \x01(\x0b\x32\x13.rota.v1.Settlement\"\x8a\x01\n\x13RecordResultRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12#\n\x06result\x18\x06 \x01(\x0b\x32\x13.rota.v1.TurnResult\"9\n\x14RecordResultResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"|\n\x11ResumeTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"\\\n\x12ResumeTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\"\xb3\x01\n\x11SettleTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04turn\x18\x04 \x01(\t\x12\r\n\x05\x65poch\x18\x05 \x01(\x04\x12#\n\x06result\x18\x06 \x01(\x0b\x32\x13.rota.v1.TurnResult\x12)\n\x0b\x61ttestation\x18\x07 \x01(\x0b\x32\x14.rota.v1.Attestation\"}\n\x12SettleTurnResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\'\n\nsettlement\x18\x02 \x01(\x0b\x32\x13.rota.v1.Settlement\x12\x1b\n\x04hint\x18\x03 \x01(\x0b\x32\r.rota.v1.Hint\"\x83\x04\n\x11ServeTurnsRequest\x12/\n\x04open\x18\x01 \x01(\x0b\x32\x1f.rota.v1.ServeTurnsRequest.OpenH\x00\x12\x33\n\x06settle\x18\x02 \x01(\x0b\x32!.rota.v1.ServeTurnsRequest.SettleH\x00\x12/\n\x04next\x18\x03 \x01(\x0b\x32\x1f.rota.v1.ServeTurnsRequest.NextH\x00\x1a\xbd\x01\n\x04Open\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x1b\n\x04host\x18\x03 \x01(\x0b\x32\r.rota.v1.Host\x12&\n\x03ttl\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07session\x18\x05 \x01(\t\x12\x0f\n\x07log_dir\x18\x06 \x01(\t\x12\x31\n\x06settle\x18\x07 \x01(\x0b\x32!.rota.v1.ServeTurnsRequest.Settle\x1a\x83\x01\n\x06Settle\x12\x0c\n\x04turn\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12#\n\x06result\x18\x03 \x01(\x0b\x32\x13.rota.v1.TurnResult\x12)\n\x0b\x61ttestation\x18\x04 \x01(\x0b\x32\x14.rota.v1.Attestation\x12\x0c\n\x04last\x18\x05 \x01(\x08\x1a\x06\n\x04NextB\t\n\x07request\";\n\x07Refusal\x12\x1f\n\x06reason\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Reason\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xa6\x01\n\x12ServeTurnsResponse\x12\'\n\nsettlement\x18\x01 \x01(\x0b\x32\x13.rota.v1.Settlement\x12!\n\x07refusal\x18\x02 \x01(\x0b\x32\x10.rota.v1.Refusal\x12#\n\x08\x63ontract\x18\x03 \x01(\x0b\x32\x11.rota.v1.Contract\x12\x1f\n\x04idle\x18\x04 \x01(\x0b\x32\x11.rota.v1.Decision\",\n\x0eGetTurnRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0c\n\x04turn\x18\x02 \x01(\t\"S\n\x0fGetTurnResponse\x12\x1b\n\x04turn\x18\x01 \x01(\x0b\x32\r.rota.v1.Turn\x12#\n\x08\x63ontract\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contract\"x\n\x14PrepareEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x0b\n\x03ref\x18\x04 \x01(\t\x12\x10\n\x08readback\x18\x05 \x01(\t\"[\n\x15PrepareEffectResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Effect\"\x8c\x01\n\x14ResolveEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0b\n\x03ref\x18\x03 \x01(\t\x12#\n\x05state\x18\x04 \x01(\x0e\x32\x14.rota.v1.EffectState\x12\x0f\n\x07payload\x18\x05 \x01(\t\x12\r\n\x05\x65poch\x18\x06 \x01(\x04\"[\n\x15ResolveEffectResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Effect\"-\n\x10GetEffectRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0b\n\x03ref\x18\x02 \x01(\t\"4\n\x11GetEffectResponse\x12\x1f\n\x06\x65\x66\x66\x65\x63t\x18\x01 \x01(\x0b\x32\x0f.rota.v1.Effect*\xea\x01\n\nQuotaState\x12\x1b\n\x17QUOTA_STATE_UNSPECIFIED\x10\x00\x12\x1e\n\x1aQUOTA_STATE_BLOCKED_HEALTH\x10\x01\x12\x1d\n\x19QUOTA_STATE_OPERATOR_GATE\x10\x02\x12\x1a\n\x16QUOTA_STATE_FOCUS_WAIT\x10\x03\x12\x18\n\x14QUOTA_STATE_ELIGIBLE\x10\x04\x12\x17\n\x13QUOTA_STATE_WAITING\x10\x05\x12\x19\n\x15QUOTA_STATE_THROTTLED\x10\x06\x12\x16\n\x12QUOTA_STATE_PAUSED\x10\x07*\xc7\x01\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x41\x43TION_WORK\x10\x01\x12\x12\n\x0e\x41\x43TION_RECOVER\x10\x02\x12\x0f\n\x0b\x41\x43TION_POLL\x10\x03\x12\x11\n\rACTION_RESUME\x10\x04\x12\x11\n\rACTION_REPLAN\x10\x05\x12\x11\n\rACTION_REBASE\x10\x06\x12\x11\n\rACTION_VERIFY\x10\x07\x12\x11\n\rACTION_ANSWER\x10\x08\x12\x10\n\x0c\x41\x43TION_AUDIT\x10\t*\\\n\x07Outlook\x12\x17\n\x13OUTLOOK_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTLOOK_BUSY\x10\x01\x12\x10\n\x0cOUTLOOK_IDLE\x10\x02\x12\x14\n\x10OUTLOOK_COMPLETE\x10\x03*o\n\tFaultKind\x12\x1a\n\x16\x46\x41ULT_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15\x46\x41ULT_KIND_RATE_LIMIT\x10\x01\x12\x14\n\x10\x46\x41ULT_KIND_LOGIN\x10\x02\x12\x15\n\x11\x46\x41ULT_KIND_OUTAGE\x10\x03*\xbe\x01\n\x05Phase\x12\x15\n\x11PHASE_UNSPECIFIED\x10\x00\x12\x16\n\x12PHASE_HOST_EXECUTE\x10\x01\x12\x16\n\x12PHASE_TYPED_RESULT\x10\x02\x12\x14\n\x10PHASE_VALIDATION\x10\x03\x12\x13\n\x0fPHASE_WRITEBACK\x10\x04\x12\x0f\n\x0bPHASE_SPEND\x10\x05\x12\x19\n\x15PHASE_SCHEDULER_APPLY\x10\x06\x12\x17\n\x13PHASE_SCHEDULER_ACK\x10\x07*\xa1\x01\n\tTurnState\x12\x1a\n\x16TURN_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12TURN_STATE_RUNNING\x10\x01\x12\x17\n\x13TURN_STATE_RECORDED\x10\x02\x12\x16\n\x12TURN_STATE_SETTLED\x10\x03\x12\x15\n\x11TURN_STATE_FAILED\x10\x04\x12\x18\n\x14TURN_STATE_ABANDONED\x10\x05\x32\xd4\x05\n\x0bTurnService\x12\x39\n\x06\x44\x65\x63ide\x12\x16.rota.v1.DecideRequest\x1a\x17.rota.v1.DecideResponse\x12\x42\n\tBeginTurn\x12\x19.rota.v1.BeginTurnRequest\x1a\x1a.rota.v1.BeginTurnResponse\x12K\n\x0cRecordResult\x12\x1c.rota.v1.RecordResultRequest\x1a\x1d.rota.v1.RecordResultResponse\x12\x45\n\nResumeTurn\x12\x1a.rota.v1.ResumeTurnRequest\x1a\x1b.rota.v1.ResumeTurnResponse\x12\x45\n\nSettleTurn\x12\x1a.rota.v1.SettleTurnRequest\x1a\x1b.rota.v1.SettleTurnResponse\x12I\n\nServeTurns\x12\x1a.rota.v1.ServeTurnsRequest\x1a\x1b.rota.v1.ServeTurnsResponse(\x01\x30\x01\x12<\n\x07GetTurn\x12\x17.rota.v1.GetTurnRequest\x1a\x18.rota.v1.GetTurnResponse\x12N\n\rPrepareEffect\x12\x1d.rota.v1.PrepareEffectRequest\x1a\x1e.rota.v1.PrepareEffectResponse\x12N\n\rResolveEffect\x12\x1d.rota.v1.ResolveEffectRequest\x1a\x1e.rota.v1.ResolveEffectResponse\x12\x42\n\tGetEffect\x12\x19.rota.v1.GetEffectRequest\x1a\x1a.rota.v1.GetEffectResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.turn_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_QUOTASTATE']._serialized_start=5860
-  _globals['_QUOTASTATE']._serialized_end=6094
-  _globals['_ACTION']._serialized_start=6096
-  _globals['_ACTION']._serialized_end=6220
-  _globals['_OUTLOOK']._serialized_start=6222
-  _globals['_OUTLOOK']._serialized_end=6314
-  _globals['_FAULTKIND']._serialized_start=6316
-  _globals['_FAULTKIND']._serialized_end=6427
-  _globals['_PHASE']._serialized_start=6430
-  _globals['_PHASE']._serialized_end=6620
-  _globals['_TURNSTATE']._serialized_start=6623
-  _globals['_TURNSTATE']._serialized_end=6784
-  _globals['_HOST']._serialized_start=250
-  _globals['_HOST']._serialized_end=319
-  _globals['_QUESTION']._serialized_start=321
-  _globals['_QUESTION']._serialized_end=359
-  _globals['_USERCHANNEL']._serialized_start=361
-  _globals['_USERCHANNEL']._serialized_end=451
-  _globals['_AGENTCHANNEL']._serialized_start=454
-  _globals['_AGENTCHANNEL']._serialized_end=591
-  _globals['_DECISION']._serialized_start=594
-  _globals['_DECISION']._serialized_end=791
-  _globals['_PREDECESSOR']._serialized_start=793
-  _globals['_PREDECESSOR']._serialized_end=852
-  _globals['_CONTRACT']._serialized_start=855
-  _globals['_CONTRACT']._serialized_end=1563
-  _globals['_PROVIDERFAULT']._serialized_start=1566
-  _globals['_PROVIDERFAULT']._serialized_end=1710
-  _globals['_TURNRESULT']._serialized_start=1713
-  _globals['_TURNRESULT']._serialized_end=2152
-  _globals['_PHASERECEIPT']._serialized_start=2154
-  _globals['_PHASERECEIPT']._serialized_end=2233
-  _globals['_SETTLEMENT']._serialized_start=2236
-  _globals['_SETTLEMENT']._serialized_end=2517
-  _globals['_TURN']._serialized_start=2520
-  _globals['_TURN']._serialized_end=2991
-  _globals['_DECIDEREQUEST']._serialized_start=2993
-  _globals['_DECIDEREQUEST']._serialized_end=3112
-  _globals['_EXPLANATION']._serialized_start=3114
-  _globals['_EXPLANATION']._serialized_end=3185
-  _globals['_DECIDERESPONSE']._serialized_start=3188
-  _globals['_DECIDERESPONSE']._serialized_end=3343
-  _globals['_BEGINTURNREQUEST']._serialized_start=3346
-  _globals['_BEGINTURNREQUEST']._serialized_end=3529
-  _globals['_BEGINTURNRESPONSE']._serialized_start=3532
-  _globals['_BEGINTURNRESPONSE']._serialized_end=3697
-  _globals['_RECORDRESULTREQUEST']._serialized_start=3700
-  _globals['_RECORDRESULTREQUEST']._serialized_end=3838
-  _globals['_RECORDRESULTRESPONSE']._serialized_start=3840
-  _globals['_RECORDRESULTRESPONSE']._serialized_end=3897
-  _globals['_RESUMETURNREQUEST']._serialized_start=3899
-  _globals['_RESUMETURNREQUEST']._serialized_end=4023
-  _globals['_RESUMETURNRESPONSE']._serialized_start=4025
-  _globals['_RESUMETURNRESPONSE']._serialized_end=4117
-  _globals['_SETTLETURNREQUEST']._serialized_start=4120
-  _globals['_SETTLETURNREQUEST']._serialized_end=4299
-  _globals['_SETTLETURNRESPONSE']._serialized_start=4301
-  _globals['_SETTLETURNRESPONSE']._serialized_end=4426
-  _globals['_SERVETURNSREQUEST']._serialized_start=4429
-  _globals['_SERVETURNSREQUEST']._serialized_end=4944
-  _globals['_SERVETURNSREQUEST_OPEN']._serialized_start=4602
-  _globals['_SERVETURNSREQUEST_OPEN']._serialized_end=4791
-  _globals['_SERVETURNSREQUEST_SETTLE']._serialized_start=4794
-  _globals['_SERVETURNSREQUEST_SETTLE']._serialized_end=4925
-  _globals['_SERVETURNSREQUEST_NEXT']._serialized_start=4927
-  _globals['_SERVETURNSREQUEST_NEXT']._serialized_end=4933
-  _globals['_REFUSAL']._serialized_start=4946
-  _globals['_REFUSAL']._serialized_end=5005
-  _globals['_SERVETURNSRESPONSE']._serialized_start=5008
-  _globals['_SERVETURNSRESPONSE']._serialized_end=5174
-  _globals['_GETTURNREQUEST']._serialized_start=5176
-  _globals['_GETTURNREQUEST']._serialized_end=5220
-  _globals['_GETTURNRESPONSE']._serialized_start=5222
-  _globals['_GETTURNRESPONSE']._serialized_end=5305
-  _globals['_PREPAREEFFECTREQUEST']._serialized_start=5307
-  _globals['_PREPAREEFFECTREQUEST']._serialized_end=5427
-  _globals['_PREPAREEFFECTRESPONSE']._serialized_start=5429
-  _globals['_PREPAREEFFECTRESPONSE']._serialized_end=5520
-  _globals['_RESOLVEEFFECTREQUEST']._serialized_start=5523
-  _globals['_RESOLVEEFFECTREQUEST']._serialized_end=5663
-  _globals['_RESOLVEEFFECTRESPONSE']._serialized_start=5665
-  _globals['_RESOLVEEFFECTRESPONSE']._serialized_end=5756
-  _globals['_GETEFFECTREQUEST']._serialized_start=5758
-  _globals['_GETEFFECTREQUEST']._serialized_end=5803
-  _globals['_GETEFFECTRESPONSE']._serialized_start=5805
-  _globals['_GETEFFECTRESPONSE']._serialized_end=5857
-  _globals['_TURNSERVICE']._serialized_start=6787
-  _globals['_TURNSERVICE']._serialized_end=7511
+  _globals['_QUOTASTATE']._serialized_start=6806
+  _globals['_QUOTASTATE']._serialized_end=7040
+  _globals['_ACTION']._serialized_start=7043
+  _globals['_ACTION']._serialized_end=7242
+  _globals['_OUTLOOK']._serialized_start=7244
+  _globals['_OUTLOOK']._serialized_end=7336
+  _globals['_FAULTKIND']._serialized_start=7338
+  _globals['_FAULTKIND']._serialized_end=7449
+  _globals['_PHASE']._serialized_start=7452
+  _globals['_PHASE']._serialized_end=7642
+  _globals['_TURNSTATE']._serialized_start=7645
+  _globals['_TURNSTATE']._serialized_end=7806
+  _globals['_HOST']._serialized_start=342
+  _globals['_HOST']._serialized_end=411
+  _globals['_QUESTION']._serialized_start=413
+  _globals['_QUESTION']._serialized_end=451
+  _globals['_USERCHANNEL']._serialized_start=453
+  _globals['_USERCHANNEL']._serialized_end=543
+  _globals['_AGENTCHANNEL']._serialized_start=546
+  _globals['_AGENTCHANNEL']._serialized_end=683
+  _globals['_DECISION']._serialized_start=686
+  _globals['_DECISION']._serialized_end=883
+  _globals['_PREDECESSOR']._serialized_start=885
+  _globals['_PREDECESSOR']._serialized_end=944
+  _globals['_GUIDANCE']._serialized_start=947
+  _globals['_GUIDANCE']._serialized_end=1232
+  _globals['_CONTRACT']._serialized_start=1235
+  _globals['_CONTRACT']._serialized_end=2112
+  _globals['_PROVIDERFAULT']._serialized_start=2115
+  _globals['_PROVIDERFAULT']._serialized_end=2259
+  _globals['_TURNRESULT']._serialized_start=2262
+  _globals['_TURNRESULT']._serialized_end=2969
+  _globals['_PHASERECEIPT']._serialized_start=2971
+  _globals['_PHASERECEIPT']._serialized_end=3050
+  _globals['_SETTLEMENT']._serialized_start=3053
+  _globals['_SETTLEMENT']._serialized_end=3415
+  _globals['_TURN']._serialized_start=3418
+  _globals['_TURN']._serialized_end=3906
+  _globals['_DECIDEREQUEST']._serialized_start=3908
+  _globals['_DECIDEREQUEST']._serialized_end=4027
+  _globals['_EXPLANATION']._serialized_start=4029
+  _globals['_EXPLANATION']._serialized_end=4100
+  _globals['_DECIDERESPONSE']._serialized_start=4103
+  _globals['_DECIDERESPONSE']._serialized_end=4289
+  _globals['_BEGINTURNREQUEST']._serialized_start=4292
+  _globals['_BEGINTURNREQUEST']._serialized_end=4475
+  _globals['_BEGINTURNRESPONSE']._serialized_start=4478
+  _globals['_BEGINTURNRESPONSE']._serialized_end=4643
+  _globals['_RECORDRESULTREQUEST']._serialized_start=4646
+  _globals['_RECORDRESULTREQUEST']._serialized_end=4784
+  _globals['_RECORDRESULTRESPONSE']._serialized_start=4786
+  _globals['_RECORDRESULTRESPONSE']._serialized_end=4843
+  _globals['_RESUMETURNREQUEST']._serialized_start=4845
+  _globals['_RESUMETURNREQUEST']._serialized_end=4969
+  _globals['_RESUMETURNRESPONSE']._serialized_start=4971
+  _globals['_RESUMETURNRESPONSE']._serialized_end=5063
+  _globals['_SETTLETURNREQUEST']._serialized_start=5066
+  _globals['_SETTLETURNREQUEST']._serialized_end=5245
+  _globals['_SETTLETURNRESPONSE']._serialized_start=5247
+  _globals['_SETTLETURNRESPONSE']._serialized_end=5372
+  _globals['_SERVETURNSREQUEST']._serialized_start=5375
+  _globals['_SERVETURNSREQUEST']._serialized_end=5890
+  _globals['_SERVETURNSREQUEST_OPEN']._serialized_start=5548
+  _globals['_SERVETURNSREQUEST_OPEN']._serialized_end=5737
+  _globals['_SERVETURNSREQUEST_SETTLE']._serialized_start=5740
+  _globals['_SERVETURNSREQUEST_SETTLE']._serialized_end=5871
+  _globals['_SERVETURNSREQUEST_NEXT']._serialized_start=5873
+  _globals['_SERVETURNSREQUEST_NEXT']._serialized_end=5879
+  _globals['_REFUSAL']._serialized_start=5892
+  _globals['_REFUSAL']._serialized_end=5951
+  _globals['_SERVETURNSRESPONSE']._serialized_start=5954
+  _globals['_SERVETURNSRESPONSE']._serialized_end=6120
+  _globals['_GETTURNREQUEST']._serialized_start=6122
+  _globals['_GETTURNREQUEST']._serialized_end=6166
+  _globals['_GETTURNRESPONSE']._serialized_start=6168
+  _globals['_GETTURNRESPONSE']._serialized_end=6251
+  _globals['_PREPAREEFFECTREQUEST']._serialized_start=6253
+  _globals['_PREPAREEFFECTREQUEST']._serialized_end=6373
+  _globals['_PREPAREEFFECTRESPONSE']._serialized_start=6375
+  _globals['_PREPAREEFFECTRESPONSE']._serialized_end=6466
+  _globals['_RESOLVEEFFECTREQUEST']._serialized_start=6469
+  _globals['_RESOLVEEFFECTREQUEST']._serialized_end=6609
+  _globals['_RESOLVEEFFECTRESPONSE']._serialized_start=6611
+  _globals['_RESOLVEEFFECTRESPONSE']._serialized_end=6702
+  _globals['_GETEFFECTREQUEST']._serialized_start=6704
+  _globals['_GETEFFECTREQUEST']._serialized_end=6749
+  _globals['_GETEFFECTRESPONSE']._serialized_start=6751
+  _globals['_GETEFFECTRESPONSE']._serialized_end=6803
+  _globals['_TURNSERVICE']._serialized_start=7809
+  _globals['_TURNSERVICE']._serialized_end=8533
 # @@protoc_insertion_point(module_scope)

@@ -2,12 +2,16 @@ import datetime
 
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from rota.v1 import amendment_pb2 as _amendment_pb2
 from rota.v1 import budget_pb2 as _budget_pb2
 from rota.v1 import common_pb2 as _common_pb2
 from rota.v1 import evidence_pb2 as _evidence_pb2
+from rota.v1 import intent_pb2 as _intent_pb2
 from rota.v1 import lease_pb2 as _lease_pb2
+from rota.v1 import request_pb2 as _request_pb2
 from rota.v1 import scheduler_pb2 as _scheduler_pb2
 from rota.v1 import todo_pb2 as _todo_pb2
+from rota.v1 import vision_pb2 as _vision_pb2
 from rota.v1 import work_pb2 as _work_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -37,6 +41,10 @@ class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ACTION_POLL: _ClassVar[Action]
     ACTION_RESUME: _ClassVar[Action]
     ACTION_REPLAN: _ClassVar[Action]
+    ACTION_REBASE: _ClassVar[Action]
+    ACTION_VERIFY: _ClassVar[Action]
+    ACTION_ANSWER: _ClassVar[Action]
+    ACTION_AUDIT: _ClassVar[Action]
 
 class Outlook(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -85,6 +93,10 @@ ACTION_RECOVER: Action
 ACTION_POLL: Action
 ACTION_RESUME: Action
 ACTION_REPLAN: Action
+ACTION_REBASE: Action
+ACTION_VERIFY: Action
+ACTION_ANSWER: Action
+ACTION_AUDIT: Action
 OUTLOOK_UNSPECIFIED: Outlook
 OUTLOOK_BUSY: Outlook
 OUTLOOK_IDLE: Outlook
@@ -178,8 +190,30 @@ class Predecessor(_message.Message):
     summary: str
     def __init__(self, todo: _Optional[str] = ..., title: _Optional[str] = ..., summary: _Optional[str] = ...) -> None: ...
 
+class Guidance(_message.Message):
+    __slots__ = ("audit", "vision", "requirements", "reading", "evidence_log", "route", "dream", "intent", "basis")
+    AUDIT_FIELD_NUMBER: _ClassVar[int]
+    VISION_FIELD_NUMBER: _ClassVar[int]
+    REQUIREMENTS_FIELD_NUMBER: _ClassVar[int]
+    READING_FIELD_NUMBER: _ClassVar[int]
+    EVIDENCE_LOG_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    DREAM_FIELD_NUMBER: _ClassVar[int]
+    INTENT_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    audit: str
+    vision: _vision_pb2.Vision
+    requirements: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Requirement]
+    reading: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Reading]
+    evidence_log: str
+    route: _vision_pb2.Route
+    dream: _vision_pb2.Dream
+    intent: _intent_pb2.Intent
+    basis: _intent_pb2.Basis
+    def __init__(self, audit: _Optional[str] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., evidence_log: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., dream: _Optional[_Union[_vision_pb2.Dream, _Mapping]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
+
 class Contract(_message.Message):
-    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded")
+    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded", "guidance", "mail", "proposal", "checks", "sources")
     ACTION_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTION_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
@@ -206,6 +240,11 @@ class Contract(_message.Message):
     TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     CHECK_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
     RECORDED_FIELD_NUMBER: _ClassVar[int]
+    GUIDANCE_FIELD_NUMBER: _ClassVar[int]
+    MAIL_FIELD_NUMBER: _ClassVar[int]
+    PROPOSAL_FIELD_NUMBER: _ClassVar[int]
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
     action: Action
     instruction: str
     todo: str
@@ -232,7 +271,12 @@ class Contract(_message.Message):
     timeout: _duration_pb2.Duration
     check_timeout: _duration_pb2.Duration
     recorded: TurnResult
-    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ...) -> None: ...
+    guidance: Guidance
+    mail: _containers.RepeatedCompositeFieldContainer[_request_pb2.Mail]
+    proposal: _amendment_pb2.Proposal
+    checks: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Check]
+    sources: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Source]
+    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ..., mail: _Optional[_Iterable[_Union[_request_pb2.Mail, _Mapping]]] = ..., proposal: _Optional[_Union[_amendment_pb2.Proposal, _Mapping]] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ...) -> None: ...
 
 class ProviderFault(_message.Message):
     __slots__ = ("kind", "resets_at", "retry_after")
@@ -245,7 +289,7 @@ class ProviderFault(_message.Message):
     def __init__(self, kind: _Optional[_Union[FaultKind, str]] = ..., resets_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("kind", "summary", "next_step", "evidence", "successors", "no_followup", "todos", "changes", "resume_when", "question", "observation", "usage", "provider_fault")
+    __slots__ = ("kind", "summary", "next_step", "evidence", "successors", "no_followup", "todos", "changes", "resume_when", "question", "observation", "usage", "provider_fault", "vision", "vision_unchanged", "deltas", "citations", "requests", "replies", "amendment", "review")
     KIND_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     NEXT_STEP_FIELD_NUMBER: _ClassVar[int]
@@ -259,6 +303,14 @@ class TurnResult(_message.Message):
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     PROVIDER_FAULT_FIELD_NUMBER: _ClassVar[int]
+    VISION_FIELD_NUMBER: _ClassVar[int]
+    VISION_UNCHANGED_FIELD_NUMBER: _ClassVar[int]
+    DELTAS_FIELD_NUMBER: _ClassVar[int]
+    CITATIONS_FIELD_NUMBER: _ClassVar[int]
+    REQUESTS_FIELD_NUMBER: _ClassVar[int]
+    REPLIES_FIELD_NUMBER: _ClassVar[int]
+    AMENDMENT_FIELD_NUMBER: _ClassVar[int]
+    REVIEW_FIELD_NUMBER: _ClassVar[int]
     kind: _work_pb2.ResultKind
     summary: str
     next_step: str
@@ -272,7 +324,15 @@ class TurnResult(_message.Message):
     observation: _work_pb2.Observation
     usage: _budget_pb2.Usage
     provider_fault: ProviderFault
-    def __init__(self, kind: _Optional[_Union[_work_pb2.ResultKind, str]] = ..., summary: _Optional[str] = ..., next_step: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., todos: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., changes: _Optional[_Iterable[_Union[_todo_pb2.TodoChange, _Mapping]]] = ..., resume_when: _Optional[_Union[_work_pb2.ResumeCondition, _Mapping]] = ..., question: _Optional[str] = ..., observation: _Optional[_Union[_work_pb2.Observation, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., provider_fault: _Optional[_Union[ProviderFault, _Mapping]] = ...) -> None: ...
+    vision: _vision_pb2.Vision
+    vision_unchanged: str
+    deltas: _containers.RepeatedCompositeFieldContainer[_vision_pb2.Delta]
+    citations: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Citation]
+    requests: _containers.RepeatedCompositeFieldContainer[_request_pb2.Brief]
+    replies: _containers.RepeatedCompositeFieldContainer[_request_pb2.Reply]
+    amendment: _amendment_pb2.Amendment
+    review: _amendment_pb2.Review
+    def __init__(self, kind: _Optional[_Union[_work_pb2.ResultKind, str]] = ..., summary: _Optional[str] = ..., next_step: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., todos: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., changes: _Optional[_Iterable[_Union[_todo_pb2.TodoChange, _Mapping]]] = ..., resume_when: _Optional[_Union[_work_pb2.ResumeCondition, _Mapping]] = ..., question: _Optional[str] = ..., observation: _Optional[_Union[_work_pb2.Observation, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., provider_fault: _Optional[_Union[ProviderFault, _Mapping]] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., vision_unchanged: _Optional[str] = ..., deltas: _Optional[_Iterable[_Union[_vision_pb2.Delta, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_intent_pb2.Citation, _Mapping]]] = ..., requests: _Optional[_Iterable[_Union[_request_pb2.Brief, _Mapping]]] = ..., replies: _Optional[_Iterable[_Union[_request_pb2.Reply, _Mapping]]] = ..., amendment: _Optional[_Union[_amendment_pb2.Amendment, _Mapping]] = ..., review: _Optional[_Union[_amendment_pb2.Review, _Mapping]] = ...) -> None: ...
 
 class PhaseReceipt(_message.Message):
     __slots__ = ("phase", "position", "failed")
@@ -285,7 +345,7 @@ class PhaseReceipt(_message.Message):
     def __init__(self, phase: _Optional[_Union[Phase, str]] = ..., position: _Optional[int] = ..., failed: bool = ...) -> None: ...
 
 class Settlement(_message.Message):
-    __slots__ = ("turn", "state", "reason", "failure", "todo_status", "verified", "charged", "created", "position", "time")
+    __slots__ = ("turn", "state", "reason", "failure", "todo_status", "verified", "charged", "created", "position", "time", "deltas", "checkpoint")
     TURN_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
@@ -296,6 +356,8 @@ class Settlement(_message.Message):
     CREATED_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
+    DELTAS_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINT_FIELD_NUMBER: _ClassVar[int]
     turn: str
     state: TurnState
     reason: _common_pb2.Reason
@@ -306,10 +368,12 @@ class Settlement(_message.Message):
     created: _containers.RepeatedScalarFieldContainer[str]
     position: int
     time: _timestamp_pb2.Timestamp
-    def __init__(self, turn: _Optional[str] = ..., state: _Optional[_Union[TurnState, str]] = ..., reason: _Optional[_Union[_common_pb2.Reason, str]] = ..., failure: _Optional[str] = ..., todo_status: _Optional[_Union[_work_pb2.TodoStatus, str]] = ..., verified: bool = ..., charged: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., created: _Optional[_Iterable[str]] = ..., position: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    deltas: _containers.RepeatedCompositeFieldContainer[_vision_pb2.Delta]
+    checkpoint: _vision_pb2.CheckpointDecision
+    def __init__(self, turn: _Optional[str] = ..., state: _Optional[_Union[TurnState, str]] = ..., reason: _Optional[_Union[_common_pb2.Reason, str]] = ..., failure: _Optional[str] = ..., todo_status: _Optional[_Union[_work_pb2.TodoStatus, str]] = ..., verified: bool = ..., charged: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., created: _Optional[_Iterable[str]] = ..., position: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., deltas: _Optional[_Iterable[_Union[_vision_pb2.Delta, _Mapping]]] = ..., checkpoint: _Optional[_Union[_vision_pb2.CheckpointDecision, str]] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "agent", "todo", "obligation", "action", "state", "epoch", "resumed", "begun_at", "reserved", "phases", "result", "check", "settlement", "log", "worker", "result_digest", "session")
+    __slots__ = ("id", "agent", "todo", "obligation", "action", "state", "epoch", "resumed", "begun_at", "reserved", "phases", "result", "check", "settlement", "log", "worker", "result_digest", "session", "subject")
     ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
@@ -328,6 +392,7 @@ class Turn(_message.Message):
     WORKER_FIELD_NUMBER: _ClassVar[int]
     RESULT_DIGEST_FIELD_NUMBER: _ClassVar[int]
     SESSION_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
     id: str
     agent: str
     todo: str
@@ -346,7 +411,8 @@ class Turn(_message.Message):
     worker: bool
     result_digest: int
     session: int
-    def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[TurnState, str]] = ..., epoch: _Optional[int] = ..., resumed: bool = ..., begun_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., phases: _Optional[_Iterable[_Union[PhaseReceipt, _Mapping]]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.CheckReceipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., log: _Optional[str] = ..., worker: bool = ..., result_digest: _Optional[int] = ..., session: _Optional[int] = ...) -> None: ...
+    subject: str
+    def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[TurnState, str]] = ..., epoch: _Optional[int] = ..., resumed: bool = ..., begun_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., phases: _Optional[_Iterable[_Union[PhaseReceipt, _Mapping]]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.CheckReceipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., log: _Optional[str] = ..., worker: bool = ..., result_digest: _Optional[int] = ..., session: _Optional[int] = ..., subject: _Optional[str] = ...) -> None: ...
 
 class DecideRequest(_message.Message):
     __slots__ = ("goal", "agent", "host", "explain", "page")
@@ -375,16 +441,18 @@ class Explanation(_message.Message):
     def __init__(self, todo: _Optional[str] = ..., title: _Optional[str] = ..., chosen: bool = ..., why: _Optional[str] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
-    __slots__ = ("decision", "cursor", "explanations", "next_page_token")
+    __slots__ = ("decision", "cursor", "explanations", "next_page_token", "route")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     EXPLANATIONS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
     decision: Decision
     cursor: _common_pb2.Cursor
     explanations: _containers.RepeatedCompositeFieldContainer[Explanation]
     next_page_token: str
-    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    route: _vision_pb2.Route
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ...) -> None: ...
 
 class BeginTurnRequest(_message.Message):
     __slots__ = ("goal", "operation_id", "agent", "host", "turn", "todo", "ttl", "log_dir")

@@ -102,8 +102,28 @@ class ResultKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
 class ObligationKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     OBLIGATION_KIND_UNSPECIFIED: _ClassVar[ObligationKind]
+    OBLIGATION_KIND_REBASE: _ClassVar[ObligationKind]
+    OBLIGATION_KIND_VERIFY: _ClassVar[ObligationKind]
+    OBLIGATION_KIND_ANSWER: _ClassVar[ObligationKind]
     OBLIGATION_KIND_RESUME: _ClassVar[ObligationKind]
     OBLIGATION_KIND_REPLAN: _ClassVar[ObligationKind]
+    OBLIGATION_KIND_AUDIT: _ClassVar[ObligationKind]
+
+class Trigger(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    TRIGGER_UNSPECIFIED: _ClassVar[Trigger]
+    TRIGGER_BLOCKED_TODO: _ClassVar[Trigger]
+    TRIGGER_HANDOFF_WITHOUT_SUCCESSOR: _ClassVar[Trigger]
+    TRIGGER_WAITS_FOR_MONITOR: _ClassVar[Trigger]
+    TRIGGER_VISION_SUCCESSOR: _ClassVar[Trigger]
+    TRIGGER_CHECKPOINT_MISSING: _ClassVar[Trigger]
+    TRIGGER_FRONTIER_EXHAUSTED: _ClassVar[Trigger]
+    TRIGGER_MONITOR_ONLY: _ClassVar[Trigger]
+    TRIGGER_ACCEPTANCE_FAILED: _ClassVar[Trigger]
+    TRIGGER_LONG_CHAIN: _ClassVar[Trigger]
+    TRIGGER_PERIODIC: _ClassVar[Trigger]
+    TRIGGER_INTENT_CHANGED: _ClassVar[Trigger]
+    TRIGGER_DREAM_APPROVED: _ClassVar[Trigger]
 TODO_CLASS_UNSPECIFIED: TodoClass
 TODO_CLASS_ADVANCEMENT: TodoClass
 TODO_CLASS_MONITOR: TodoClass
@@ -166,8 +186,25 @@ RESULT_KIND_OBSERVED: ResultKind
 RESULT_KIND_ANSWERED: ResultKind
 RESULT_KIND_FAILED: ResultKind
 OBLIGATION_KIND_UNSPECIFIED: ObligationKind
+OBLIGATION_KIND_REBASE: ObligationKind
+OBLIGATION_KIND_VERIFY: ObligationKind
+OBLIGATION_KIND_ANSWER: ObligationKind
 OBLIGATION_KIND_RESUME: ObligationKind
 OBLIGATION_KIND_REPLAN: ObligationKind
+OBLIGATION_KIND_AUDIT: ObligationKind
+TRIGGER_UNSPECIFIED: Trigger
+TRIGGER_BLOCKED_TODO: Trigger
+TRIGGER_HANDOFF_WITHOUT_SUCCESSOR: Trigger
+TRIGGER_WAITS_FOR_MONITOR: Trigger
+TRIGGER_VISION_SUCCESSOR: Trigger
+TRIGGER_CHECKPOINT_MISSING: Trigger
+TRIGGER_FRONTIER_EXHAUSTED: Trigger
+TRIGGER_MONITOR_ONLY: Trigger
+TRIGGER_ACCEPTANCE_FAILED: Trigger
+TRIGGER_LONG_CHAIN: Trigger
+TRIGGER_PERIODIC: Trigger
+TRIGGER_INTENT_CHANGED: Trigger
+TRIGGER_DREAM_APPROVED: Trigger
 
 class ResumeCondition(_message.Message):
     __slots__ = ("todo", "monitor", "time", "delay", "signal")
@@ -245,7 +282,7 @@ class Observation(_message.Message):
     def __init__(self, result_hash: _Optional[str] = ..., material: bool = ...) -> None: ...
 
 class TodoSpec(_message.Message):
-    __slots__ = ("id", "title", "body", "priority", "after", "writes", "needs", "check", "capabilities", "exclude", "claim", "unblocks", "resume_when", "gate", "monitor")
+    __slots__ = ("id", "title", "body", "priority", "after", "writes", "needs", "check", "capabilities", "exclude", "claim", "unblocks", "resume_when", "gate", "monitor", "covers", "uses")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BODY_FIELD_NUMBER: _ClassVar[int]
@@ -262,6 +299,8 @@ class TodoSpec(_message.Message):
     RESUME_WHEN_FIELD_NUMBER: _ClassVar[int]
     GATE_FIELD_NUMBER: _ClassVar[int]
     MONITOR_FIELD_NUMBER: _ClassVar[int]
+    COVERS_FIELD_NUMBER: _ClassVar[int]
+    USES_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     body: str
@@ -277,7 +316,9 @@ class TodoSpec(_message.Message):
     resume_when: ResumeCondition
     gate: Gate
     monitor: Monitor
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., needs: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., claim: _Optional[str] = ..., unblocks: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., **kwargs) -> None: ...
+    covers: _containers.RepeatedScalarFieldContainer[str]
+    uses: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., needs: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., claim: _Optional[str] = ..., unblocks: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., **kwargs) -> None: ...
 
 class Claim(_message.Message):
     __slots__ = ("agent", "lapses_at")
@@ -372,7 +413,7 @@ class Closing(_message.Message):
     def __init__(self, outcome: _Optional[_Union[Outcome, str]] = ..., summary: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., verified: bool = ..., actor: _Optional[str] = ..., turn: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., successors: _Optional[_Iterable[str]] = ..., no_followup: _Optional[str] = ..., had_dependants: bool = ..., compensations: _Optional[_Iterable[_Union[Compensation, _Mapping]]] = ...) -> None: ...
 
 class Todo(_message.Message):
-    __slots__ = ("id", "title", "body", "priority", "status", "after", "writes", "check", "claim", "version", "sequence", "author", "follows", "closing", "spent", "history", "needs", "granted", "capabilities", "exclude", "unblocks", "blocked_agent", "resume_when", "candidate", "block", "not_before", "unmet", "gate", "monitor", "watch", "long_body", "standing", "lease", "handoff", "succession_gap")
+    __slots__ = ("id", "title", "body", "priority", "status", "after", "writes", "check", "claim", "version", "sequence", "author", "follows", "closing", "spent", "history", "needs", "granted", "capabilities", "exclude", "unblocks", "blocked_agent", "resume_when", "candidate", "block", "not_before", "unmet", "gate", "monitor", "watch", "long_body", "covers", "uses", "chain", "finishing_epoch", "standing", "lease", "handoff", "succession_gap")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BODY_FIELD_NUMBER: _ClassVar[int]
@@ -405,6 +446,10 @@ class Todo(_message.Message):
     MONITOR_FIELD_NUMBER: _ClassVar[int]
     WATCH_FIELD_NUMBER: _ClassVar[int]
     LONG_BODY_FIELD_NUMBER: _ClassVar[int]
+    COVERS_FIELD_NUMBER: _ClassVar[int]
+    USES_FIELD_NUMBER: _ClassVar[int]
+    CHAIN_FIELD_NUMBER: _ClassVar[int]
+    FINISHING_EPOCH_FIELD_NUMBER: _ClassVar[int]
     STANDING_FIELD_NUMBER: _ClassVar[int]
     LEASE_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
@@ -440,14 +485,18 @@ class Todo(_message.Message):
     monitor: Monitor
     watch: Watch
     long_body: bool
+    covers: _containers.RepeatedScalarFieldContainer[str]
+    uses: _containers.RepeatedScalarFieldContainer[str]
+    chain: _containers.RepeatedScalarFieldContainer[str]
+    finishing_epoch: int
     standing: Standing
     lease: _lease_pb2.Lease
     handoff: HandoffState
     succession_gap: bool
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., status: _Optional[_Union[TodoStatus, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., claim: _Optional[_Union[Claim, _Mapping]] = ..., version: _Optional[int] = ..., sequence: _Optional[int] = ..., author: _Optional[str] = ..., follows: _Optional[str] = ..., closing: _Optional[_Union[Closing, _Mapping]] = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., history: _Optional[_Union[History, _Mapping]] = ..., needs: _Optional[_Iterable[str]] = ..., granted: _Optional[_Iterable[str]] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., unblocks: _Optional[str] = ..., blocked_agent: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., candidate: bool = ..., block: _Optional[_Union[Block, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., unmet: _Optional[_Iterable[str]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., long_body: bool = ..., standing: _Optional[_Union[Standing, str]] = ..., lease: _Optional[_Union[_lease_pb2.Lease, _Mapping]] = ..., handoff: _Optional[_Union[HandoffState, str]] = ..., succession_gap: bool = ..., **kwargs) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., status: _Optional[_Union[TodoStatus, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., claim: _Optional[_Union[Claim, _Mapping]] = ..., version: _Optional[int] = ..., sequence: _Optional[int] = ..., author: _Optional[str] = ..., follows: _Optional[str] = ..., closing: _Optional[_Union[Closing, _Mapping]] = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., history: _Optional[_Union[History, _Mapping]] = ..., needs: _Optional[_Iterable[str]] = ..., granted: _Optional[_Iterable[str]] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., unblocks: _Optional[str] = ..., blocked_agent: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., candidate: bool = ..., block: _Optional[_Union[Block, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., unmet: _Optional[_Iterable[str]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., long_body: bool = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., chain: _Optional[_Iterable[str]] = ..., finishing_epoch: _Optional[int] = ..., standing: _Optional[_Union[Standing, str]] = ..., lease: _Optional[_Union[_lease_pb2.Lease, _Mapping]] = ..., handoff: _Optional[_Union[HandoffState, str]] = ..., succession_gap: bool = ..., **kwargs) -> None: ...
 
 class Obligation(_message.Message):
-    __slots__ = ("id", "kind", "agent", "todo", "reason", "sequence", "history", "not_before", "escalated", "gate")
+    __slots__ = ("id", "kind", "agent", "todo", "reason", "sequence", "history", "not_before", "escalated", "gate", "trigger", "subject", "derived")
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
@@ -458,6 +507,9 @@ class Obligation(_message.Message):
     NOT_BEFORE_FIELD_NUMBER: _ClassVar[int]
     ESCALATED_FIELD_NUMBER: _ClassVar[int]
     GATE_FIELD_NUMBER: _ClassVar[int]
+    TRIGGER_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    DERIVED_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: ObligationKind
     agent: str
@@ -468,4 +520,7 @@ class Obligation(_message.Message):
     not_before: _timestamp_pb2.Timestamp
     escalated: bool
     gate: str
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[ObligationKind, str]] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., reason: _Optional[str] = ..., sequence: _Optional[int] = ..., history: _Optional[_Union[History, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., escalated: bool = ..., gate: _Optional[str] = ...) -> None: ...
+    trigger: Trigger
+    subject: str
+    derived: bool
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[ObligationKind, str]] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., reason: _Optional[str] = ..., sequence: _Optional[int] = ..., history: _Optional[_Union[History, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., escalated: bool = ..., gate: _Optional[str] = ..., trigger: _Optional[_Union[Trigger, str]] = ..., subject: _Optional[str] = ..., derived: bool = ...) -> None: ...

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/evidence.proto.
  */
 export const file_rota_v1_evidence: GenFile = /*@__PURE__*/
-  fileDesc("ChZyb3RhL3YxL2V2aWRlbmNlLnByb3RvEgdyb3RhLnYxIl4KCEV2aWRlbmNlEiMKBGtpbmQYASABKA4yFS5yb3RhLnYxLkV2aWRlbmNlS2luZBILCgNyZWYYAiABKAkSDgoGYW5jaG9yGAMgASgJEhAKCGF0dGVzdGVkGAQgASgIIiYKBUNoZWNrEgwKBG5hbWUYASABKAkSDwoHY29tbWFuZBgCIAEoCSJNCgxDaGVja1JlY2VpcHQSHQoFY2hlY2sYASABKAsyDi5yb3RhLnYxLkNoZWNrEg4KBnBhc3NlZBgCIAEoCBIOCgZvdXRwdXQYAyABKAkiVwoLQXR0ZXN0YXRpb24SJAoFY2hlY2sYASABKAsyFS5yb3RhLnYxLkNoZWNrUmVjZWlwdBIiCgdhbmNob3JzGAIgAygLMhEucm90YS52MS5FdmlkZW5jZSK7AQoGRWZmZWN0EgsKA3JlZhgBIAEoCRIMCgR0b2RvGAIgASgJEiMKBXN0YXRlGAMgASgOMhQucm90YS52MS5FZmZlY3RTdGF0ZRIgCghyZWFkYmFjaxgEIAEoCzIOLnJvdGEudjEuQ2hlY2sSDwoHcGF5bG9hZBgFIAEoCRINCgVlcG9jaBgGIAEoBBIvCgtwcmVwYXJlZF9hdBgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAqxQEKDEV2aWRlbmNlS2luZBIdChlFVklERU5DRV9LSU5EX1VOU1BFQ0lGSUVEEAASGAoURVZJREVOQ0VfS0lORF9DT01NSVQQARIWChJFVklERU5DRV9LSU5EX0ZJTEUQAhIXChNFVklERU5DRV9LSU5EX0NIRUNLEAMSFQoRRVZJREVOQ0VfS0lORF9VUkwQBBIaChZFVklERU5DRV9LSU5EX1JFQURCQUNLEAUSGAoURVZJREVOQ0VfS0lORF9PVVRQVVQQBiqVAQoLRWZmZWN0U3RhdGUSHAoYRUZGRUNUX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVRUZGRUNUX1NUQVRFX1BSRVBBUkVEEAESGgoWRUZGRUNUX1NUQVRFX0NPTU1JVFRFRBACEhcKE0VGRkVDVF9TVEFURV9BQlNFTlQQAxIYChRFRkZFQ1RfU1RBVEVfVU5LTk9XThAEYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("ChZyb3RhL3YxL2V2aWRlbmNlLnByb3RvEgdyb3RhLnYxIl4KCEV2aWRlbmNlEiMKBGtpbmQYASABKA4yFS5yb3RhLnYxLkV2aWRlbmNlS2luZBILCgNyZWYYAiABKAkSDgoGYW5jaG9yGAMgASgJEhAKCGF0dGVzdGVkGAQgASgIIiYKBUNoZWNrEgwKBG5hbWUYASABKAkSDwoHY29tbWFuZBgCIAEoCSJNCgxDaGVja1JlY2VpcHQSHQoFY2hlY2sYASABKAsyDi5yb3RhLnYxLkNoZWNrEg4KBnBhc3NlZBgCIAEoCBIOCgZvdXRwdXQYAyABKAkioAEKC0F0dGVzdGF0aW9uEiQKBWNoZWNrGAEgASgLMhUucm90YS52MS5DaGVja1JlY2VpcHQSIgoHYW5jaG9ycxgCIAMoCzIRLnJvdGEudjEuRXZpZGVuY2USJQoGY2hlY2tzGAMgAygLMhUucm90YS52MS5DaGVja1JlY2VpcHQSIAoHc291cmNlcxgEIAMoCzIPLnJvdGEudjEuU291cmNlIjsKBlNvdXJjZRIMCgR0b2RvGAEgASgJEiMKCGV2aWRlbmNlGAIgAygLMhEucm90YS52MS5FdmlkZW5jZSKQAQoLU291cmNlRmF1bHQSDAoEdG9kbxgBIAEoCRIlCgZzdGF0dXMYAiABKA4yFS5yb3RhLnYxLlNvdXJjZVN0YXR1cxIOCgZkZXRhaWwYAyABKAkSKgoPY291bnRlcmV2aWRlbmNlGAQgAygLMhEucm90YS52MS5FdmlkZW5jZRIQCghwb3NpdGlvbhgFIAEoBCK7AQoGRWZmZWN0EgsKA3JlZhgBIAEoCRIMCgR0b2RvGAIgASgJEiMKBXN0YXRlGAMgASgOMhQucm90YS52MS5FZmZlY3RTdGF0ZRIgCghyZWFkYmFjaxgEIAEoCzIOLnJvdGEudjEuQ2hlY2sSDwoHcGF5bG9hZBgFIAEoCRINCgVlcG9jaBgGIAEoBBIvCgtwcmVwYXJlZF9hdBgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAqxQEKDEV2aWRlbmNlS2luZBIdChlFVklERU5DRV9LSU5EX1VOU1BFQ0lGSUVEEAASGAoURVZJREVOQ0VfS0lORF9DT01NSVQQARIWChJFVklERU5DRV9LSU5EX0ZJTEUQAhIXChNFVklERU5DRV9LSU5EX0NIRUNLEAMSFQoRRVZJREVOQ0VfS0lORF9VUkwQBBIaChZFVklERU5DRV9LSU5EX1JFQURCQUNLEAUSGAoURVZJREVOQ0VfS0lORF9PVVRQVVQQBiqdAQoMU291cmNlU3RhdHVzEh0KGVNPVVJDRV9TVEFUVVNfVU5TUEVDSUZJRUQQABIZChVTT1VSQ0VfU1RBVFVTX0NVUlJFTlQQARIdChlTT1VSQ0VfU1RBVFVTX1VOQVZBSUxBQkxFEAISGQoVU09VUkNFX1NUQVRVU19DSEFOR0VEEAMSGQoVU09VUkNFX1NUQVRVU19SRUZVVEVEEAQqlQEKC0VmZmVjdFN0YXRlEhwKGEVGRkVDVF9TVEFURV9VTlNQRUNJRklFRBAAEhkKFUVGRkVDVF9TVEFURV9QUkVQQVJFRBABEhoKFkVGRkVDVF9TVEFURV9DT01NSVRURUQQAhIXChNFRkZFQ1RfU1RBVEVfQUJTRU5UEAMSGAoURUZGRUNUX1NUQVRFX1VOS05PV04QBGIGcHJvdG8z", [file_google_protobuf_timestamp]);
 
 /**
  * @generated from message rota.v1.Evidence
@@ -126,6 +126,20 @@ export type Attestation = Message<"rota.v1.Attestation"> & {
    * @generated from field: repeated rota.v1.Evidence anchors = 2;
    */
   anchors: Evidence[];
+
+  /**
+   * For an audit: one for each check in the contract.
+   *
+   * @generated from field: repeated rota.v1.CheckReceipt checks = 3;
+   */
+  checks: CheckReceipt[];
+
+  /**
+   * What it finds now of each source in the contract. One that is left out is unavailable.
+   *
+   * @generated from field: repeated rota.v1.Source sources = 4;
+   */
+  sources: Source[];
 };
 
 /**
@@ -134,6 +148,69 @@ export type Attestation = Message<"rota.v1.Attestation"> & {
  */
 export const AttestationSchema: GenMessage<Attestation> = /*@__PURE__*/
   messageDesc(file_rota_v1_evidence, 3);
+
+/**
+ * A completed todo that other work uses, with the attested files and commits that it rests on.
+ *
+ * @generated from message rota.v1.Source
+ */
+export type Source = Message<"rota.v1.Source"> & {
+  /**
+   * @generated from field: string todo = 1;
+   */
+  todo: string;
+
+  /**
+   * @generated from field: repeated rota.v1.Evidence evidence = 2;
+   */
+  evidence: Evidence[];
+};
+
+/**
+ * Describes the message rota.v1.Source.
+ * Use `create(SourceSchema)` to create a new message.
+ */
+export const SourceSchema: GenMessage<Source> = /*@__PURE__*/
+  messageDesc(file_rota_v1_evidence, 4);
+
+/**
+ * Why a completed todo's evidence cannot be used now. The todo's own record stays as it was.
+ *
+ * @generated from message rota.v1.SourceFault
+ */
+export type SourceFault = Message<"rota.v1.SourceFault"> & {
+  /**
+   * @generated from field: string todo = 1;
+   */
+  todo: string;
+
+  /**
+   * @generated from field: rota.v1.SourceStatus status = 2;
+   */
+  status: SourceStatus;
+
+  /**
+   * @generated from field: string detail = 3;
+   */
+  detail: string;
+
+  /**
+   * @generated from field: repeated rota.v1.Evidence counterevidence = 4;
+   */
+  counterevidence: Evidence[];
+
+  /**
+   * @generated from field: uint64 position = 5;
+   */
+  position: bigint;
+};
+
+/**
+ * Describes the message rota.v1.SourceFault.
+ * Use `create(SourceFaultSchema)` to create a new message.
+ */
+export const SourceFaultSchema: GenMessage<SourceFault> = /*@__PURE__*/
+  messageDesc(file_rota_v1_evidence, 5);
 
 /**
  * Something done outside Rota that must not happen twice, such as publishing a release.
@@ -191,7 +268,7 @@ export type Effect = Message<"rota.v1.Effect"> & {
  * Use `create(EffectSchema)` to create a new message.
  */
 export const EffectSchema: GenMessage<Effect> = /*@__PURE__*/
-  messageDesc(file_rota_v1_evidence, 4);
+  messageDesc(file_rota_v1_evidence, 6);
 
 /**
  * @generated from enum rota.v1.EvidenceKind
@@ -246,6 +323,48 @@ export const EvidenceKindSchema: GenEnum<EvidenceKind> = /*@__PURE__*/
   enumDesc(file_rota_v1_evidence, 0);
 
 /**
+ * @generated from enum rota.v1.SourceStatus
+ */
+export enum SourceStatus {
+  /**
+   * @generated from enum value: SOURCE_STATUS_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: SOURCE_STATUS_CURRENT = 1;
+   */
+  CURRENT = 1,
+
+  /**
+   * It could not be read, which does not make it false.
+   *
+   * @generated from enum value: SOURCE_STATUS_UNAVAILABLE = 2;
+   */
+  UNAVAILABLE = 2,
+
+  /**
+   * It is there in another version.
+   *
+   * @generated from enum value: SOURCE_STATUS_CHANGED = 3;
+   */
+  CHANGED = 3,
+
+  /**
+   * The owner found it false. The same bytes do not restore it; its check must pass again, or it must be rolled back.
+   *
+   * @generated from enum value: SOURCE_STATUS_REFUTED = 4;
+   */
+  REFUTED = 4,
+}
+
+/**
+ * Describes the enum rota.v1.SourceStatus.
+ */
+export const SourceStatusSchema: GenEnum<SourceStatus> = /*@__PURE__*/
+  enumDesc(file_rota_v1_evidence, 1);
+
+/**
  * @generated from enum rota.v1.EffectState
  */
 export enum EffectState {
@@ -285,5 +404,5 @@ export enum EffectState {
  * Describes the enum rota.v1.EffectState.
  */
 export const EffectStateSchema: GenEnum<EffectState> = /*@__PURE__*/
-  enumDesc(file_rota_v1_evidence, 1);
+  enumDesc(file_rota_v1_evidence, 2);
 

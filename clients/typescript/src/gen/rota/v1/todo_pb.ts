@@ -6,7 +6,7 @@ import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobu
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Cursor, Page, Receipt } from "./common_pb.js";
 import { file_rota_v1_common } from "./common_pb.js";
-import type { Attestation, Check, Evidence } from "./evidence_pb.js";
+import type { Attestation, Check, Evidence, Source, SourceFault } from "./evidence_pb.js";
 import { file_rota_v1_evidence } from "./evidence_pb.js";
 import type { Fence } from "./lease_pb.js";
 import { file_rota_v1_lease } from "./lease_pb.js";
@@ -18,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/todo.proto.
  */
 export const file_rota_v1_todo: GenFile = /*@__PURE__*/
-  fileDesc("ChJyb3RhL3YxL3RvZG8ucHJvdG8SB3JvdGEudjEiZgoPQWRkVG9kb3NSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEiAKBXRvZG9zGAQgAygLMhEucm90YS52MS5Ub2RvU3BlYyJRChBBZGRUb2Rvc1Jlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSCwoDaWRzGAIgAygJEg0KBXR3aW5zGAMgAygJIiwKDkdldFRvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSDAoEdG9kbxgCIAEoCSJ7Cg9HZXRUb2RvUmVzcG9uc2USGwoEdG9kbxgBIAEoCzINLnJvdGEudjEuVG9kbxIdCgVjaGVjaxgCIAEoCzIOLnJvdGEudjEuQ2hlY2sSCwoDd2h5GAMgASgJEh8KBmN1cnNvchgEIAEoCzIPLnJvdGEudjEuQ3Vyc29yIoUBChBMaXN0VG9kb3NSZXF1ZXN0EgwKBGdvYWwYASABKAkSGwoEcGFnZRgCIAEoCzINLnJvdGEudjEuUGFnZRIjCgZzdGF0dXMYAyABKA4yEy5yb3RhLnYxLlRvZG9TdGF0dXMSIQoFY2xhc3MYBCABKA4yEi5yb3RhLnYxLlRvZG9DbGFzcyJrChFMaXN0VG9kb3NSZXNwb25zZRIcCgV0b2RvcxgBIAMoCzINLnJvdGEudjEuVG9kbxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSHwoGY3Vyc29yGAMgASgLMg8ucm90YS52MS5DdXJzb3IilQEKD0VkaXRUb2RvUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIfCgR0b2RvGAQgASgLMhEucm90YS52MS5Ub2RvU3BlYxIOCgZmaWVsZHMYBSADKAkSDwoHdmVyc2lvbhgGIAEoBBINCgVlcG9jaBgHIAEoBCJSChBFZGl0VG9kb1Jlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSGwoEdG9kbxgCIAEoCzINLnJvdGEudjEuVG9kbyJkChBDbGFpbVRvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHRvZG8YBCABKAkSDwoHcmVsZWFzZRgFIAEoCCJTChFDbGFpbVRvZG9SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EhsKBHRvZG8YAiABKAsyDS5yb3RhLnYxLlRvZG8i9QEKE0NvbXBsZXRlVG9kb1JlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSHQoFZmVuY2UYAyABKAsyDi5yb3RhLnYxLkZlbmNlEg8KB3N1bW1hcnkYBCABKAkSIwoIZXZpZGVuY2UYBSADKAsyES5yb3RhLnYxLkV2aWRlbmNlEiUKCnN1Y2Nlc3NvcnMYBiADKAsyES5yb3RhLnYxLlRvZG9TcGVjEhMKC25vX2ZvbGxvd3VwGAcgASgJEikKC2F0dGVzdGF0aW9uGAggASgLMhQucm90YS52MS5BdHRlc3RhdGlvbiJWChRDb21wbGV0ZVRvZG9SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EhsKBHRvZG8YAiABKAsyDS5yb3RhLnYxLlRvZG8i+AIKClRvZG9DaGFuZ2USDAoEdG9kbxgBIAEoCRIPCgVibG9jaxgCIAEoCUgAEikKBWRlZmVyGAMgASgLMhgucm90YS52MS5SZXN1bWVDb25kaXRpb25IABIsCgZyZW9wZW4YBCABKAsyGi5yb3RhLnYxLlRvZG9DaGFuZ2UuUmVvcGVuSAASMgoJc3VwZXJzZWRlGAUgASgLMh0ucm90YS52MS5Ub2RvQ2hhbmdlLlN1cGVyc2VkZUgAEg8KBWNsb3NlGAYgASgJSAASMQoJZm9sbG93X3VwGAcgASgLMhwucm90YS52MS5Ub2RvQ2hhbmdlLkZvbGxvd1VwSAAaCAoGUmVvcGVuGjIKCVN1cGVyc2VkZRIlCgpzdWNjZXNzb3JzGAEgAygLMhEucm90YS52MS5Ub2RvU3BlYxoyCghGb2xsb3dVcBIRCglzdWNjZXNzb3IYASABKAkSEwoLbm9fZm9sbG93dXAYAiABKAlCCAoGY2hhbmdlInoKEUNoYW5nZVRvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEiMKBmNoYW5nZRgEIAEoCzITLnJvdGEudjEuVG9kb0NoYW5nZRINCgVlcG9jaBgFIAEoBCJUChJDaGFuZ2VUb2RvUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIbCgR0b2RvGAIgASgLMg0ucm90YS52MS5Ub2RvIrEBChNSb2xsQmFja1RvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHRvZG8YBCABKAkSDgoGcmVhc29uGAUgASgJEiMKCGV2aWRlbmNlGAYgAygLMhEucm90YS52MS5FdmlkZW5jZRIkCglzdWNjZXNzb3IYByABKAsyES5yb3RhLnYxLlRvZG9TcGVjIlsKFFJvbGxCYWNrVG9kb1Jlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSIAoJc3VjY2Vzc29yGAIgASgLMg0ucm90YS52MS5Ub2RvIqUBChFBbnN3ZXJHYXRlUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRIMCgRnYXRlGAMgASgJEiEKB3ZlcmRpY3QYBCABKA4yEC5yb3RhLnYxLlZlcmRpY3QSDAoEbm90ZRgFIAEoCRItCgtyZXN1bWVfd2hlbhgGIAEoCzIYLnJvdGEudjEuUmVzdW1lQ29uZGl0aW9uImUKEkFuc3dlckdhdGVSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EhsKBGdhdGUYAiABKAsyDS5yb3RhLnYxLlRvZG8SDwoHY292ZXJlZBgDIAEoDSKtAQoVT2JzZXJ2ZU1vbml0b3JSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEg8KB21vbml0b3IYBCABKAkSKQoLb2JzZXJ2YXRpb24YBSABKAsyFC5yb3RhLnYxLk9ic2VydmF0aW9uEiUKCnN1Y2Nlc3NvcnMYBiADKAsyES5yb3RhLnYxLlRvZG9TcGVjIoABChZPYnNlcnZlTW9uaXRvclJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHgoHbW9uaXRvchgCIAEoCzINLnJvdGEudjEuVG9kbxIPCgdjaGFuZ2VkGAMgASgIEhIKCnN1Y2Nlc3NvcnMYBCADKAkiSAoSUmFpc2VTaWduYWxSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg4KBnNpZ25hbBgDIAEoCSJHChNSYWlzZVNpZ25hbFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSDQoFd29rZW4YAiABKA0qXgoHVmVyZGljdBIXChNWRVJESUNUX1VOU1BFQ0lGSUVEEAASEwoPVkVSRElDVF9BUFBST1ZFEAESEgoOVkVSRElDVF9SRUpFQ1QQAhIRCg1WRVJESUNUX0RFRkVSEAMymgYKC1RvZG9TZXJ2aWNlEj8KCEFkZFRvZG9zEhgucm90YS52MS5BZGRUb2Rvc1JlcXVlc3QaGS5yb3RhLnYxLkFkZFRvZG9zUmVzcG9uc2USPAoHR2V0VG9kbxIXLnJvdGEudjEuR2V0VG9kb1JlcXVlc3QaGC5yb3RhLnYxLkdldFRvZG9SZXNwb25zZRJCCglMaXN0VG9kb3MSGS5yb3RhLnYxLkxpc3RUb2Rvc1JlcXVlc3QaGi5yb3RhLnYxLkxpc3RUb2Rvc1Jlc3BvbnNlEj8KCEVkaXRUb2RvEhgucm90YS52MS5FZGl0VG9kb1JlcXVlc3QaGS5yb3RhLnYxLkVkaXRUb2RvUmVzcG9uc2USQgoJQ2xhaW1Ub2RvEhkucm90YS52MS5DbGFpbVRvZG9SZXF1ZXN0Ghoucm90YS52MS5DbGFpbVRvZG9SZXNwb25zZRJLCgxDb21wbGV0ZVRvZG8SHC5yb3RhLnYxLkNvbXBsZXRlVG9kb1JlcXVlc3QaHS5yb3RhLnYxLkNvbXBsZXRlVG9kb1Jlc3BvbnNlEkUKCkNoYW5nZVRvZG8SGi5yb3RhLnYxLkNoYW5nZVRvZG9SZXF1ZXN0Ghsucm90YS52MS5DaGFuZ2VUb2RvUmVzcG9uc2USSwoMUm9sbEJhY2tUb2RvEhwucm90YS52MS5Sb2xsQmFja1RvZG9SZXF1ZXN0Gh0ucm90YS52MS5Sb2xsQmFja1RvZG9SZXNwb25zZRJFCgpBbnN3ZXJHYXRlEhoucm90YS52MS5BbnN3ZXJHYXRlUmVxdWVzdBobLnJvdGEudjEuQW5zd2VyR2F0ZVJlc3BvbnNlElEKDk9ic2VydmVNb25pdG9yEh4ucm90YS52MS5PYnNlcnZlTW9uaXRvclJlcXVlc3QaHy5yb3RhLnYxLk9ic2VydmVNb25pdG9yUmVzcG9uc2USSAoLUmFpc2VTaWduYWwSGy5yb3RhLnYxLlJhaXNlU2lnbmFsUmVxdWVzdBocLnJvdGEudjEuUmFpc2VTaWduYWxSZXNwb25zZWIGcHJvdG8z", [file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_lease, file_rota_v1_work]);
+  fileDesc("ChJyb3RhL3YxL3RvZG8ucHJvdG8SB3JvdGEudjEiZgoPQWRkVG9kb3NSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEiAKBXRvZG9zGAQgAygLMhEucm90YS52MS5Ub2RvU3BlYyJRChBBZGRUb2Rvc1Jlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSCwoDaWRzGAIgAygJEg0KBXR3aW5zGAMgAygJIiwKDkdldFRvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSDAoEdG9kbxgCIAEoCSLDAQoPR2V0VG9kb1Jlc3BvbnNlEhsKBHRvZG8YASABKAsyDS5yb3RhLnYxLlRvZG8SHQoFY2hlY2sYAiABKAsyDi5yb3RhLnYxLkNoZWNrEgsKA3doeRgDIAEoCRIfCgZjdXJzb3IYBCABKAsyDy5yb3RhLnYxLkN1cnNvchIgCgdzb3VyY2VzGAUgAygLMg8ucm90YS52MS5Tb3VyY2USJAoGZmF1bHRzGAYgAygLMhQucm90YS52MS5Tb3VyY2VGYXVsdCKFAQoQTGlzdFRvZG9zUmVxdWVzdBIMCgRnb2FsGAEgASgJEhsKBHBhZ2UYAiABKAsyDS5yb3RhLnYxLlBhZ2USIwoGc3RhdHVzGAMgASgOMhMucm90YS52MS5Ub2RvU3RhdHVzEiEKBWNsYXNzGAQgASgOMhIucm90YS52MS5Ub2RvQ2xhc3MiawoRTGlzdFRvZG9zUmVzcG9uc2USHAoFdG9kb3MYASADKAsyDS5yb3RhLnYxLlRvZG8SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEh8KBmN1cnNvchgDIAEoCzIPLnJvdGEudjEuQ3Vyc29yIpUBCg9FZGl0VG9kb1JlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSHwoEdG9kbxgEIAEoCzIRLnJvdGEudjEuVG9kb1NwZWMSDgoGZmllbGRzGAUgAygJEg8KB3ZlcnNpb24YBiABKAQSDQoFZXBvY2gYByABKAQiUgoQRWRpdFRvZG9SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EhsKBHRvZG8YAiABKAsyDS5yb3RhLnYxLlRvZG8iZAoQQ2xhaW1Ub2RvUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0b2RvGAQgASgJEg8KB3JlbGVhc2UYBSABKAgiUwoRQ2xhaW1Ub2RvUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIbCgR0b2RvGAIgASgLMg0ucm90YS52MS5Ub2RvIvUBChNDb21wbGV0ZVRvZG9SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEh0KBWZlbmNlGAMgASgLMg4ucm90YS52MS5GZW5jZRIPCgdzdW1tYXJ5GAQgASgJEiMKCGV2aWRlbmNlGAUgAygLMhEucm90YS52MS5FdmlkZW5jZRIlCgpzdWNjZXNzb3JzGAYgAygLMhEucm90YS52MS5Ub2RvU3BlYxITCgtub19mb2xsb3d1cBgHIAEoCRIpCgthdHRlc3RhdGlvbhgIIAEoCzIULnJvdGEudjEuQXR0ZXN0YXRpb24iVgoUQ29tcGxldGVUb2RvUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIbCgR0b2RvGAIgASgLMg0ucm90YS52MS5Ub2RvIvgCCgpUb2RvQ2hhbmdlEgwKBHRvZG8YASABKAkSDwoFYmxvY2sYAiABKAlIABIpCgVkZWZlchgDIAEoCzIYLnJvdGEudjEuUmVzdW1lQ29uZGl0aW9uSAASLAoGcmVvcGVuGAQgASgLMhoucm90YS52MS5Ub2RvQ2hhbmdlLlJlb3BlbkgAEjIKCXN1cGVyc2VkZRgFIAEoCzIdLnJvdGEudjEuVG9kb0NoYW5nZS5TdXBlcnNlZGVIABIPCgVjbG9zZRgGIAEoCUgAEjEKCWZvbGxvd191cBgHIAEoCzIcLnJvdGEudjEuVG9kb0NoYW5nZS5Gb2xsb3dVcEgAGggKBlJlb3BlbhoyCglTdXBlcnNlZGUSJQoKc3VjY2Vzc29ycxgBIAMoCzIRLnJvdGEudjEuVG9kb1NwZWMaMgoIRm9sbG93VXASEQoJc3VjY2Vzc29yGAEgASgJEhMKC25vX2ZvbGxvd3VwGAIgASgJQggKBmNoYW5nZSJ6ChFDaGFuZ2VUb2RvUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIjCgZjaGFuZ2UYBCABKAsyEy5yb3RhLnYxLlRvZG9DaGFuZ2USDQoFZXBvY2gYBSABKAQiVAoSQ2hhbmdlVG9kb1Jlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSGwoEdG9kbxgCIAEoCzINLnJvdGEudjEuVG9kbyKxAQoTUm9sbEJhY2tUb2RvUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0b2RvGAQgASgJEg4KBnJlYXNvbhgFIAEoCRIjCghldmlkZW5jZRgGIAMoCzIRLnJvdGEudjEuRXZpZGVuY2USJAoJc3VjY2Vzc29yGAcgASgLMhEucm90YS52MS5Ub2RvU3BlYyJbChRSb2xsQmFja1RvZG9SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EiAKCXN1Y2Nlc3NvchgCIAEoCzINLnJvdGEudjEuVG9kbyKlAQoRQW5zd2VyR2F0ZVJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDAoEZ2F0ZRgDIAEoCRIhCgd2ZXJkaWN0GAQgASgOMhAucm90YS52MS5WZXJkaWN0EgwKBG5vdGUYBSABKAkSLQoLcmVzdW1lX3doZW4YBiABKAsyGC5yb3RhLnYxLlJlc3VtZUNvbmRpdGlvbiJlChJBbnN3ZXJHYXRlUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIbCgRnYXRlGAIgASgLMg0ucm90YS52MS5Ub2RvEg8KB2NvdmVyZWQYAyABKA0irQEKFU9ic2VydmVNb25pdG9yUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIPCgdtb25pdG9yGAQgASgJEikKC29ic2VydmF0aW9uGAUgASgLMhQucm90YS52MS5PYnNlcnZhdGlvbhIlCgpzdWNjZXNzb3JzGAYgAygLMhEucm90YS52MS5Ub2RvU3BlYyKAAQoWT2JzZXJ2ZU1vbml0b3JSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0Eh4KB21vbml0b3IYAiABKAsyDS5yb3RhLnYxLlRvZG8SDwoHY2hhbmdlZBgDIAEoCBISCgpzdWNjZXNzb3JzGAQgAygJIkgKElJhaXNlU2lnbmFsUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRIOCgZzaWduYWwYAyABKAkiRwoTUmFpc2VTaWduYWxSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0Eg0KBXdva2VuGAIgASgNInIKE0NoZWNrU291cmNlc1JlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDAoEdG9kbxgDIAEoCRIpCgthdHRlc3RhdGlvbhgEIAEoCzIULnJvdGEudjEuQXR0ZXN0YXRpb24iXwoUQ2hlY2tTb3VyY2VzUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIkCgZmYXVsdHMYAiADKAsyFC5yb3RhLnYxLlNvdXJjZUZhdWx0IoMBChNSZWZ1dGVTb3VyY2VSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEgwKBHRvZG8YAyABKAkSDgoGcmVhc29uGAQgASgJEioKD2NvdW50ZXJldmlkZW5jZRgFIAMoCzIRLnJvdGEudjEuRXZpZGVuY2UiOQoUUmVmdXRlU291cmNlUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdCpeCgdWZXJkaWN0EhcKE1ZFUkRJQ1RfVU5TUEVDSUZJRUQQABITCg9WRVJESUNUX0FQUFJPVkUQARISCg5WRVJESUNUX1JFSkVDVBACEhEKDVZFUkRJQ1RfREVGRVIQAzK0BwoLVG9kb1NlcnZpY2USPwoIQWRkVG9kb3MSGC5yb3RhLnYxLkFkZFRvZG9zUmVxdWVzdBoZLnJvdGEudjEuQWRkVG9kb3NSZXNwb25zZRI8CgdHZXRUb2RvEhcucm90YS52MS5HZXRUb2RvUmVxdWVzdBoYLnJvdGEudjEuR2V0VG9kb1Jlc3BvbnNlEkIKCUxpc3RUb2RvcxIZLnJvdGEudjEuTGlzdFRvZG9zUmVxdWVzdBoaLnJvdGEudjEuTGlzdFRvZG9zUmVzcG9uc2USPwoIRWRpdFRvZG8SGC5yb3RhLnYxLkVkaXRUb2RvUmVxdWVzdBoZLnJvdGEudjEuRWRpdFRvZG9SZXNwb25zZRJCCglDbGFpbVRvZG8SGS5yb3RhLnYxLkNsYWltVG9kb1JlcXVlc3QaGi5yb3RhLnYxLkNsYWltVG9kb1Jlc3BvbnNlEksKDENvbXBsZXRlVG9kbxIcLnJvdGEudjEuQ29tcGxldGVUb2RvUmVxdWVzdBodLnJvdGEudjEuQ29tcGxldGVUb2RvUmVzcG9uc2USRQoKQ2hhbmdlVG9kbxIaLnJvdGEudjEuQ2hhbmdlVG9kb1JlcXVlc3QaGy5yb3RhLnYxLkNoYW5nZVRvZG9SZXNwb25zZRJLCgxSb2xsQmFja1RvZG8SHC5yb3RhLnYxLlJvbGxCYWNrVG9kb1JlcXVlc3QaHS5yb3RhLnYxLlJvbGxCYWNrVG9kb1Jlc3BvbnNlEkUKCkFuc3dlckdhdGUSGi5yb3RhLnYxLkFuc3dlckdhdGVSZXF1ZXN0Ghsucm90YS52MS5BbnN3ZXJHYXRlUmVzcG9uc2USUQoOT2JzZXJ2ZU1vbml0b3ISHi5yb3RhLnYxLk9ic2VydmVNb25pdG9yUmVxdWVzdBofLnJvdGEudjEuT2JzZXJ2ZU1vbml0b3JSZXNwb25zZRJICgtSYWlzZVNpZ25hbBIbLnJvdGEudjEuUmFpc2VTaWduYWxSZXF1ZXN0Ghwucm90YS52MS5SYWlzZVNpZ25hbFJlc3BvbnNlEksKDENoZWNrU291cmNlcxIcLnJvdGEudjEuQ2hlY2tTb3VyY2VzUmVxdWVzdBodLnJvdGEudjEuQ2hlY2tTb3VyY2VzUmVzcG9uc2USSwoMUmVmdXRlU291cmNlEhwucm90YS52MS5SZWZ1dGVTb3VyY2VSZXF1ZXN0Gh0ucm90YS52MS5SZWZ1dGVTb3VyY2VSZXNwb25zZWIGcHJvdG8z", [file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_lease, file_rota_v1_work]);
 
 /**
  * @generated from message rota.v1.AddTodosRequest
@@ -132,6 +132,18 @@ export type GetTodoResponse = Message<"rota.v1.GetTodoResponse"> & {
    * @generated from field: rota.v1.Cursor cursor = 4;
    */
   cursor?: Cursor | undefined;
+
+  /**
+   * What a host must look at again: the todo's chain and, once it is completed, the todo itself.
+   *
+   * @generated from field: repeated rota.v1.Source sources = 5;
+   */
+  sources: Source[];
+
+  /**
+   * @generated from field: repeated rota.v1.SourceFault faults = 6;
+   */
+  faults: SourceFault[];
 };
 
 /**
@@ -229,7 +241,8 @@ export type EditTodoRequest = Message<"rota.v1.EditTodoRequest"> & {
   todo?: TodoSpec | undefined;
 
   /**
-   * Which to replace: title, body, priority, after, writes, needs, check, capabilities, exclude, monitor, gate.
+   * Which to replace: title, body, priority, after, writes, needs, check, capabilities, exclude, monitor, gate,
+   * covers.
    *
    * @generated from field: repeated string fields = 5;
    */
@@ -875,6 +888,120 @@ export const RaiseSignalResponseSchema: GenMessage<RaiseSignalResponse> = /*@__P
   messageDesc(file_rota_v1_todo, 22);
 
 /**
+ * @generated from message rota.v1.CheckSourcesRequest
+ */
+export type CheckSourcesRequest = Message<"rota.v1.CheckSourcesRequest"> & {
+  /**
+   * @generated from field: string goal = 1;
+   */
+  goal: string;
+
+  /**
+   * @generated from field: string operation_id = 2;
+   */
+  operationId: string;
+
+  /**
+   * @generated from field: string todo = 3;
+   */
+  todo: string;
+
+  /**
+   * `sources`, and `check` to clear a refutation of this todo. Not part of the operation's identity.
+   *
+   * @generated from field: rota.v1.Attestation attestation = 4;
+   */
+  attestation?: Attestation | undefined;
+};
+
+/**
+ * Describes the message rota.v1.CheckSourcesRequest.
+ * Use `create(CheckSourcesRequestSchema)` to create a new message.
+ */
+export const CheckSourcesRequestSchema: GenMessage<CheckSourcesRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_todo, 23);
+
+/**
+ * @generated from message rota.v1.CheckSourcesResponse
+ */
+export type CheckSourcesResponse = Message<"rota.v1.CheckSourcesResponse"> & {
+  /**
+   * @generated from field: rota.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * Empty if all are current.
+   *
+   * @generated from field: repeated rota.v1.SourceFault faults = 2;
+   */
+  faults: SourceFault[];
+};
+
+/**
+ * Describes the message rota.v1.CheckSourcesResponse.
+ * Use `create(CheckSourcesResponseSchema)` to create a new message.
+ */
+export const CheckSourcesResponseSchema: GenMessage<CheckSourcesResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_todo, 24);
+
+/**
+ * @generated from message rota.v1.RefuteSourceRequest
+ */
+export type RefuteSourceRequest = Message<"rota.v1.RefuteSourceRequest"> & {
+  /**
+   * @generated from field: string goal = 1;
+   */
+  goal: string;
+
+  /**
+   * @generated from field: string operation_id = 2;
+   */
+  operationId: string;
+
+  /**
+   * @generated from field: string todo = 3;
+   */
+  todo: string;
+
+  /**
+   * @generated from field: string reason = 4;
+   */
+  reason: string;
+
+  /**
+   * At least one.
+   *
+   * @generated from field: repeated rota.v1.Evidence counterevidence = 5;
+   */
+  counterevidence: Evidence[];
+};
+
+/**
+ * Describes the message rota.v1.RefuteSourceRequest.
+ * Use `create(RefuteSourceRequestSchema)` to create a new message.
+ */
+export const RefuteSourceRequestSchema: GenMessage<RefuteSourceRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_todo, 25);
+
+/**
+ * @generated from message rota.v1.RefuteSourceResponse
+ */
+export type RefuteSourceResponse = Message<"rota.v1.RefuteSourceResponse"> & {
+  /**
+   * @generated from field: rota.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+};
+
+/**
+ * Describes the message rota.v1.RefuteSourceResponse.
+ * Use `create(RefuteSourceResponseSchema)` to create a new message.
+ */
+export const RefuteSourceResponseSchema: GenMessage<RefuteSourceResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_todo, 26);
+
+/**
  * @generated from enum rota.v1.Verdict
  */
 export enum Verdict {
@@ -1026,6 +1153,26 @@ export const TodoService: GenService<{
     methodKind: "unary";
     input: typeof RaiseSignalRequestSchema;
     output: typeof RaiseSignalResponseSchema;
+  },
+  /**
+   * From a host or the owner: looks at a todo's sources again, which holds or frees the work that uses them.
+   *
+   * @generated from rpc rota.v1.TodoService.CheckSources
+   */
+  checkSources: {
+    methodKind: "unary";
+    input: typeof CheckSourcesRequestSchema;
+    output: typeof CheckSourcesResponseSchema;
+  },
+  /**
+   * Owner only: finds a completed todo's claim false. Its record stays as it was.
+   *
+   * @generated from rpc rota.v1.TodoService.RefuteSource
+   */
+  refuteSource: {
+    methodKind: "unary";
+    input: typeof RefuteSourceRequestSchema;
+    output: typeof RefuteSourceResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_rota_v1_todo, 0);

@@ -6,18 +6,26 @@ import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobu
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Amendment, Proposal, Review } from "./amendment_pb.js";
+import { file_rota_v1_amendment } from "./amendment_pb.js";
 import type { Tally, Usage } from "./budget_pb.js";
 import { file_rota_v1_budget } from "./budget_pb.js";
 import type { Cursor, Page, Reason, Receipt } from "./common_pb.js";
 import { file_rota_v1_common } from "./common_pb.js";
-import type { Attestation, Check, CheckReceipt, Effect, EffectState, Evidence } from "./evidence_pb.js";
+import type { Attestation, Check, CheckReceipt, Effect, EffectState, Evidence, Source } from "./evidence_pb.js";
 import { file_rota_v1_evidence } from "./evidence_pb.js";
+import type { Basis, Citation, Intent, Reading, Requirement } from "./intent_pb.js";
+import { file_rota_v1_intent } from "./intent_pb.js";
 import type { Fence } from "./lease_pb.js";
 import { file_rota_v1_lease } from "./lease_pb.js";
+import type { Brief, Mail, Reply } from "./request_pb.js";
+import { file_rota_v1_request } from "./request_pb.js";
 import type { Hint } from "./scheduler_pb.js";
 import { file_rota_v1_scheduler } from "./scheduler_pb.js";
 import type { TodoChange } from "./todo_pb.js";
 import { file_rota_v1_todo } from "./todo_pb.js";
+import type { CheckpointDecision, Delta, Dream, Route, Vision } from "./vision_pb.js";
+import { file_rota_v1_vision } from "./vision_pb.js";
 import type { Answer, Attempt, Observation, ResultKind, ResumeCondition, TodoSpec, TodoStatus } from "./work_pb.js";
 import { file_rota_v1_work } from "./work_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -26,7 +34,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/turn.proto.
  */
 export const file_rota_v1_turn: GenFile = /*@__PURE__*/
-  fileDesc("ChJyb3RhL3YxL3R1cm4ucHJvdG8SB3JvdGEudjEiRQoESG9zdBIUCgxjYXBhYmlsaXRpZXMYASADKAkSDgoGd29ya2VyGAIgASgIEhcKD3JlcG9ydHNfbm9fY29zdBgDIAEoCCImCghRdWVzdGlvbhIMCgRnYXRlGAEgASgJEgwKBHRleHQYAiABKAkiWgoLVXNlckNoYW5uZWwSFwoPYWN0aW9uX3JlcXVpcmVkGAEgASgIEiQKCXF1ZXN0aW9ucxgCIAMoCzIRLnJvdGEudjEuUXVlc3Rpb24SDAoEbW9yZRgDIAEoDSKJAQoMQWdlbnRDaGFubmVsEhQKDG11c3RfYXR0ZW1wdBgBIAEoCBIfCgZhY3Rpb24YAiABKA4yDy5yb3RhLnYxLkFjdGlvbhIMCgR0b2RvGAMgASgJEhIKCm9ibGlnYXRpb24YBCABKAkSDQoFdGl0bGUYBSABKAkSEQoJb3Blbl90dXJuGAYgASgJIsUBCghEZWNpc2lvbhIiCgVzdGF0ZRgBIAEoDjITLnJvdGEudjEuUXVvdGFTdGF0ZRILCgN3aHkYAiABKAkSJAoFYWdlbnQYAyABKAsyFS5yb3RhLnYxLkFnZW50Q2hhbm5lbBIiCgR1c2VyGAQgASgLMhQucm90YS52MS5Vc2VyQ2hhbm5lbBIbCgRoaW50GAUgASgLMg0ucm90YS52MS5IaW50EiEKB291dGxvb2sYBiABKA4yEC5yb3RhLnYxLk91dGxvb2siOwoLUHJlZGVjZXNzb3ISDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJIsQFCghDb250cmFjdBIfCgZhY3Rpb24YASABKA4yDy5yb3RhLnYxLkFjdGlvbhITCgtpbnN0cnVjdGlvbhgCIAEoCRIMCgR0b2RvGAMgASgJEg0KBXRpdGxlGAQgASgJEgwKBGJvZHkYBSABKAkSDgoGd3JpdGVzGAYgAygJEh0KBWNoZWNrGAcgASgLMg4ucm90YS52MS5DaGVjaxISCgpvYmxpZ2F0aW9uGAggASgJEg4KBnJlYXNvbhgJIAEoCRIiCghhdHRlbXB0cxgKIAMoCzIQLnJvdGEudjEuQXR0ZW1wdBIgCgdhbnN3ZXJzGAsgAygLMg8ucm90YS52MS5BbnN3ZXISKgoMcHJlZGVjZXNzb3JzGAwgAygLMhQucm90YS52MS5QcmVkZWNlc3NvchIMCgRtb3JlGA0gASgJEiAKB2VmZmVjdHMYDiADKAsyDy5yb3RhLnYxLkVmZmVjdBIRCglsYXN0X2hhc2gYDyABKAkSEQoJb2JqZWN0aXZlGBAgASgJEiIKBHVzZXIYESABKAsyFC5yb3RhLnYxLlVzZXJDaGFubmVsEhsKA2NhcBgSIAEoCzIOLnJvdGEudjEuVXNhZ2USDAoEZ29hbBgTIAEoCRINCgVhZ2VudBgUIAEoCRIMCgR0dXJuGBUgASgJEh0KBWZlbmNlGBYgASgLMg4ucm90YS52MS5GZW5jZRIsCglsZWFzZV90dGwYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoHdGltZW91dBgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIwCg1jaGVja190aW1lb3V0GBkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiUKCHJlY29yZGVkGBogASgLMhMucm90YS52MS5UdXJuUmVzdWx0IpABCg1Qcm92aWRlckZhdWx0EiAKBGtpbmQYASABKA4yEi5yb3RhLnYxLkZhdWx0S2luZBItCglyZXNldHNfYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KC3JldHJ5X2FmdGVyGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIrcDCgpUdXJuUmVzdWx0EiEKBGtpbmQYASABKA4yEy5yb3RhLnYxLlJlc3VsdEtpbmQSDwoHc3VtbWFyeRgCIAEoCRIRCgluZXh0X3N0ZXAYAyABKAkSIwoIZXZpZGVuY2UYBCADKAsyES5yb3RhLnYxLkV2aWRlbmNlEiUKCnN1Y2Nlc3NvcnMYBSADKAsyES5yb3RhLnYxLlRvZG9TcGVjEhMKC25vX2ZvbGxvd3VwGAYgASgJEiAKBXRvZG9zGAcgAygLMhEucm90YS52MS5Ub2RvU3BlYxIkCgdjaGFuZ2VzGAggAygLMhMucm90YS52MS5Ub2RvQ2hhbmdlEi0KC3Jlc3VtZV93aGVuGAkgASgLMhgucm90YS52MS5SZXN1bWVDb25kaXRpb24SEAoIcXVlc3Rpb24YCiABKAkSKQoLb2JzZXJ2YXRpb24YCyABKAsyFC5yb3RhLnYxLk9ic2VydmF0aW9uEh0KBXVzYWdlGAwgASgLMg4ucm90YS52MS5Vc2FnZRIuCg5wcm92aWRlcl9mYXVsdBgNIAEoCzIWLnJvdGEudjEuUHJvdmlkZXJGYXVsdCJPCgxQaGFzZVJlY2VpcHQSHQoFcGhhc2UYASABKA4yDi5yb3RhLnYxLlBoYXNlEhAKCHBvc2l0aW9uGAIgASgEEg4KBmZhaWxlZBgDIAEoCCKZAgoKU2V0dGxlbWVudBIMCgR0dXJuGAEgASgJEiEKBXN0YXRlGAIgASgOMhIucm90YS52MS5UdXJuU3RhdGUSHwoGcmVhc29uGAMgASgOMg8ucm90YS52MS5SZWFzb24SDwoHZmFpbHVyZRgEIAEoCRIoCgt0b2RvX3N0YXR1cxgFIAEoDjITLnJvdGEudjEuVG9kb1N0YXR1cxIQCgh2ZXJpZmllZBgGIAEoCBIfCgdjaGFyZ2VkGAcgASgLMg4ucm90YS52MS5UYWxseRIPCgdjcmVhdGVkGAggAygJEhAKCHBvc2l0aW9uGAkgASgEEigKBHRpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wItcDCgRUdXJuEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEgwKBHRvZG8YAyABKAkSEgoKb2JsaWdhdGlvbhgEIAEoCRIfCgZhY3Rpb24YBSABKA4yDy5yb3RhLnYxLkFjdGlvbhIhCgVzdGF0ZRgGIAEoDjISLnJvdGEudjEuVHVyblN0YXRlEg0KBWVwb2NoGAcgASgEEg8KB3Jlc3VtZWQYCCABKAgSLAoIYmVndW5fYXQYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiAKCHJlc2VydmVkGAogASgLMg4ucm90YS52MS5UYWxseRIlCgZwaGFzZXMYCyADKAsyFS5yb3RhLnYxLlBoYXNlUmVjZWlwdBIjCgZyZXN1bHQYDCABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSJAoFY2hlY2sYDSABKAsyFS5yb3RhLnYxLkNoZWNrUmVjZWlwdBInCgpzZXR0bGVtZW50GA4gASgLMhMucm90YS52MS5TZXR0bGVtZW50EgsKA2xvZxgPIAEoCRIOCgZ3b3JrZXIYECABKAgSFQoNcmVzdWx0X2RpZ2VzdBgRIAEoBhIPCgdzZXNzaW9uGBIgASgGIncKDURlY2lkZVJlcXVlc3QSDAoEZ29hbBgBIAEoCRINCgVhZ2VudBgCIAEoCRIbCgRob3N0GAMgASgLMg0ucm90YS52MS5Ib3N0Eg8KB2V4cGxhaW4YBCABKAgSGwoEcGFnZRgFIAEoCzINLnJvdGEudjEuUGFnZSJHCgtFeHBsYW5hdGlvbhIMCgR0b2RvGAEgASgJEg0KBXRpdGxlGAIgASgJEg4KBmNob3NlbhgDIAEoCBILCgN3aHkYBCABKAkimwEKDkRlY2lkZVJlc3BvbnNlEiMKCGRlY2lzaW9uGAEgASgLMhEucm90YS52MS5EZWNpc2lvbhIfCgZjdXJzb3IYAiABKAsyDy5yb3RhLnYxLkN1cnNvchIqCgxleHBsYW5hdGlvbnMYAyADKAsyFC5yb3RhLnYxLkV4cGxhbmF0aW9uEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCSK3AQoQQmVnaW5UdXJuUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIbCgRob3N0GAQgASgLMg0ucm90YS52MS5Ib3N0EgwKBHR1cm4YBSABKAkSDAoEdG9kbxgGIAEoCRImCgN0dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHbG9nX2RpchgIIAEoCSKlAQoRQmVnaW5UdXJuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIjCghjb250cmFjdBgCIAEoCzIRLnJvdGEudjEuQ29udHJhY3QSHwoEaWRsZRgDIAEoCzIRLnJvdGEudjEuRGVjaXNpb24SJwoKc2V0dGxlbWVudBgEIAEoCzITLnJvdGEudjEuU2V0dGxlbWVudCKKAQoTUmVjb3JkUmVzdWx0UmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0dXJuGAQgASgJEg0KBWVwb2NoGAUgASgEEiMKBnJlc3VsdBgGIAEoCzITLnJvdGEudjEuVHVyblJlc3VsdCI5ChRSZWNvcmRSZXN1bHRSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0InwKEVJlc3VtZVR1cm5SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHR1cm4YBCABKAkSJgoDdHRsGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIlwKElJlc3VtZVR1cm5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EiMKCGNvbnRyYWN0GAIgASgLMhEucm90YS52MS5Db250cmFjdCKzAQoRU2V0dGxlVHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSDAoEdHVybhgEIAEoCRINCgVlcG9jaBgFIAEoBBIjCgZyZXN1bHQYBiABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSKQoLYXR0ZXN0YXRpb24YByABKAsyFC5yb3RhLnYxLkF0dGVzdGF0aW9uIn0KElNldHRsZVR1cm5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EicKCnNldHRsZW1lbnQYAiABKAsyEy5yb3RhLnYxLlNldHRsZW1lbnQSGwoEaGludBgDIAEoCzINLnJvdGEudjEuSGludCKDBAoRU2VydmVUdXJuc1JlcXVlc3QSLwoEb3BlbhgBIAEoCzIfLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuT3BlbkgAEjMKBnNldHRsZRgCIAEoCzIhLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuU2V0dGxlSAASLwoEbmV4dBgDIAEoCzIfLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuTmV4dEgAGr0BCgRPcGVuEgwKBGdvYWwYASABKAkSDQoFYWdlbnQYAiABKAkSGwoEaG9zdBgDIAEoCzINLnJvdGEudjEuSG9zdBImCgN0dGwYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHc2Vzc2lvbhgFIAEoCRIPCgdsb2dfZGlyGAYgASgJEjEKBnNldHRsZRgHIAEoCzIhLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuU2V0dGxlGoMBCgZTZXR0bGUSDAoEdHVybhgBIAEoCRINCgVlcG9jaBgCIAEoBBIjCgZyZXN1bHQYAyABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSKQoLYXR0ZXN0YXRpb24YBCABKAsyFC5yb3RhLnYxLkF0dGVzdGF0aW9uEgwKBGxhc3QYBSABKAgaBgoETmV4dEIJCgdyZXF1ZXN0IjsKB1JlZnVzYWwSHwoGcmVhc29uGAEgASgOMg8ucm90YS52MS5SZWFzb24SDwoHbWVzc2FnZRgCIAEoCSKmAQoSU2VydmVUdXJuc1Jlc3BvbnNlEicKCnNldHRsZW1lbnQYASABKAsyEy5yb3RhLnYxLlNldHRsZW1lbnQSIQoHcmVmdXNhbBgCIAEoCzIQLnJvdGEudjEuUmVmdXNhbBIjCghjb250cmFjdBgDIAEoCzIRLnJvdGEudjEuQ29udHJhY3QSHwoEaWRsZRgEIAEoCzIRLnJvdGEudjEuRGVjaXNpb24iLAoOR2V0VHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIMCgR0dXJuGAIgASgJIlMKD0dldFR1cm5SZXNwb25zZRIbCgR0dXJuGAEgASgLMg0ucm90YS52MS5UdXJuEiMKCGNvbnRyYWN0GAIgASgLMhEucm90YS52MS5Db250cmFjdCJ4ChRQcmVwYXJlRWZmZWN0UmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRIdCgVmZW5jZRgDIAEoCzIOLnJvdGEudjEuRmVuY2USCwoDcmVmGAQgASgJEhAKCHJlYWRiYWNrGAUgASgJIlsKFVByZXBhcmVFZmZlY3RSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0Eh8KBmVmZmVjdBgCIAEoCzIPLnJvdGEudjEuRWZmZWN0IowBChRSZXNvbHZlRWZmZWN0UmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRILCgNyZWYYAyABKAkSIwoFc3RhdGUYBCABKA4yFC5yb3RhLnYxLkVmZmVjdFN0YXRlEg8KB3BheWxvYWQYBSABKAkSDQoFZXBvY2gYBiABKAQiWwoVUmVzb2x2ZUVmZmVjdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHwoGZWZmZWN0GAIgASgLMg8ucm90YS52MS5FZmZlY3QiLQoQR2V0RWZmZWN0UmVxdWVzdBIMCgRnb2FsGAEgASgJEgsKA3JlZhgCIAEoCSI0ChFHZXRFZmZlY3RSZXNwb25zZRIfCgZlZmZlY3QYASABKAsyDy5yb3RhLnYxLkVmZmVjdCrqAQoKUXVvdGFTdGF0ZRIbChdRVU9UQV9TVEFURV9VTlNQRUNJRklFRBAAEh4KGlFVT1RBX1NUQVRFX0JMT0NLRURfSEVBTFRIEAESHQoZUVVPVEFfU1RBVEVfT1BFUkFUT1JfR0FURRACEhoKFlFVT1RBX1NUQVRFX0ZPQ1VTX1dBSVQQAxIYChRRVU9UQV9TVEFURV9FTElHSUJMRRAEEhcKE1FVT1RBX1NUQVRFX1dBSVRJTkcQBRIZChVRVU9UQV9TVEFURV9USFJPVFRMRUQQBhIWChJRVU9UQV9TVEFURV9QQVVTRUQQByp8CgZBY3Rpb24SFgoSQUNUSU9OX1VOU1BFQ0lGSUVEEAASDwoLQUNUSU9OX1dPUksQARISCg5BQ1RJT05fUkVDT1ZFUhACEg8KC0FDVElPTl9QT0xMEAMSEQoNQUNUSU9OX1JFU1VNRRAEEhEKDUFDVElPTl9SRVBMQU4QBSpcCgdPdXRsb29rEhcKE09VVExPT0tfVU5TUEVDSUZJRUQQABIQCgxPVVRMT09LX0JVU1kQARIQCgxPVVRMT09LX0lETEUQAhIUChBPVVRMT09LX0NPTVBMRVRFEAMqbwoJRmF1bHRLaW5kEhoKFkZBVUxUX0tJTkRfVU5TUEVDSUZJRUQQABIZChVGQVVMVF9LSU5EX1JBVEVfTElNSVQQARIUChBGQVVMVF9LSU5EX0xPR0lOEAISFQoRRkFVTFRfS0lORF9PVVRBR0UQAyq+AQoFUGhhc2USFQoRUEhBU0VfVU5TUEVDSUZJRUQQABIWChJQSEFTRV9IT1NUX0VYRUNVVEUQARIWChJQSEFTRV9UWVBFRF9SRVNVTFQQAhIUChBQSEFTRV9WQUxJREFUSU9OEAMSEwoPUEhBU0VfV1JJVEVCQUNLEAQSDwoLUEhBU0VfU1BFTkQQBRIZChVQSEFTRV9TQ0hFRFVMRVJfQVBQTFkQBhIXChNQSEFTRV9TQ0hFRFVMRVJfQUNLEAcqoQEKCVR1cm5TdGF0ZRIaChZUVVJOX1NUQVRFX1VOU1BFQ0lGSUVEEAASFgoSVFVSTl9TVEFURV9SVU5OSU5HEAESFwoTVFVSTl9TVEFURV9SRUNPUkRFRBACEhYKElRVUk5fU1RBVEVfU0VUVExFRBADEhUKEVRVUk5fU1RBVEVfRkFJTEVEEAQSGAoUVFVSTl9TVEFURV9BQkFORE9ORUQQBTLUBQoLVHVyblNlcnZpY2USOQoGRGVjaWRlEhYucm90YS52MS5EZWNpZGVSZXF1ZXN0Ghcucm90YS52MS5EZWNpZGVSZXNwb25zZRJCCglCZWdpblR1cm4SGS5yb3RhLnYxLkJlZ2luVHVyblJlcXVlc3QaGi5yb3RhLnYxLkJlZ2luVHVyblJlc3BvbnNlEksKDFJlY29yZFJlc3VsdBIcLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVxdWVzdBodLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVzcG9uc2USRQoKUmVzdW1lVHVybhIaLnJvdGEudjEuUmVzdW1lVHVyblJlcXVlc3QaGy5yb3RhLnYxLlJlc3VtZVR1cm5SZXNwb25zZRJFCgpTZXR0bGVUdXJuEhoucm90YS52MS5TZXR0bGVUdXJuUmVxdWVzdBobLnJvdGEudjEuU2V0dGxlVHVyblJlc3BvbnNlEkkKClNlcnZlVHVybnMSGi5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0Ghsucm90YS52MS5TZXJ2ZVR1cm5zUmVzcG9uc2UoATABEjwKB0dldFR1cm4SFy5yb3RhLnYxLkdldFR1cm5SZXF1ZXN0Ghgucm90YS52MS5HZXRUdXJuUmVzcG9uc2USTgoNUHJlcGFyZUVmZmVjdBIdLnJvdGEudjEuUHJlcGFyZUVmZmVjdFJlcXVlc3QaHi5yb3RhLnYxLlByZXBhcmVFZmZlY3RSZXNwb25zZRJOCg1SZXNvbHZlRWZmZWN0Eh0ucm90YS52MS5SZXNvbHZlRWZmZWN0UmVxdWVzdBoeLnJvdGEudjEuUmVzb2x2ZUVmZmVjdFJlc3BvbnNlEkIKCUdldEVmZmVjdBIZLnJvdGEudjEuR2V0RWZmZWN0UmVxdWVzdBoaLnJvdGEudjEuR2V0RWZmZWN0UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_budget, file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_lease, file_rota_v1_scheduler, file_rota_v1_todo, file_rota_v1_work]);
+  fileDesc("ChJyb3RhL3YxL3R1cm4ucHJvdG8SB3JvdGEudjEiRQoESG9zdBIUCgxjYXBhYmlsaXRpZXMYASADKAkSDgoGd29ya2VyGAIgASgIEhcKD3JlcG9ydHNfbm9fY29zdBgDIAEoCCImCghRdWVzdGlvbhIMCgRnYXRlGAEgASgJEgwKBHRleHQYAiABKAkiWgoLVXNlckNoYW5uZWwSFwoPYWN0aW9uX3JlcXVpcmVkGAEgASgIEiQKCXF1ZXN0aW9ucxgCIAMoCzIRLnJvdGEudjEuUXVlc3Rpb24SDAoEbW9yZRgDIAEoDSKJAQoMQWdlbnRDaGFubmVsEhQKDG11c3RfYXR0ZW1wdBgBIAEoCBIfCgZhY3Rpb24YAiABKA4yDy5yb3RhLnYxLkFjdGlvbhIMCgR0b2RvGAMgASgJEhIKCm9ibGlnYXRpb24YBCABKAkSDQoFdGl0bGUYBSABKAkSEQoJb3Blbl90dXJuGAYgASgJIsUBCghEZWNpc2lvbhIiCgVzdGF0ZRgBIAEoDjITLnJvdGEudjEuUXVvdGFTdGF0ZRILCgN3aHkYAiABKAkSJAoFYWdlbnQYAyABKAsyFS5yb3RhLnYxLkFnZW50Q2hhbm5lbBIiCgR1c2VyGAQgASgLMhQucm90YS52MS5Vc2VyQ2hhbm5lbBIbCgRoaW50GAUgASgLMg0ucm90YS52MS5IaW50EiEKB291dGxvb2sYBiABKA4yEC5yb3RhLnYxLk91dGxvb2siOwoLUHJlZGVjZXNzb3ISDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJIp0CCghHdWlkYW5jZRINCgVhdWRpdBgBIAEoCRIfCgZ2aXNpb24YAiABKAsyDy5yb3RhLnYxLlZpc2lvbhIqCgxyZXF1aXJlbWVudHMYAyADKAsyFC5yb3RhLnYxLlJlcXVpcmVtZW50EiEKB3JlYWRpbmcYBCADKAsyEC5yb3RhLnYxLlJlYWRpbmcSFAoMZXZpZGVuY2VfbG9nGAUgASgJEh0KBXJvdXRlGAYgASgLMg4ucm90YS52MS5Sb3V0ZRIdCgVkcmVhbRgHIAEoCzIOLnJvdGEudjEuRHJlYW0SHwoGaW50ZW50GAggASgLMg8ucm90YS52MS5JbnRlbnQSHQoFYmFzaXMYCSABKAsyDi5yb3RhLnYxLkJhc2lzIu0GCghDb250cmFjdBIfCgZhY3Rpb24YASABKA4yDy5yb3RhLnYxLkFjdGlvbhITCgtpbnN0cnVjdGlvbhgCIAEoCRIMCgR0b2RvGAMgASgJEg0KBXRpdGxlGAQgASgJEgwKBGJvZHkYBSABKAkSDgoGd3JpdGVzGAYgAygJEh0KBWNoZWNrGAcgASgLMg4ucm90YS52MS5DaGVjaxISCgpvYmxpZ2F0aW9uGAggASgJEg4KBnJlYXNvbhgJIAEoCRIiCghhdHRlbXB0cxgKIAMoCzIQLnJvdGEudjEuQXR0ZW1wdBIgCgdhbnN3ZXJzGAsgAygLMg8ucm90YS52MS5BbnN3ZXISKgoMcHJlZGVjZXNzb3JzGAwgAygLMhQucm90YS52MS5QcmVkZWNlc3NvchIMCgRtb3JlGA0gASgJEiAKB2VmZmVjdHMYDiADKAsyDy5yb3RhLnYxLkVmZmVjdBIRCglsYXN0X2hhc2gYDyABKAkSEQoJb2JqZWN0aXZlGBAgASgJEiIKBHVzZXIYESABKAsyFC5yb3RhLnYxLlVzZXJDaGFubmVsEhsKA2NhcBgSIAEoCzIOLnJvdGEudjEuVXNhZ2USDAoEZ29hbBgTIAEoCRINCgVhZ2VudBgUIAEoCRIMCgR0dXJuGBUgASgJEh0KBWZlbmNlGBYgASgLMg4ucm90YS52MS5GZW5jZRIsCglsZWFzZV90dGwYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoHdGltZW91dBgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIwCg1jaGVja190aW1lb3V0GBkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiUKCHJlY29yZGVkGBogASgLMhMucm90YS52MS5UdXJuUmVzdWx0EiMKCGd1aWRhbmNlGBsgASgLMhEucm90YS52MS5HdWlkYW5jZRIbCgRtYWlsGBwgAygLMg0ucm90YS52MS5NYWlsEiMKCHByb3Bvc2FsGB0gASgLMhEucm90YS52MS5Qcm9wb3NhbBIeCgZjaGVja3MYHiADKAsyDi5yb3RhLnYxLkNoZWNrEiAKB3NvdXJjZXMYHyADKAsyDy5yb3RhLnYxLlNvdXJjZSKQAQoNUHJvdmlkZXJGYXVsdBIgCgRraW5kGAEgASgOMhIucm90YS52MS5GYXVsdEtpbmQSLQoJcmVzZXRzX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgtyZXRyeV9hZnRlchgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLDBQoKVHVyblJlc3VsdBIhCgRraW5kGAEgASgOMhMucm90YS52MS5SZXN1bHRLaW5kEg8KB3N1bW1hcnkYAiABKAkSEQoJbmV4dF9zdGVwGAMgASgJEiMKCGV2aWRlbmNlGAQgAygLMhEucm90YS52MS5FdmlkZW5jZRIlCgpzdWNjZXNzb3JzGAUgAygLMhEucm90YS52MS5Ub2RvU3BlYxITCgtub19mb2xsb3d1cBgGIAEoCRIgCgV0b2RvcxgHIAMoCzIRLnJvdGEudjEuVG9kb1NwZWMSJAoHY2hhbmdlcxgIIAMoCzITLnJvdGEudjEuVG9kb0NoYW5nZRItCgtyZXN1bWVfd2hlbhgJIAEoCzIYLnJvdGEudjEuUmVzdW1lQ29uZGl0aW9uEhAKCHF1ZXN0aW9uGAogASgJEikKC29ic2VydmF0aW9uGAsgASgLMhQucm90YS52MS5PYnNlcnZhdGlvbhIdCgV1c2FnZRgMIAEoCzIOLnJvdGEudjEuVXNhZ2USLgoOcHJvdmlkZXJfZmF1bHQYDSABKAsyFi5yb3RhLnYxLlByb3ZpZGVyRmF1bHQSHwoGdmlzaW9uGA4gASgLMg8ucm90YS52MS5WaXNpb24SGAoQdmlzaW9uX3VuY2hhbmdlZBgPIAEoCRIeCgZkZWx0YXMYECADKAsyDi5yb3RhLnYxLkRlbHRhEiQKCWNpdGF0aW9ucxgRIAMoCzIRLnJvdGEudjEuQ2l0YXRpb24SIAoIcmVxdWVzdHMYEiADKAsyDi5yb3RhLnYxLkJyaWVmEh8KB3JlcGxpZXMYEyADKAsyDi5yb3RhLnYxLlJlcGx5EiUKCWFtZW5kbWVudBgUIAEoCzISLnJvdGEudjEuQW1lbmRtZW50Eh8KBnJldmlldxgVIAEoCzIPLnJvdGEudjEuUmV2aWV3Ik8KDFBoYXNlUmVjZWlwdBIdCgVwaGFzZRgBIAEoDjIOLnJvdGEudjEuUGhhc2USEAoIcG9zaXRpb24YAiABKAQSDgoGZmFpbGVkGAMgASgIIuoCCgpTZXR0bGVtZW50EgwKBHR1cm4YASABKAkSIQoFc3RhdGUYAiABKA4yEi5yb3RhLnYxLlR1cm5TdGF0ZRIfCgZyZWFzb24YAyABKA4yDy5yb3RhLnYxLlJlYXNvbhIPCgdmYWlsdXJlGAQgASgJEigKC3RvZG9fc3RhdHVzGAUgASgOMhMucm90YS52MS5Ub2RvU3RhdHVzEhAKCHZlcmlmaWVkGAYgASgIEh8KB2NoYXJnZWQYByABKAsyDi5yb3RhLnYxLlRhbGx5Eg8KB2NyZWF0ZWQYCCADKAkSEAoIcG9zaXRpb24YCSABKAQSKAoEdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHgoGZGVsdGFzGAsgAygLMg4ucm90YS52MS5EZWx0YRIvCgpjaGVja3BvaW50GAwgASgOMhsucm90YS52MS5DaGVja3BvaW50RGVjaXNpb24i6AMKBFR1cm4SCgoCaWQYASABKAkSDQoFYWdlbnQYAiABKAkSDAoEdG9kbxgDIAEoCRISCgpvYmxpZ2F0aW9uGAQgASgJEh8KBmFjdGlvbhgFIAEoDjIPLnJvdGEudjEuQWN0aW9uEiEKBXN0YXRlGAYgASgOMhIucm90YS52MS5UdXJuU3RhdGUSDQoFZXBvY2gYByABKAQSDwoHcmVzdW1lZBgIIAEoCBIsCghiZWd1bl9hdBgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIAoIcmVzZXJ2ZWQYCiABKAsyDi5yb3RhLnYxLlRhbGx5EiUKBnBoYXNlcxgLIAMoCzIVLnJvdGEudjEuUGhhc2VSZWNlaXB0EiMKBnJlc3VsdBgMIAEoCzITLnJvdGEudjEuVHVyblJlc3VsdBIkCgVjaGVjaxgNIAEoCzIVLnJvdGEudjEuQ2hlY2tSZWNlaXB0EicKCnNldHRsZW1lbnQYDiABKAsyEy5yb3RhLnYxLlNldHRsZW1lbnQSCwoDbG9nGA8gASgJEg4KBndvcmtlchgQIAEoCBIVCg1yZXN1bHRfZGlnZXN0GBEgASgGEg8KB3Nlc3Npb24YEiABKAYSDwoHc3ViamVjdBgTIAEoCSJ3Cg1EZWNpZGVSZXF1ZXN0EgwKBGdvYWwYASABKAkSDQoFYWdlbnQYAiABKAkSGwoEaG9zdBgDIAEoCzINLnJvdGEudjEuSG9zdBIPCgdleHBsYWluGAQgASgIEhsKBHBhZ2UYBSABKAsyDS5yb3RhLnYxLlBhZ2UiRwoLRXhwbGFuYXRpb24SDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIOCgZjaG9zZW4YAyABKAgSCwoDd2h5GAQgASgJIroBCg5EZWNpZGVSZXNwb25zZRIjCghkZWNpc2lvbhgBIAEoCzIRLnJvdGEudjEuRGVjaXNpb24SHwoGY3Vyc29yGAIgASgLMg8ucm90YS52MS5DdXJzb3ISKgoMZXhwbGFuYXRpb25zGAMgAygLMhQucm90YS52MS5FeHBsYW5hdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkSHQoFcm91dGUYBSABKAsyDi5yb3RhLnYxLlJvdXRlIrcBChBCZWdpblR1cm5SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEhsKBGhvc3QYBCABKAsyDS5yb3RhLnYxLkhvc3QSDAoEdHVybhgFIAEoCRIMCgR0b2RvGAYgASgJEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdsb2dfZGlyGAggASgJIqUBChFCZWdpblR1cm5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EiMKCGNvbnRyYWN0GAIgASgLMhEucm90YS52MS5Db250cmFjdBIfCgRpZGxlGAMgASgLMhEucm90YS52MS5EZWNpc2lvbhInCgpzZXR0bGVtZW50GAQgASgLMhMucm90YS52MS5TZXR0bGVtZW50IooBChNSZWNvcmRSZXN1bHRSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHR1cm4YBCABKAkSDQoFZXBvY2gYBSABKAQSIwoGcmVzdWx0GAYgASgLMhMucm90YS52MS5UdXJuUmVzdWx0IjkKFFJlY29yZFJlc3VsdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQifAoRUmVzdW1lVHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSDAoEdHVybhgEIAEoCRImCgN0dGwYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iXAoSUmVzdW1lVHVyblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSIwoIY29udHJhY3QYAiABKAsyES5yb3RhLnYxLkNvbnRyYWN0IrMBChFTZXR0bGVUdXJuUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0dXJuGAQgASgJEg0KBWVwb2NoGAUgASgEEiMKBnJlc3VsdBgGIAEoCzITLnJvdGEudjEuVHVyblJlc3VsdBIpCgthdHRlc3RhdGlvbhgHIAEoCzIULnJvdGEudjEuQXR0ZXN0YXRpb24ifQoSU2V0dGxlVHVyblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSJwoKc2V0dGxlbWVudBgCIAEoCzITLnJvdGEudjEuU2V0dGxlbWVudBIbCgRoaW50GAMgASgLMg0ucm90YS52MS5IaW50IoMEChFTZXJ2ZVR1cm5zUmVxdWVzdBIvCgRvcGVuGAEgASgLMh8ucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdC5PcGVuSAASMwoGc2V0dGxlGAIgASgLMiEucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdC5TZXR0bGVIABIvCgRuZXh0GAMgASgLMh8ucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdC5OZXh0SAAavQEKBE9wZW4SDAoEZ29hbBgBIAEoCRINCgVhZ2VudBgCIAEoCRIbCgRob3N0GAMgASgLMg0ucm90YS52MS5Ib3N0EiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdzZXNzaW9uGAUgASgJEg8KB2xvZ19kaXIYBiABKAkSMQoGc2V0dGxlGAcgASgLMiEucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdC5TZXR0bGUagwEKBlNldHRsZRIMCgR0dXJuGAEgASgJEg0KBWVwb2NoGAIgASgEEiMKBnJlc3VsdBgDIAEoCzITLnJvdGEudjEuVHVyblJlc3VsdBIpCgthdHRlc3RhdGlvbhgEIAEoCzIULnJvdGEudjEuQXR0ZXN0YXRpb24SDAoEbGFzdBgFIAEoCBoGCgROZXh0QgkKB3JlcXVlc3QiOwoHUmVmdXNhbBIfCgZyZWFzb24YASABKA4yDy5yb3RhLnYxLlJlYXNvbhIPCgdtZXNzYWdlGAIgASgJIqYBChJTZXJ2ZVR1cm5zUmVzcG9uc2USJwoKc2V0dGxlbWVudBgBIAEoCzITLnJvdGEudjEuU2V0dGxlbWVudBIhCgdyZWZ1c2FsGAIgASgLMhAucm90YS52MS5SZWZ1c2FsEiMKCGNvbnRyYWN0GAMgASgLMhEucm90YS52MS5Db250cmFjdBIfCgRpZGxlGAQgASgLMhEucm90YS52MS5EZWNpc2lvbiIsCg5HZXRUdXJuUmVxdWVzdBIMCgRnb2FsGAEgASgJEgwKBHR1cm4YAiABKAkiUwoPR2V0VHVyblJlc3BvbnNlEhsKBHR1cm4YASABKAsyDS5yb3RhLnYxLlR1cm4SIwoIY29udHJhY3QYAiABKAsyES5yb3RhLnYxLkNvbnRyYWN0IngKFFByZXBhcmVFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEh0KBWZlbmNlGAMgASgLMg4ucm90YS52MS5GZW5jZRILCgNyZWYYBCABKAkSEAoIcmVhZGJhY2sYBSABKAkiWwoVUHJlcGFyZUVmZmVjdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHwoGZWZmZWN0GAIgASgLMg8ucm90YS52MS5FZmZlY3QijAEKFFJlc29sdmVFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEgsKA3JlZhgDIAEoCRIjCgVzdGF0ZRgEIAEoDjIULnJvdGEudjEuRWZmZWN0U3RhdGUSDwoHcGF5bG9hZBgFIAEoCRINCgVlcG9jaBgGIAEoBCJbChVSZXNvbHZlRWZmZWN0UmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIfCgZlZmZlY3QYAiABKAsyDy5yb3RhLnYxLkVmZmVjdCItChBHZXRFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSCwoDcmVmGAIgASgJIjQKEUdldEVmZmVjdFJlc3BvbnNlEh8KBmVmZmVjdBgBIAEoCzIPLnJvdGEudjEuRWZmZWN0KuoBCgpRdW90YVN0YXRlEhsKF1FVT1RBX1NUQVRFX1VOU1BFQ0lGSUVEEAASHgoaUVVPVEFfU1RBVEVfQkxPQ0tFRF9IRUFMVEgQARIdChlRVU9UQV9TVEFURV9PUEVSQVRPUl9HQVRFEAISGgoWUVVPVEFfU1RBVEVfRk9DVVNfV0FJVBADEhgKFFFVT1RBX1NUQVRFX0VMSUdJQkxFEAQSFwoTUVVPVEFfU1RBVEVfV0FJVElORxAFEhkKFVFVT1RBX1NUQVRFX1RIUk9UVExFRBAGEhYKElFVT1RBX1NUQVRFX1BBVVNFRBAHKscBCgZBY3Rpb24SFgoSQUNUSU9OX1VOU1BFQ0lGSUVEEAASDwoLQUNUSU9OX1dPUksQARISCg5BQ1RJT05fUkVDT1ZFUhACEg8KC0FDVElPTl9QT0xMEAMSEQoNQUNUSU9OX1JFU1VNRRAEEhEKDUFDVElPTl9SRVBMQU4QBRIRCg1BQ1RJT05fUkVCQVNFEAYSEQoNQUNUSU9OX1ZFUklGWRAHEhEKDUFDVElPTl9BTlNXRVIQCBIQCgxBQ1RJT05fQVVESVQQCSpcCgdPdXRsb29rEhcKE09VVExPT0tfVU5TUEVDSUZJRUQQABIQCgxPVVRMT09LX0JVU1kQARIQCgxPVVRMT09LX0lETEUQAhIUChBPVVRMT09LX0NPTVBMRVRFEAMqbwoJRmF1bHRLaW5kEhoKFkZBVUxUX0tJTkRfVU5TUEVDSUZJRUQQABIZChVGQVVMVF9LSU5EX1JBVEVfTElNSVQQARIUChBGQVVMVF9LSU5EX0xPR0lOEAISFQoRRkFVTFRfS0lORF9PVVRBR0UQAyq+AQoFUGhhc2USFQoRUEhBU0VfVU5TUEVDSUZJRUQQABIWChJQSEFTRV9IT1NUX0VYRUNVVEUQARIWChJQSEFTRV9UWVBFRF9SRVNVTFQQAhIUChBQSEFTRV9WQUxJREFUSU9OEAMSEwoPUEhBU0VfV1JJVEVCQUNLEAQSDwoLUEhBU0VfU1BFTkQQBRIZChVQSEFTRV9TQ0hFRFVMRVJfQVBQTFkQBhIXChNQSEFTRV9TQ0hFRFVMRVJfQUNLEAcqoQEKCVR1cm5TdGF0ZRIaChZUVVJOX1NUQVRFX1VOU1BFQ0lGSUVEEAASFgoSVFVSTl9TVEFURV9SVU5OSU5HEAESFwoTVFVSTl9TVEFURV9SRUNPUkRFRBACEhYKElRVUk5fU1RBVEVfU0VUVExFRBADEhUKEVRVUk5fU1RBVEVfRkFJTEVEEAQSGAoUVFVSTl9TVEFURV9BQkFORE9ORUQQBTLUBQoLVHVyblNlcnZpY2USOQoGRGVjaWRlEhYucm90YS52MS5EZWNpZGVSZXF1ZXN0Ghcucm90YS52MS5EZWNpZGVSZXNwb25zZRJCCglCZWdpblR1cm4SGS5yb3RhLnYxLkJlZ2luVHVyblJlcXVlc3QaGi5yb3RhLnYxLkJlZ2luVHVyblJlc3BvbnNlEksKDFJlY29yZFJlc3VsdBIcLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVxdWVzdBodLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVzcG9uc2USRQoKUmVzdW1lVHVybhIaLnJvdGEudjEuUmVzdW1lVHVyblJlcXVlc3QaGy5yb3RhLnYxLlJlc3VtZVR1cm5SZXNwb25zZRJFCgpTZXR0bGVUdXJuEhoucm90YS52MS5TZXR0bGVUdXJuUmVxdWVzdBobLnJvdGEudjEuU2V0dGxlVHVyblJlc3BvbnNlEkkKClNlcnZlVHVybnMSGi5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0Ghsucm90YS52MS5TZXJ2ZVR1cm5zUmVzcG9uc2UoATABEjwKB0dldFR1cm4SFy5yb3RhLnYxLkdldFR1cm5SZXF1ZXN0Ghgucm90YS52MS5HZXRUdXJuUmVzcG9uc2USTgoNUHJlcGFyZUVmZmVjdBIdLnJvdGEudjEuUHJlcGFyZUVmZmVjdFJlcXVlc3QaHi5yb3RhLnYxLlByZXBhcmVFZmZlY3RSZXNwb25zZRJOCg1SZXNvbHZlRWZmZWN0Eh0ucm90YS52MS5SZXNvbHZlRWZmZWN0UmVxdWVzdBoeLnJvdGEudjEuUmVzb2x2ZUVmZmVjdFJlc3BvbnNlEkIKCUdldEVmZmVjdBIZLnJvdGEudjEuR2V0RWZmZWN0UmVxdWVzdBoaLnJvdGEudjEuR2V0RWZmZWN0UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_amendment, file_rota_v1_budget, file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_intent, file_rota_v1_lease, file_rota_v1_request, file_rota_v1_scheduler, file_rota_v1_todo, file_rota_v1_vision, file_rota_v1_work]);
 
 /**
  * What the program that runs an agent can do.
@@ -40,7 +48,7 @@ export type Host = Message<"rota.v1.Host"> & {
   capabilities: string[];
 
   /**
-   * It cannot plan, like a plain command. It is handed no obligation, reopens a resume candidate by beginning a turn
+   * It cannot plan, like a plain command. It is handed no obligation but an audit, reopens a resume candidate by beginning a turn
    * on it, and its checked completion counts as needing no follow-up.
    *
    * @generated from field: bool worker = 2;
@@ -235,6 +243,77 @@ export const PredecessorSchema: GenMessage<Predecessor> = /*@__PURE__*/
   messageDesc(file_rota_v1_turn, 5);
 
 /**
+ * What keeps a planning agent on course. A finite plan has none, unless the agent has written a vision.
+ *
+ * @generated from message rota.v1.Guidance
+ */
+export type Guidance = Message<"rota.v1.Guidance"> & {
+  /**
+   * How to judge whether the work is done.
+   *
+   * @generated from field: string audit = 1;
+   */
+  audit: string;
+
+  /**
+   * @generated from field: rota.v1.Vision vision = 2;
+   */
+  vision?: Vision | undefined;
+
+  /**
+   * Those that the todo covers; for a replan or a rebase, the first ten that have not passed.
+   *
+   * @generated from field: repeated rota.v1.Requirement requirements = 3;
+   */
+  requirements: Requirement[];
+
+  /**
+   * The first five.
+   *
+   * @generated from field: repeated rota.v1.Reading reading = 4;
+   */
+  reading: Reading[];
+
+  /**
+   * The command that prints the agent's own evidence, with all the reading.
+   *
+   * @generated from field: string evidence_log = 5;
+   */
+  evidenceLog: string;
+
+  /**
+   * For a replan.
+   *
+   * @generated from field: rota.v1.Route route = 6;
+   */
+  route?: Route | undefined;
+
+  /**
+   * @generated from field: rota.v1.Dream dream = 7;
+   */
+  dream?: Dream | undefined;
+
+  /**
+   * For an obligation, once the intent is frozen.
+   *
+   * @generated from field: rota.v1.Intent intent = 8;
+   */
+  intent?: Intent | undefined;
+
+  /**
+   * @generated from field: rota.v1.Basis basis = 9;
+   */
+  basis?: Basis | undefined;
+};
+
+/**
+ * Describes the message rota.v1.Guidance.
+ * Use `create(GuidanceSchema)` to create a new message.
+ */
+export const GuidanceSchema: GenMessage<Guidance> = /*@__PURE__*/
+  messageDesc(file_rota_v1_turn, 6);
+
+/**
  * What a model reads each turn: the action first, then only what that action needs.
  *
  * @generated from message rota.v1.Contract
@@ -387,6 +466,39 @@ export type Contract = Message<"rota.v1.Contract"> & {
    * @generated from field: rota.v1.TurnResult recorded = 26;
    */
   recorded?: TurnResult | undefined;
+
+  /**
+   * @generated from field: rota.v1.Guidance guidance = 27;
+   */
+  guidance?: Guidance | undefined;
+
+  /**
+   * Requests that wait for this agent, and answers to its own. At most three of each.
+   *
+   * @generated from field: repeated rota.v1.Mail mail = 28;
+   */
+  mail: Mail[];
+
+  /**
+   * The one to verify or, for a rebase, the last to commit.
+   *
+   * @generated from field: rota.v1.Proposal proposal = 29;
+   */
+  proposal?: Proposal | undefined;
+
+  /**
+   * For an audit.
+   *
+   * @generated from field: repeated rota.v1.Check checks = 30;
+   */
+  checks: Check[];
+
+  /**
+   * The host looks at these again before the work and after it, for 15 seconds at most, and attests what it finds.
+   *
+   * @generated from field: repeated rota.v1.Source sources = 31;
+   */
+  sources: Source[];
 };
 
 /**
@@ -394,7 +506,7 @@ export type Contract = Message<"rota.v1.Contract"> & {
  * Use `create(ContractSchema)` to create a new message.
  */
 export const ContractSchema: GenMessage<Contract> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 6);
+  messageDesc(file_rota_v1_turn, 7);
 
 /**
  * The model's provider failed, not the work. The agent waits, and the todo is free for others.
@@ -425,7 +537,7 @@ export type ProviderFault = Message<"rota.v1.ProviderFault"> & {
  * Use `create(ProviderFaultSchema)` to create a new message.
  */
 export const ProviderFaultSchema: GenMessage<ProviderFault> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 7);
+  messageDesc(file_rota_v1_turn, 8);
 
 /**
  * @generated from message rota.v1.TurnResult
@@ -509,6 +621,54 @@ export type TurnResult = Message<"rota.v1.TurnResult"> & {
    * @generated from field: rota.v1.ProviderFault provider_fault = 13;
    */
   providerFault?: ProviderFault | undefined;
+
+  /**
+   * Under guidance, a result that delivers, replans or names a next step needs one of these two, or `no_followup`.
+   *
+   * @generated from field: rota.v1.Vision vision = 14;
+   */
+  vision?: Vision | undefined;
+
+  /**
+   * @generated from field: string vision_unchanged = 15;
+   */
+  visionUnchanged: string;
+
+  /**
+   * For `replanned`. What the result itself adds or patches need not be claimed.
+   *
+   * @generated from field: repeated rota.v1.Delta deltas = 16;
+   */
+  deltas: Delta[];
+
+  /**
+   * @generated from field: repeated rota.v1.Citation citations = 17;
+   */
+  citations: Citation[];
+
+  /**
+   * To peers.
+   *
+   * @generated from field: repeated rota.v1.Brief requests = 18;
+   */
+  requests: Brief[];
+
+  /**
+   * @generated from field: repeated rota.v1.Reply replies = 19;
+   */
+  replies: Reply[];
+
+  /**
+   * @generated from field: rota.v1.Amendment amendment = 20;
+   */
+  amendment?: Amendment | undefined;
+
+  /**
+   * For a turn that verifies.
+   *
+   * @generated from field: rota.v1.Review review = 21;
+   */
+  review?: Review | undefined;
 };
 
 /**
@@ -516,7 +676,7 @@ export type TurnResult = Message<"rota.v1.TurnResult"> & {
  * Use `create(TurnResultSchema)` to create a new message.
  */
 export const TurnResultSchema: GenMessage<TurnResult> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 8);
+  messageDesc(file_rota_v1_turn, 9);
 
 /**
  * @generated from message rota.v1.PhaseReceipt
@@ -545,7 +705,7 @@ export type PhaseReceipt = Message<"rota.v1.PhaseReceipt"> & {
  * Use `create(PhaseReceiptSchema)` to create a new message.
  */
 export const PhaseReceiptSchema: GenMessage<PhaseReceipt> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 9);
+  messageDesc(file_rota_v1_turn, 10);
 
 /**
  * How a turn ended.
@@ -564,7 +724,7 @@ export type Settlement = Message<"rota.v1.Settlement"> & {
   state: TurnState;
 
   /**
-   * VALIDATION_FAILED or REPLAN_NOOP, where one of them is why it failed.
+   * VALIDATION_FAILED, SOURCE_INVALID or REPLAN_NOOP, where one of them is why it failed.
    *
    * @generated from field: rota.v1.Reason reason = 3;
    */
@@ -595,7 +755,7 @@ export type Settlement = Message<"rota.v1.Settlement"> & {
   charged?: Tally | undefined;
 
   /**
-   * The todos and gates that it added.
+   * The todos, gates, requests and proposal that it added.
    *
    * @generated from field: repeated string created = 8;
    */
@@ -610,6 +770,18 @@ export type Settlement = Message<"rota.v1.Settlement"> & {
    * @generated from field: google.protobuf.Timestamp time = 10;
    */
   time?: Timestamp | undefined;
+
+  /**
+   * A replan's claims, those that do not hold too.
+   *
+   * @generated from field: repeated rota.v1.Delta deltas = 11;
+   */
+  deltas: Delta[];
+
+  /**
+   * @generated from field: rota.v1.CheckpointDecision checkpoint = 12;
+   */
+  checkpoint: CheckpointDecision;
 };
 
 /**
@@ -617,7 +789,7 @@ export type Settlement = Message<"rota.v1.Settlement"> & {
  * Use `create(SettlementSchema)` to create a new message.
  */
 export const SettlementSchema: GenMessage<Settlement> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 10);
+  messageDesc(file_rota_v1_turn, 11);
 
 /**
  * @generated from message rota.v1.Turn
@@ -724,6 +896,13 @@ export type Turn = Message<"rota.v1.Turn"> & {
    * @generated from field: fixed64 session = 18;
    */
   session: bigint;
+
+  /**
+   * The request or proposal that it was shown.
+   *
+   * @generated from field: string subject = 19;
+   */
+  subject: string;
 };
 
 /**
@@ -731,7 +910,7 @@ export type Turn = Message<"rota.v1.Turn"> & {
  * Use `create(TurnSchema)` to create a new message.
  */
 export const TurnSchema: GenMessage<Turn> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 11);
+  messageDesc(file_rota_v1_turn, 12);
 
 /**
  * @generated from message rota.v1.DecideRequest
@@ -772,7 +951,7 @@ export type DecideRequest = Message<"rota.v1.DecideRequest"> & {
  * Use `create(DecideRequestSchema)` to create a new message.
  */
 export const DecideRequestSchema: GenMessage<DecideRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 12);
+  messageDesc(file_rota_v1_turn, 13);
 
 /**
  * @generated from message rota.v1.Explanation
@@ -804,7 +983,7 @@ export type Explanation = Message<"rota.v1.Explanation"> & {
  * Use `create(ExplanationSchema)` to create a new message.
  */
 export const ExplanationSchema: GenMessage<Explanation> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 13);
+  messageDesc(file_rota_v1_turn, 14);
 
 /**
  * @generated from message rota.v1.DecideResponse
@@ -829,6 +1008,11 @@ export type DecideResponse = Message<"rota.v1.DecideResponse"> & {
    * @generated from field: string next_page_token = 4;
    */
   nextPageToken: string;
+
+  /**
+   * @generated from field: rota.v1.Route route = 5;
+   */
+  route?: Route | undefined;
 };
 
 /**
@@ -836,7 +1020,7 @@ export type DecideResponse = Message<"rota.v1.DecideResponse"> & {
  * Use `create(DecideResponseSchema)` to create a new message.
  */
 export const DecideResponseSchema: GenMessage<DecideResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 14);
+  messageDesc(file_rota_v1_turn, 15);
 
 /**
  * @generated from message rota.v1.BeginTurnRequest
@@ -896,7 +1080,7 @@ export type BeginTurnRequest = Message<"rota.v1.BeginTurnRequest"> & {
  * Use `create(BeginTurnRequestSchema)` to create a new message.
  */
 export const BeginTurnRequestSchema: GenMessage<BeginTurnRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 15);
+  messageDesc(file_rota_v1_turn, 16);
 
 /**
  * Exactly one of `contract`, `idle` and `settlement` is set.
@@ -932,7 +1116,7 @@ export type BeginTurnResponse = Message<"rota.v1.BeginTurnResponse"> & {
  * Use `create(BeginTurnResponseSchema)` to create a new message.
  */
 export const BeginTurnResponseSchema: GenMessage<BeginTurnResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 16);
+  messageDesc(file_rota_v1_turn, 17);
 
 /**
  * @generated from message rota.v1.RecordResultRequest
@@ -976,7 +1160,7 @@ export type RecordResultRequest = Message<"rota.v1.RecordResultRequest"> & {
  * Use `create(RecordResultRequestSchema)` to create a new message.
  */
 export const RecordResultRequestSchema: GenMessage<RecordResultRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 17);
+  messageDesc(file_rota_v1_turn, 18);
 
 /**
  * @generated from message rota.v1.RecordResultResponse
@@ -993,7 +1177,7 @@ export type RecordResultResponse = Message<"rota.v1.RecordResultResponse"> & {
  * Use `create(RecordResultResponseSchema)` to create a new message.
  */
 export const RecordResultResponseSchema: GenMessage<RecordResultResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 18);
+  messageDesc(file_rota_v1_turn, 19);
 
 /**
  * @generated from message rota.v1.ResumeTurnRequest
@@ -1030,7 +1214,7 @@ export type ResumeTurnRequest = Message<"rota.v1.ResumeTurnRequest"> & {
  * Use `create(ResumeTurnRequestSchema)` to create a new message.
  */
 export const ResumeTurnRequestSchema: GenMessage<ResumeTurnRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 19);
+  messageDesc(file_rota_v1_turn, 20);
 
 /**
  * @generated from message rota.v1.ResumeTurnResponse
@@ -1052,7 +1236,7 @@ export type ResumeTurnResponse = Message<"rota.v1.ResumeTurnResponse"> & {
  * Use `create(ResumeTurnResponseSchema)` to create a new message.
  */
 export const ResumeTurnResponseSchema: GenMessage<ResumeTurnResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 20);
+  messageDesc(file_rota_v1_turn, 21);
 
 /**
  * @generated from message rota.v1.SettleTurnRequest
@@ -1107,7 +1291,7 @@ export type SettleTurnRequest = Message<"rota.v1.SettleTurnRequest"> & {
  * Use `create(SettleTurnRequestSchema)` to create a new message.
  */
 export const SettleTurnRequestSchema: GenMessage<SettleTurnRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 21);
+  messageDesc(file_rota_v1_turn, 22);
 
 /**
  * @generated from message rota.v1.SettleTurnResponse
@@ -1136,7 +1320,7 @@ export type SettleTurnResponse = Message<"rota.v1.SettleTurnResponse"> & {
  * Use `create(SettleTurnResponseSchema)` to create a new message.
  */
 export const SettleTurnResponseSchema: GenMessage<SettleTurnResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 22);
+  messageDesc(file_rota_v1_turn, 23);
 
 /**
  * @generated from message rota.v1.ServeTurnsRequest
@@ -1171,7 +1355,7 @@ export type ServeTurnsRequest = Message<"rota.v1.ServeTurnsRequest"> & {
  * Use `create(ServeTurnsRequestSchema)` to create a new message.
  */
 export const ServeTurnsRequestSchema: GenMessage<ServeTurnsRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 23);
+  messageDesc(file_rota_v1_turn, 24);
 
 /**
  * @generated from message rota.v1.ServeTurnsRequest.Open
@@ -1225,7 +1409,7 @@ export type ServeTurnsRequest_Open = Message<"rota.v1.ServeTurnsRequest.Open"> &
  * Use `create(ServeTurnsRequest_OpenSchema)` to create a new message.
  */
 export const ServeTurnsRequest_OpenSchema: GenMessage<ServeTurnsRequest_Open> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 23, 0);
+  messageDesc(file_rota_v1_turn, 24, 0);
 
 /**
  * @generated from message rota.v1.ServeTurnsRequest.Settle
@@ -1264,7 +1448,7 @@ export type ServeTurnsRequest_Settle = Message<"rota.v1.ServeTurnsRequest.Settle
  * Use `create(ServeTurnsRequest_SettleSchema)` to create a new message.
  */
 export const ServeTurnsRequest_SettleSchema: GenMessage<ServeTurnsRequest_Settle> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 23, 1);
+  messageDesc(file_rota_v1_turn, 24, 1);
 
 /**
  * Asks for the next contract without settling, after the lease was lost or released.
@@ -1279,7 +1463,7 @@ export type ServeTurnsRequest_Next = Message<"rota.v1.ServeTurnsRequest.Next"> &
  * Use `create(ServeTurnsRequest_NextSchema)` to create a new message.
  */
 export const ServeTurnsRequest_NextSchema: GenMessage<ServeTurnsRequest_Next> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 23, 2);
+  messageDesc(file_rota_v1_turn, 24, 2);
 
 /**
  * @generated from message rota.v1.Refusal
@@ -1301,7 +1485,7 @@ export type Refusal = Message<"rota.v1.Refusal"> & {
  * Use `create(RefusalSchema)` to create a new message.
  */
 export const RefusalSchema: GenMessage<Refusal> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 24);
+  messageDesc(file_rota_v1_turn, 25);
 
 /**
  * The answer to a `settle` has `settlement` or `refusal`. Unless the refused turn is still open, it also has `contract`
@@ -1336,7 +1520,7 @@ export type ServeTurnsResponse = Message<"rota.v1.ServeTurnsResponse"> & {
  * Use `create(ServeTurnsResponseSchema)` to create a new message.
  */
 export const ServeTurnsResponseSchema: GenMessage<ServeTurnsResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 25);
+  messageDesc(file_rota_v1_turn, 26);
 
 /**
  * @generated from message rota.v1.GetTurnRequest
@@ -1358,7 +1542,7 @@ export type GetTurnRequest = Message<"rota.v1.GetTurnRequest"> & {
  * Use `create(GetTurnRequestSchema)` to create a new message.
  */
 export const GetTurnRequestSchema: GenMessage<GetTurnRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 26);
+  messageDesc(file_rota_v1_turn, 27);
 
 /**
  * @generated from message rota.v1.GetTurnResponse
@@ -1382,7 +1566,7 @@ export type GetTurnResponse = Message<"rota.v1.GetTurnResponse"> & {
  * Use `create(GetTurnResponseSchema)` to create a new message.
  */
 export const GetTurnResponseSchema: GenMessage<GetTurnResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 27);
+  messageDesc(file_rota_v1_turn, 28);
 
 /**
  * @generated from message rota.v1.PrepareEffectRequest
@@ -1421,7 +1605,7 @@ export type PrepareEffectRequest = Message<"rota.v1.PrepareEffectRequest"> & {
  * Use `create(PrepareEffectRequestSchema)` to create a new message.
  */
 export const PrepareEffectRequestSchema: GenMessage<PrepareEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 28);
+  messageDesc(file_rota_v1_turn, 29);
 
 /**
  * @generated from message rota.v1.PrepareEffectResponse
@@ -1445,7 +1629,7 @@ export type PrepareEffectResponse = Message<"rota.v1.PrepareEffectResponse"> & {
  * Use `create(PrepareEffectResponseSchema)` to create a new message.
  */
 export const PrepareEffectResponseSchema: GenMessage<PrepareEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 29);
+  messageDesc(file_rota_v1_turn, 30);
 
 /**
  * @generated from message rota.v1.ResolveEffectRequest
@@ -1491,7 +1675,7 @@ export type ResolveEffectRequest = Message<"rota.v1.ResolveEffectRequest"> & {
  * Use `create(ResolveEffectRequestSchema)` to create a new message.
  */
 export const ResolveEffectRequestSchema: GenMessage<ResolveEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 30);
+  messageDesc(file_rota_v1_turn, 31);
 
 /**
  * @generated from message rota.v1.ResolveEffectResponse
@@ -1513,7 +1697,7 @@ export type ResolveEffectResponse = Message<"rota.v1.ResolveEffectResponse"> & {
  * Use `create(ResolveEffectResponseSchema)` to create a new message.
  */
 export const ResolveEffectResponseSchema: GenMessage<ResolveEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 31);
+  messageDesc(file_rota_v1_turn, 32);
 
 /**
  * @generated from message rota.v1.GetEffectRequest
@@ -1535,7 +1719,7 @@ export type GetEffectRequest = Message<"rota.v1.GetEffectRequest"> & {
  * Use `create(GetEffectRequestSchema)` to create a new message.
  */
 export const GetEffectRequestSchema: GenMessage<GetEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 32);
+  messageDesc(file_rota_v1_turn, 33);
 
 /**
  * @generated from message rota.v1.GetEffectResponse
@@ -1552,7 +1736,7 @@ export type GetEffectResponse = Message<"rota.v1.GetEffectResponse"> & {
  * Use `create(GetEffectResponseSchema)` to create a new message.
  */
 export const GetEffectResponseSchema: GenMessage<GetEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 33);
+  messageDesc(file_rota_v1_turn, 34);
 
 /**
  * When several hold, a stopped goal is paused, and otherwise the first of these applies.
@@ -1654,6 +1838,30 @@ export enum Action {
    * @generated from enum value: ACTION_REPLAN = 5;
    */
   REPLAN = 5,
+
+  /**
+   * Read the new intent. Settling adopts it.
+   *
+   * @generated from enum value: ACTION_REBASE = 6;
+   */
+  REBASE = 6,
+
+  /**
+   * @generated from enum value: ACTION_VERIFY = 7;
+   */
+  VERIFY = 7,
+
+  /**
+   * @generated from enum value: ACTION_ANSWER = 8;
+   */
+  ANSWER = 8,
+
+  /**
+   * For the host alone: run `checks`, and settle as `answered` with their receipts.
+   *
+   * @generated from enum value: ACTION_AUDIT = 9;
+   */
+  AUDIT = 9,
 }
 
 /**

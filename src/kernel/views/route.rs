@@ -1,0 +1,114 @@
+//! The route: where a goal stands against its acceptance. Status, Decide, contracts and GetRoute all show this one.
+
+use super::Asking;
+use super::todos::present_check;
+use crate::kernel::budget::GOAL;
+use crate::kernel::closure;
+use crate::kernel::quota::Applicant;
+use crate::kernel::replan::lane;
+use crate::kernel::vision::{self, course};
+use crate::kernel::{Decided, State, requirement};
+use crate::proto::*;
+
+const SAMPLED: usize = 5;
+const SHOWN_GAPS: usize = 10;
+
+pub fn sample<T: ToString>(count: usize, ids: impl Iterator<Item = T>) -> Option<Sample> {
+    (count > 0).then(|| Sample { count: count as u64, ids: ids.take(SAMPLED).map(|id| id.to_string()).collect() })
+}
+
+fn work(state: &State, standings: &[Standing]) -> Option<Sample> {
+    let count = standings.iter().map(|&standing| state.index.standings.count_work(standing)).sum();
+    let queued =
+        standings.iter().flat_map(|&standing| state.index.standings.queue(standing).todos_where(Todo::is_work));
+    let running = state.index.expiries.iter().filter(|_| standings.contains(&Standing::Running));
+    let running = running.filter_map(|(_, work)| state.get::<Todo>(work)).filter(|todo| todo.is_work());
+    sample(count, queued.chain(running).map(|todo| &todo.id))
+}
+
+pub fn of(state: &State, applicant: Option<Applicant>) -> Route {
+    let passed = |condition: &&Condition| requirement::status(state, condition) == RequirementStatus::Passed;
+    let waiting = applicant.and_then(|applicant| lane::exact_wait(state, applicant.seeker()));
+    let agent = applicant.map(|applicant| applicant.agent.id.as_str());
+    Route {
+        open_ended: closure::is_open_ended(state),
+        passed: requirement::required(state).filter(passed).count() as u32,
+        required: requirement::required(state).count() as u32,
+        frontier: work(state, &[Standing::Ready, Standing::Retrying, Standing::Candidate, Standing::Running]),
+        monitor_only_lanes: monitor_only_lanes(state, applicant),
+        deferred: work(state, &[Standing::Deferred, Standing::Gated, Standing::Waiting]),
+        gaps: gaps(state, agent, waiting.is_some()),
+        blockers: work(state, &[Standing::Blocked, Standing::Held]),
+        vision_budget: agent.and_then(|agent| vision::of(state, agent)).map(|vision| budget(state, vision)),
+        wait: waiting.map(|todo| ExactWait {
+            todo: todo.id.clone(),
+            until: todo.resume_when.clone().unwrap_or_default().to_string(),
+        }),
+        keeps_open: closure::obstacles(state).map(|obstacle| obstacle.to_string()).collect(),
+        basis: Some(state.basis().clone()),
+    }
+}
+
+pub fn budget(state: &State, vision: &Vision) -> VisionBudget {
+    VisionBudget { used: vision::budget::used(vision) as u32, limit: state.settings().vision_chars as u32 }
+}
+
+fn monitor_only_lanes(state: &State, applicant: Option<Applicant>) -> Option<Sample> {
+    let only_watches = |applicant: &Applicant| {
+        lane::has_monitor(state, applicant.seeker()) && !lane::has_runnable_work(state, applicant.seeker())
+    };
+    let lanes: Vec<_> = match applicant {
+        _ if state.index.monitors == 0 => Vec::new(),
+        Some(applicant) => vec![applicant],
+        None => state.all::<Agent>().into_iter().map(|(_, agent)| Applicant::new(agent, None)).collect(),
+    };
+    let lanes: Vec<_> = lanes.into_iter().filter(only_watches).collect();
+    sample(lanes.len(), lanes.iter().map(|applicant| &applicant.agent.id))
+}
+
+/// An exact wait puts off an open vision's gap, but never a missing checkpoint.
+fn gaps(state: &State, agent: Option<&str>, waits: bool) -> Vec<String> {
+    let everyone = state.index.vision_gaps.iter().filter(|_| agent.is_none()).map(|agent| agent.as_str());
+    let of_visions = agent.into_iter().chain(everyone).flat_map(|agent| {
+        let course = course(state, agent);
+        let missing = (course.missing_since > 0).then(|| format!("{agent} owes a vision checkpoint"));
+        let open = vision::of(state, agent).filter(|_| course.vision_open && !waits).map(|vision| {
+            match &vision.replan_trigger {
+                Some(trigger) => format!("{agent}'s vision is open: {trigger}"),
+                None => format!("{agent}'s vision is open"),
+            }
+        });
+        missing.into_iter().chain(open)
+    });
+    let of_goal = closure::obstacles(state).filter(|obstacle| matches!(obstacle, closure::Obstacle::Requirement(..)));
+    of_visions.chain(of_goal.map(|gap| gap.to_string())).take(SHOWN_GAPS).collect()
+}
+
+pub fn requirement(state: &State, condition: &Condition, with_output: bool) -> Requirement {
+    let mut coverage =
+        state.get::<Coverage>(&condition.id).map(|coverage| Coverage::clone(coverage)).unwrap_or_default();
+    coverage.finding.iter_mut().filter(|_| !with_output).for_each(|finding| finding.output.clear());
+    Requirement {
+        condition: Some(condition.clone()),
+        status: requirement::status(state, condition).into(),
+        planned: state.index.covering.of(&condition.id).take(SAMPLED).map(|todo| todo.to_string()).collect(),
+        completed: coverage.completed,
+        finding: coverage.finding,
+    }
+}
+
+pub fn requirements(Asking { state, caller, .. }: Asking) -> Vec<Requirement> {
+    state.goal().acceptance.iter().map(|condition| requirement(state, condition, caller.sees_host_details())).collect()
+}
+
+pub(super) fn get(asking: Asking, request: &GetRouteRequest) -> Decided<GetRouteResponse> {
+    let Asking { state, caller, .. } = asking;
+    let agent = if request.agent == GOAL { None } else { Some(caller.agent(state, &request.agent)?) };
+    Ok(GetRouteResponse {
+        route: Some(of(state, agent.as_ref().map(|agent| Applicant::new(agent, None)))),
+        requirements: requirements(asking),
+        checks: requirement::checks(state).map(|check| present_check(caller, check)).collect(),
+        work_revision: state.head.work_revision,
+        cursor: Some(state.cursor()),
+    })
+}
