@@ -27,7 +27,7 @@ pub use output::Output;
 use output::Pipes;
 
 /// What a command must not inherit from the runner, which may itself run as the owner or inside a turn.
-const PRIVATE_VARIABLES: [&str; 9] = [
+const PRIVATE_VARIABLES: [&str; 10] = [
     "ROTA_TOKEN",
     "ROTA_DATA",
     "ROTA_ADDR",
@@ -37,6 +37,7 @@ const PRIVATE_VARIABLES: [&str; 9] = [
     "ROTA_TURN",
     "ROTA_EPOCH",
     "ROTA_RESULT",
+    "ROTA_REPAIR",
 ];
 
 /// The guard needs a moment to wake, so it suspends a command this long before the proof runs out.

@@ -1,6 +1,7 @@
 //! Takes turns for one agent: holds the lease, runs the command and the check, and settles.
 
 mod channel;
+mod execute;
 mod presence;
 mod result;
 mod turn;

@@ -1,18 +1,14 @@
 //! What a turn runs, in order: readbacks of interrupted effects, the command or a poll, and the check.
 
-use anyhow::anyhow;
 use tokio::sync::watch;
 
 use super::{Event, Runner, result};
-use crate::client::{self, Proof};
+use crate::client::Proof;
 use crate::host::check;
 use crate::host::log::Log;
-use crate::host::process::guard::Exit;
-use crate::host::process::{Ending, Finished, Interrupted, Job, Site};
+use crate::host::process::{Finished, Interrupted, Job, Site};
 use crate::proto::*;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
-const SHOWN_OUTPUT_CHARACTERS: usize = 1000;
 const PAYLOAD_CHARACTERS: usize = 2000;
 
 /// Why a turn has no result to settle.
@@ -28,8 +24,9 @@ pub(super) enum Halt {
 }
 
 pub(super) struct Work<'a> {
-    runner: &'a Runner,
+    pub runner: &'a Runner,
     pub contract: Contract,
+    /// Everything that the turn runs is run in `site.dir`.
     pub site: Site,
     /// What the turn has used, if that is known.
     pub usage: Option<Usage>,
@@ -62,7 +59,7 @@ impl<'a> Work<'a> {
         let head_before = check::git_head(&self.site.dir).await;
         let result = match &self.contract.recorded {
             Some(recorded) => recorded.clone(),
-            None => self.run_command().await?,
+            None => self.execute(None).await?,
         };
         let check = check.filter(|_| result.kind() == ResultKind::Completed);
         if let Some(check) = &check {
@@ -120,49 +117,6 @@ impl<'a> Work<'a> {
         Ok(result::observed("check", &finished, &self.contract.last_hash))
     }
 
-    async fn run_command(&mut self) -> Result<TurnResult, Halt> {
-        let credentials = self.unless_halted(self.childs_credentials()).await?;
-        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
-        let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
-        let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
-        let result_file = scratch.path().join("result.json");
-        let is_poll = self.contract.action() == Action::Poll;
-        let job = Job {
-            argv: self.runner.settings.command.clone(),
-            variables: vec![
-                ("ROTA_ADDR", address.into()),
-                ("ROTA_TOKEN", token.into()),
-                ("ROTA_RESULT", (&result_file).into()),
-            ],
-            input: json::to_json(&self.contract).map_err(|error| Halt::GiveUp(error.to_string()))? + "\n",
-            timeout: self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into(),
-            reads_stdout: is_poll,
-            scratch: Some(scratch.path().to_owned()),
-        };
-        let finished = self.run_job(job).await;
-        if let Ok(Finished { ending: ending @ Ending::Exited(Exit::NotStarted(_)), .. }) = &finished {
-            return Err(Halt::Fatal(anyhow!("the command {ending}")));
-        }
-        let written = result::read(&result_file);
-        self.usage = result::usage(written.as_ref());
-        let finished = finished?;
-        let result = result::conclude(written, &finished, is_poll.then_some(&self.contract.last_hash));
-        if result.kind() == ResultKind::Failed {
-            self.site.log.note(&result.summary);
-            self.failure_output = finished.output.tail(SHOWN_OUTPUT_CHARACTERS);
-        }
-        Ok(result)
-    }
-
-    /// The address is read once the lease is proven, when it is that of a daemon which answers.
-    async fn childs_credentials(&self) -> Result<(String, String), client::Error> {
-        let token = self.runner.childs_token().await?;
-        if let Some(mut proof) = self.site.leash.proof.clone() {
-            let _ = proof.wait_for(|proof| matches!(proof, Proof::Until(_))).await;
-        }
-        Ok((self.runner.client.address().await?, token))
-    }
-
     /// Keeps the result while the check runs. If its content is refused, the settlement will say why.
     async fn record(&self, result: &TurnResult) -> Result<(), Halt> {
         if self.contract.recorded.is_some() {
@@ -177,11 +131,11 @@ impl<'a> Work<'a> {
         }
     }
 
-    async fn run_job(&mut self, job: Job) -> Result<Finished, Halt> {
+    pub async fn run_job(&mut self, job: Job) -> Result<Finished, Halt> {
         self.site.run(job).await.map_err(|cause| self.halt(cause))
     }
 
-    async fn unless_halted<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
+    pub async fn unless_halted<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
         let leash = &self.site.leash;
         let done = leash.stop.run_until_cancelled(leash.lost.run_until_cancelled(step)).await;
         done.flatten().ok_or_else(|| self.halt(Interrupted))

@@ -1,0 +1,81 @@
+//! The agent's own part of a turn.
+
+use anyhow::anyhow;
+
+use super::result;
+use super::work::{Halt, Work};
+use crate::client::{self, Proof};
+use crate::host::process::guard::Exit;
+use crate::host::process::{Ending, Finished, Job};
+use crate::proto::*;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
+const SHOWN_OUTPUT_CHARACTERS: usize = 1000;
+const NOTE_CHARACTERS: usize = 16_000;
+
+impl Work<'_> {
+    /// Runs the agent in `site.dir`. It may be run again with a `repair` note, which says what was wrong with its last
+    /// result. The result's usage is that of all the turn's runs.
+    pub async fn execute(&mut self, repair: Option<&str>) -> Result<TurnResult, Halt> {
+        if let Some(note) = repair {
+            self.site.log.note(format_args!("sent back for repair: {note}"));
+        }
+        let result = self.run_command(repair).await?;
+        Ok(TurnResult { usage: self.usage, ..result })
+    }
+
+    /// A run that does not say what it used leaves the total unknown, unless an earlier one said.
+    fn add_usage(&mut self, used: Option<Usage>) {
+        let earlier = self.usage.filter(|usage| *usage != Usage::default());
+        self.usage = [earlier, used].into_iter().flatten().reduce(|sum, used| Usage {
+            tokens: sum.tokens.saturating_add(used.tokens),
+            cost_usd: sum.cost_usd + used.cost_usd,
+        });
+    }
+
+    async fn run_command(&mut self, repair: Option<&str>) -> Result<TurnResult, Halt> {
+        let credentials = self.unless_halted(self.childs_credentials()).await?;
+        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
+        let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
+        let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
+        let result_file = scratch.path().join("result.json");
+        let is_poll = self.contract.action() == Action::Poll;
+        let mut job = Job {
+            argv: self.runner.settings.command.clone(),
+            variables: vec![
+                ("ROTA_ADDR", address.into()),
+                ("ROTA_TOKEN", token.into()),
+                ("ROTA_RESULT", (&result_file).into()),
+            ],
+            input: json::to_json(&self.contract).map_err(|error| Halt::GiveUp(error.to_string()))? + "\n",
+            timeout: self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into(),
+            reads_stdout: is_poll,
+            scratch: Some(scratch.path().to_owned()),
+        };
+        // A variable cannot hold a NUL, and the system limits its length.
+        let printable = |note: &str| note.chars().filter(|c| *c != '\0').take(NOTE_CHARACTERS).collect::<String>();
+        job.variables.extend(repair.map(|note| ("ROTA_REPAIR", printable(note).into())));
+        let finished = self.run_job(job).await;
+        if let Ok(Finished { ending: ending @ Ending::Exited(Exit::NotStarted(_)), .. }) = &finished {
+            return Err(Halt::Fatal(anyhow!("the command {ending}")));
+        }
+        let written = result::read(&result_file);
+        self.add_usage(result::usage(written.as_ref()));
+        let finished = finished?;
+        let result = result::conclude(written, &finished, is_poll.then_some(&self.contract.last_hash));
+        if result.kind() == ResultKind::Failed {
+            self.site.log.note(&result.summary);
+            self.failure_output = finished.output.tail(SHOWN_OUTPUT_CHARACTERS);
+        }
+        Ok(result)
+    }
+
+    /// The address is read once the lease is proven, when it is that of a daemon which answers.
+    async fn childs_credentials(&self) -> Result<(String, String), client::Error> {
+        let token = self.runner.childs_token().await?;
+        if let Some(mut proof) = self.site.leash.proof.clone() {
+            let _ = proof.wait_for(|proof| matches!(proof, Proof::Until(_))).await;
+        }
+        Ok((self.runner.client.address().await?, token))
+    }
+}
