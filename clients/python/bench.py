@@ -20,8 +20,9 @@ import rota
 from rota import v1
 from rota.v1.turn_pb2_grpc import TurnServiceStub
 
-ROUNDS = 7
+ROUNDS = 11
 HOST = v1.Host(worker=True)
+LOOP = asyncio.new_event_loop()
 Request = v1.ServeTurnsRequest
 
 
@@ -75,8 +76,8 @@ async def asyncio_client(address: str, token: str, goal: str) -> None:
 WAYS: dict[str, Callable[[str, str, str], None]] = {
     "blocking stubs": blocking_stubs,
     "blocking client": blocking_client,
-    "asyncio stubs": lambda *args: asyncio.run(asyncio_stubs(*args)),
-    "asyncio client": lambda *args: asyncio.run(asyncio_client(*args)),
+    "asyncio stubs": lambda *args: LOOP.run_until_complete(asyncio_stubs(*args)),
+    "asyncio client": lambda *args: LOOP.run_until_complete(asyncio_client(*args)),
 }
 
 
@@ -93,7 +94,7 @@ def measure(owner: rota.Client, data: Path, way: str, turns: int) -> float:
     return seconds / turns * 1e6
 
 
-def main(program: str, turns: str = "1000") -> None:
+def main(program: str, turns: str = "300") -> None:
     with tempfile.TemporaryDirectory() as data:
         daemon = subprocess.Popen([program, "serve", "--data", data, "--listen", "127.0.0.1:0"])
         try:

@@ -11,8 +11,8 @@ import { Client, v1 } from "rota";
 
 import { Daemon } from "./test/daemon.js";
 
-const ROUNDS = 7;
-const turns = Number(process.argv[3] ?? 1000);
+const ROUNDS = 11;
+const turns = Number(process.argv[3] ?? 300);
 const host = { worker: true };
 const result = () => ({ kind: v1.ResultKind.COMPLETED, summary: "Done.", evidence: [{ ref: "bench" }] });
 

@@ -186,7 +186,8 @@ class Client(BlockingCalls):
         opening = v1.ServeTurnsRequest.Open(goal=goal, agent=agent, host=host, ttl=ttl, log_dir=log_dir)
         stream = TurnStream(self._session, opening, until)
         try:
-            while turn := _run(stream.next()):
+            # Crossing to the other thread costs about as much as a round trip to the daemon.
+            while turn := stream.ready() or _run(stream.next()):
                 yield Turn(turn)
         except ClosedError:
             return

@@ -42,7 +42,7 @@ class AsyncTurn:
         self._proven_at = asked_at
         self._is_open = True
         self._on_lost: list[Callable[[], object]] = []
-        self._renewals = asyncio.create_task(self._renew_forever())
+        self._renewal: asyncio.TimerHandle | asyncio.Task[None] = self._schedule_renewal()
 
     @property
     def proven(self) -> bool:
@@ -83,24 +83,30 @@ class AsyncTurn:
         if not self._is_open:
             return
         self._is_open, self.lost = False, loss
-        self._renewals.cancel()
+        self._renewal.cancel()
         for callback in self._on_lost if loss else ():
             asyncio.get_running_loop().call_soon(callback)
         self._stream._notify()
 
-    async def _renew_forever(self) -> None:
-        interval_seconds = min(self._ttl_seconds / 3, LONGEST_RENEWAL_INTERVAL_SECONDS)
+    def _schedule_renewal(self) -> asyncio.TimerHandle:
+        """A timer, since a task would be most of a short turn's overhead."""
+        due = self._proven_at + min(self._ttl_seconds / 3, LONGEST_RENEWAL_INTERVAL_SECONDS)
+        return asyncio.get_running_loop().call_later(due - uptime_seconds(), self._start_renewal)
+
+    def _start_renewal(self) -> None:
+        self._renewal = asyncio.create_task(self._renew())
+
+    async def _renew(self) -> None:
         try:
-            while True:
-                await asyncio.sleep(self._proven_at + interval_seconds - uptime_seconds())
-                await self._session.persist(self._renew, Retry(math.inf))
-                self._stream._notify()
+            await self._session.persist(self._try_renewal, Retry(math.inf))
+            self._renewal = self._schedule_renewal()
+            self._stream._notify()
         except Error as refusal:
             # A renewal that crossed this turn's own settlement is refused too.
             await self._stream.answered()
             self._end(refusal)
 
-    async def _renew(self, connection: Connection) -> None:
+    async def _try_renewal(self, connection: Connection) -> None:
         sent_at = uptime_seconds()
         request = v1.RenewLeaseRequest(goal=self.contract.goal, fence=self.contract.fence)
         await connection.unary(rpc_of(v1.RenewLeaseRequest, "call"), request)

@@ -42,15 +42,21 @@ class TurnStream(Stream):
         # No contract that is still to come is older than this.
         self._asked_at = 0.0
 
+    def ready(self) -> AsyncTurn | None:
+        """The next turn if it is here already, as after a settlement. The caller's own thread may ask."""
+        held = self._held
+        if not held or held is self._handed_out or not held.proven or self._unanswered or self._is_last or self._closer:
+            return None
+        self._handed_out = held
+        return held
+
     async def next(self) -> AsyncTurn | None:
         """None once the last turn is settled, or `until` says so."""
-        await self._wait_until(lambda: not self._unanswered)
         while not self._is_last:
             await self._wait_until(self._has_news)
+            if turn := self.ready():
+                return turn
             held, idle, self._idle = self._held, self._idle, None
-            if held and held.proven and held is not self._handed_out:
-                self._handed_out = held
-                return held
             if held and (held is self._handed_out or held.lost):
                 await self._move_on_from(held)
             elif idle and self._until and self._until(idle):
@@ -74,7 +80,7 @@ class TurnStream(Stream):
 
     def _has_news(self) -> object:
         held = self._held
-        if self._failure or self._closer:
+        if self._failure or self._closer or self._unanswered:
             return False
         return self._idle or (held and (held is self._handed_out or held.proven or held.lost))
 
