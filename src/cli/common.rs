@@ -23,7 +23,7 @@ pub struct Common {
     /// The daemon's data directory [default: ~/.local/share/rota]
     #[arg(long, global = true, env = "ROTA_DATA", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     data: Option<OsString>,
-    /// The daemon's HOST:PORT, with a token in ROTA_TOKEN [default: the one in the data directory]
+    /// The daemon's HOST:PORT, or several with commas, with a token in ROTA_TOKEN [default: the one in the data directory]
     #[arg(long, global = true, env = "ROTA_ADDR")]
     addr: Option<String>,
     /// The goal [default: the only one]

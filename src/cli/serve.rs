@@ -18,6 +18,9 @@ pub struct Args {
     /// A loopback address; port 0 picks a free one
     #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
     listen: String,
+    /// A PostgreSQL database that several daemons may share, instead of the store in the data directory
+    #[arg(long, value_name = "postgres://…", env = "ROTA_STORE", hide_env_values = true)]
+    store: Option<String>,
     /// Exit after this long with no client and no lease
     #[arg(long, hide = true, value_parser = humantime::parse_duration)]
     idle_exit: Option<Duration>,
@@ -31,7 +34,8 @@ impl Args {
 
         let listen = self.listen.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
         let listen = listen.with_context(|| format!("--listen {} is not a HOST:PORT", self.listen))?;
-        let config = Config { data: common.data_dir()?, listen, idle_exit: self.idle_exit, clock: Clock::default() };
+        let (data, store) = (common.data_dir()?, self.store.filter(|url| !url.is_empty()));
+        let config = Config { data, listen, store, idle_exit: self.idle_exit, clock: Clock::default() };
         // The thread that commits needs a core of its own.
         let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;

@@ -19,10 +19,18 @@ use super::{Error, Unary};
 use crate::data_dir::DataDir;
 use crate::proto::Reason;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// How soon a daemon is given up on. While a call is open, pings find one that has gone silent without closing.
+#[derive(Clone, Copy)]
+struct Timeouts {
+    connect: Duration,
+    ping_interval: Duration,
+    ping: Duration,
+}
 
-/// While a call is open, pings find a daemon that has gone silent without closing the connection.
-const PING_INTERVAL: Duration = Duration::from_secs(15);
+const ONLY_DAEMON: Timeouts =
+    Timeouts { connect: Duration::from_secs(5), ping_interval: Duration::from_secs(15), ping: Duration::from_secs(20) };
+const ONE_OF_SEVERAL: Timeouts =
+    Timeouts { connect: Duration::from_secs(2), ping_interval: Duration::from_secs(1), ping: Duration::from_secs(2) };
 
 /// A full page of large records is bigger than any request.
 const MAX_RESPONSE_BYTES: usize = 256 << 20;
@@ -30,7 +38,7 @@ const MAX_RESPONSE_BYTES: usize = 256 << 20;
 /// Which daemon to call, and as whom.
 #[derive(Clone)]
 pub enum Target {
-    /// `address` is `host:port`.
+    /// `address` is `host:port`, or several with commas between, for daemons that share a store. They are tried in turn.
     Address { address: String, token: String },
     /// The daemon of this directory, wherever it listens now. With no token, as its owner.
     Local { dir: DataDir, token: Option<String> },
@@ -81,41 +89,61 @@ impl Dialer {
         let mut current = self.current.lock().await;
         match &*current {
             Some(connection) if !connection.failed.load(Ordering::Relaxed) => Ok(connection.clone()),
-            _ => Ok(current.insert(Arc::new(Connection::open(&self.target).await?)).clone()),
+            failed => {
+                let first = failed.as_ref().map_or(0, |failed| failed.place + 1);
+                Ok(current.insert(Arc::new(Connection::open(&self.target, first).await?)).clone())
+            }
         }
     }
 }
 
 pub(super) struct Connection {
+    /// All of the target's addresses, and the place among them of the one that answered.
     pub address: String,
+    place: usize,
     grpc: Grpc<Channel>,
     authorization: AsciiMetadataValue,
     /// The channel would reconnect by itself, but to an address that a restarted daemon may have left.
     failed: AtomicBool,
 }
 
+fn endpoint(address: &str, timeouts: Timeouts) -> Result<Endpoint, Error> {
+    let url = format!("http://{}", address.strip_prefix("http://").unwrap_or(address));
+    let endpoint = Endpoint::from_shared(url)
+        .ok()
+        .filter(|endpoint| endpoint.uri().port().is_some())
+        .ok_or_else(|| Error::new(Reason::Invalid, format!("the address {address:?} is not HOST:PORT")))?;
+    let Timeouts { connect, ping_interval, ping } = timeouts;
+    Ok(endpoint.connect_timeout(connect).http2_keep_alive_interval(ping_interval).keep_alive_timeout(ping))
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    iter::successors(error.source(), |error| error.source()).last().map_or(error.to_string(), ToString::to_string)
+}
+
 impl Connection {
-    async fn open(target: &Target) -> Result<Self, Error> {
+    /// Tries each address once, beginning at the place `first`.
+    async fn open(target: &Target, first: usize) -> Result<Self, Error> {
         let address = target.address()?;
         let mut authorization = AsciiMetadataValue::try_from(format!("Bearer {}", target.token()?.trim()))
             .map_err(|_| Error::new(Reason::Unauthenticated, "the token has characters that no token has"))?;
         authorization.set_sensitive(true);
-        let url = format!("http://{}", address.strip_prefix("http://").unwrap_or(&address));
-        let endpoint = Endpoint::from_shared(url)
-            .ok()
-            .filter(|endpoint| endpoint.uri().port().is_some())
-            .ok_or_else(|| Error::new(Reason::Invalid, format!("the address {address:?} is not HOST:PORT")))?;
-        let endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(PING_INTERVAL);
-        let channel = endpoint.connect().await.map_err(|error| {
-            let cause = iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-            let cause = cause.map(ToString::to_string).unwrap_or_default();
-            Error::new(
-                Reason::Unavailable,
-                format!("no daemon answers at {address}: {cause}; start one with `rota serve`"),
-            )
-        })?;
-        let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
-        Ok(Self { address, grpc, authorization, failed: AtomicBool::new(false) })
+        let timeouts = if address.contains(',') { ONE_OF_SEVERAL } else { ONLY_DAEMON };
+        let endpoints = address.split(',').map(|one| Ok((one.trim(), endpoint(one.trim(), timeouts)?)));
+        let endpoints = endpoints.collect::<Result<Vec<_>, Error>>()?;
+        let mut failures = Vec::new();
+        for (place, (one, endpoint)) in endpoints.iter().enumerate().cycle().skip(first).take(endpoints.len()) {
+            match endpoint.connect().await {
+                Ok(channel) => {
+                    let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
+                    let (address, failed) = (address.clone(), AtomicBool::new(false));
+                    return Ok(Self { address, place, grpc, authorization, failed });
+                }
+                Err(error) => failures.push(format!("{one}: {}", root_cause(&error))),
+            }
+        }
+        let message = format!("no daemon answers at {}; start one with `rota serve`", failures.join(", or at "));
+        Err(Error::new(Reason::Unavailable, message))
     }
 
     pub async fn unary<R: Unary>(&self, request: R) -> Result<R::Response, Error> {

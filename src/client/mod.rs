@@ -56,7 +56,7 @@ impl Client {
         self.dialer.target()
     }
 
-    /// Where the daemon was last reached, as `host:port`.
+    /// Where the daemon was last reached, as `host:port`, or all the addresses of several.
     pub async fn address(&self) -> Result<String, Error> {
         Ok(self.connect(&mut Retry::new(self.patience)).await?.address.clone())
     }

@@ -4,12 +4,12 @@ use bytes::{Bytes, BytesMut};
 use prost::Message;
 
 use crate::kernel::{Change, Key, Record, Slot, State};
-use crate::store::{Commit, Snapshot, StoreError, Value, Write};
+use crate::store::{Changes, Commit, Snapshot, StoreError, Value, Write};
 
 /// Room for a usual turn, so that all of a commit's bytes are one allocation.
 const USUAL_COMMIT_BYTES: usize = 2_048;
 
-pub fn commit(goal: &str, change: Change) -> Commit {
+pub fn commit(goal: &str, change: &Change) -> Commit {
     let mut buffer = Vec::with_capacity(USUAL_COMMIT_BYTES);
     let mut ends = Vec::with_capacity(change.writes.len());
     for write in &change.writes {
@@ -20,7 +20,7 @@ pub fn commit(goal: &str, change: Change) -> Commit {
         }
         ends.push((key_end, buffer.len()));
     }
-    change.entry.inspect(|entry| entry.encode_raw(&mut buffer));
+    change.entry.as_ref().inspect(|entry| entry.encode_raw(&mut buffer));
 
     let (bytes, mut start) = (Bytes::from(buffer), 0);
     let writes = change.writes.iter().zip(ends).map(|(write, (key_end, end))| {
@@ -45,9 +45,26 @@ pub fn record(key: &Key, bytes: &[u8]) -> Result<Record, StoreError> {
     Record::decode(key, bytes).map_err(|error| StoreError(format!("the record {key:?} cannot be read: {error}")))
 }
 
+fn known_key(bytes: &Bytes) -> Result<Key, StoreError> {
+    Key::decode(bytes).ok_or_else(|| StoreError(format!("the key {bytes:?} is of no known kind")))
+}
+
+pub fn changes(changes: Changes) -> Result<(u64, Vec<(Key, Slot)>), StoreError> {
+    let decode = |write: Write| {
+        let key = known_key(&write.key)?;
+        let slot = match write.value {
+            Value::Open(value) => Slot::Open(record(&key, &value)?),
+            Value::Closed(value) => Slot::Closed(record(&key, &value)?),
+            Value::Removed => Slot::Empty,
+        };
+        Ok((key, slot))
+    };
+    Ok((changes.position, changes.writes.into_iter().map(decode).collect::<Result<_, StoreError>>()?))
+}
+
 pub fn state(snapshot: Snapshot) -> Result<State, StoreError> {
     let decode = |(key, value): (Bytes, Bytes)| {
-        let key = Key::decode(&key).ok_or_else(|| StoreError(format!("the key {key:?} is of no known kind")))?;
+        let key = known_key(&key)?;
         record(&key, &value).map(|record| (key, record))
     };
     Ok(State::restore(snapshot.position, snapshot.records.into_iter().map(decode).collect::<Result<Vec<_>, _>>()?))

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use crate::store::{Commit, Store, StoreError};
 
-/// How much of one goal, as it was loaded once, is on disk. After a fault, the goal is loaded again with a new ledger.
+/// How much of one goal, as it stands in memory, is on disk. After a fault, the goal catches up and has a new ledger.
 pub struct Ledger(watch::Sender<Durable>);
 
 #[derive(Clone)]
@@ -21,7 +21,9 @@ struct Durable {
 #[derive(Clone, Debug)]
 pub enum Fault {
     /// Another daemon wrote first. Nothing above the durable position was kept.
-    Conflict,
+    Conflict {
+        durable: u64,
+    },
     Store(StoreError),
 }
 
@@ -49,6 +51,10 @@ impl Ledger {
             // `self` holds the sender, so this cannot fail.
             changes.changed().await.ok();
         }
+    }
+
+    fn lose(&self) {
+        self.0.send_modify(|durable| durable.fault = Some(Fault::Conflict { durable: durable.position }));
     }
 
     fn fail(&self, fault: Fault) {
@@ -125,7 +131,7 @@ fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>) {
     let outcome = store.commit(commits);
     for (goal, position, ledger) in ends {
         match &outcome {
-            Ok(conflicts) if conflicts.contains(&goal) => ledger.fail(Fault::Conflict),
+            Ok(conflicts) if conflicts.contains(&goal) => ledger.lose(),
             Ok(_) => ledger.0.send_modify(|durable| durable.position = position),
             Err(error) => ledger.fail(Fault::Store(error.clone())),
         }

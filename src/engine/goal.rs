@@ -1,5 +1,6 @@
 //! One goal. Its commands are decided one at a time in memory, and answered only once they are on disk.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,8 +9,8 @@ use tokio::sync::{Mutex, MutexGuard, Notify};
 use super::clock::Marks;
 use super::committer::{Fault, Ledger};
 use super::waiters::Waiters;
-use super::{Shared, codec, tasks};
-use crate::kernel::{Asking, Caller, Decided, Key, Refusal, State, Stop, Tx, timers};
+use super::{Shared, codec};
+use crate::kernel::{Asking, Caller, Change, Decided, Key, Refusal, State, Stop, Tx, timers};
 use crate::proto::Timestamp;
 use crate::store::{Store, StoreError};
 
@@ -22,15 +23,22 @@ pub struct Goal {
     pub(super) waiters: [Waiters; 2],
     /// Rises with every change, before it is durable.
     changes: AtomicU64,
+    /// The position of the last commit that was queued. It is set only under the lock.
+    submitted: AtomicU64,
+    /// The highest position that a shared store is known to hold.
+    pub(super) heard: AtomicU64,
 }
 
-struct Inner {
-    /// Taken out while a command runs, so that one that panics leaves nothing half changed behind.
-    state: Option<Box<State>>,
-    ledger: Arc<Ledger>,
-    /// The position of the last commit that was queued.
-    submitted: u64,
-    marks: Marks,
+pub(super) struct Inner {
+    /// Taken out while it is being changed, so that a panic leaves nothing half changed behind.
+    pub state: Option<Box<State>>,
+    pub ledger: Arc<Ledger>,
+    /// On a shared store, the changes that may yet lose to another daemon's and be undone.
+    pub unsynced: VecDeque<Change>,
+    /// The disturbances that have been dealt with, and at which position. `None` if the last outage has not.
+    pub marks: Option<Marks>,
+    pub rode_out_at: u64,
+    pub loaded_at: Marks,
     /// When the deadline task will next wake.
     armed: Option<Timestamp>,
 }
@@ -40,23 +48,24 @@ pub(super) struct Held<'a> {
     goal: &'a Goal,
     inner: MutexGuard<'a, Inner>,
     pub now: Timestamp,
+    has_written: bool,
 }
 
 impl Goal {
-    fn new(shared: Arc<Shared>, name: &str, state: Option<Box<State>>) -> Arc<Self> {
-        let inner = Inner { state, ledger: Ledger::new(0), submitted: 0, marks: shared.clock.now().1, armed: None };
-        let (rearm, waiters, changes) = Default::default();
-        Arc::new(Self { name: name.to_owned(), shared, inner: Mutex::new(inner), rearm, waiters, changes })
-    }
-
-    pub(super) fn start(shared: Arc<Shared>, name: &str) -> Arc<Self> {
-        let goal = Self::new(shared, name, None);
-        tasks::spawn(&goal);
-        goal
-    }
-
-    pub(super) fn missing(shared: Arc<Shared>, name: &str) -> Arc<Self> {
-        Self::new(shared, name, Some(Box::default()))
+    /// Without a state, it is loaded when it is first held.
+    pub(super) fn new(shared: Arc<Shared>, name: &str, state: Option<Box<State>>) -> Arc<Self> {
+        let marks = shared.clock.now().1;
+        let inner = Mutex::new(Inner {
+            state,
+            ledger: Ledger::new(0),
+            unsynced: VecDeque::new(),
+            marks: None,
+            rode_out_at: 0,
+            loaded_at: marks,
+            armed: None,
+        });
+        let (rearm, waiters, changes, submitted, heard) = Default::default();
+        Arc::new(Self { name: name.to_owned(), shared, inner, rearm, waiters, changes, submitted, heard })
     }
 
     pub fn name(&self) -> &str {
@@ -65,73 +74,101 @@ impl Goal {
 
     /// Tells cheaply whether anything may have changed since an earlier call.
     pub fn changes(&self) -> u64 {
-        self.changes.load(Ordering::Acquire)
+        self.changes.load(Ordering::Acquire) + self.heard.load(Ordering::Acquire)
+    }
+
+    pub(super) fn submitted(&self) -> u64 {
+        self.submitted.load(Ordering::Acquire)
     }
 
     /// Runs a command, which may be asked more than once. Whatever it answers, refusals too, rests only on facts that
-    /// are on disk by the time this returns.
-    pub async fn run<T>(&self, caller: &Caller, mut command: impl FnMut(&mut Tx) -> Decided<T>) -> Result<T, Refusal> {
+    /// are on disk by the time this returns, and on all that any daemon had acknowledged when it was called.
+    pub async fn run<T>(&self, caller: &Caller, command: impl FnMut(&mut Tx) -> Decided<T>) -> Result<T, Refusal> {
+        self.answer(caller, self.shared.is_shared(), command).await
+    }
+
+    pub async fn read<T>(&self, caller: &Caller, mut view: impl FnMut(Asking) -> Decided<T>) -> Result<T, Refusal> {
+        self.refresh().await?;
+        self.answer(caller, false, |tx| view(tx.asking())).await
+    }
+
+    pub(super) async fn answer<T>(
+        &self,
+        caller: &Caller,
+        mut may_be_stale: bool,
+        mut command: impl FnMut(&mut Tx) -> Decided<T>,
+    ) -> Result<T, Refusal> {
         loop {
             let mut held = self.hold().await?;
             let answer = held.decide(caller, &mut command).await;
-            let (ledger, position) = (held.inner.ledger.clone(), held.inner.submitted);
+            let (ledger, position, has_written) = (held.inner.ledger.clone(), self.submitted(), held.has_written);
             drop(held);
+            // A commit is accepted only at the latest position, so only an answer without one needs the check.
+            if may_be_stale && !has_written {
+                may_be_stale = false;
+                self.refresh().await?;
+                if self.heard.load(Ordering::Acquire) > position {
+                    continue;
+                }
+            }
             match ledger.reach(position).await {
                 Ok(()) => return answer,
-                Err(Fault::Conflict) => {}
+                Err(Fault::Conflict { .. }) => {}
                 Err(Fault::Store(error)) => return Err(error.into()),
             }
         }
     }
 
-    pub async fn read<T>(&self, caller: &Caller, mut view: impl FnMut(Asking) -> Decided<T>) -> Result<T, Refusal> {
-        self.run(caller, |tx| view(tx.asking())).await
-    }
-
-    /// Time's own commands run first, each as a commit of its own, so that a later refusal does not undo them.
     pub(super) async fn hold(&self) -> Result<Held<'_>, Refusal> {
         let mut inner = self.inner.lock().await;
-        match (inner.ledger.durable_position(), &mut inner.state) {
-            (Some(durable), Some(state)) => state.forget_closed(durable),
-            _ => self.load(&mut inner).await?,
-        }
-        let (now, marks) = self.shared.clock.now();
-        let mut held = Held { goal: self, inner, now };
-        if marks != held.inner.marks {
-            let disturbance = marks.since(held.inner.marks);
-            held.decide(&self.shared.daemon, |tx| timers::ride_out(tx, disturbance)).await?;
-            held.inner.marks = marks;
-        }
-        if held.state().and_then(timers::next_deadline).is_some_and(|deadline| deadline <= now) {
-            held.decide(&self.shared.daemon, timers::advance).await?;
-        }
+        inner.forget_what_is_synced();
+        let mut held = Held { goal: self, inner, now: Timestamp::default(), has_written: false };
+        held.prepare().await?;
         Ok(held)
     }
 
-    async fn load(&self, inner: &mut Inner) -> Result<(), StoreError> {
-        // Commits still in flight must land, or fail, before the store is read.
-        inner.ledger.reach(inner.submitted).await.ok();
-        let name = self.name.clone();
-        let state = self.with_store(move |store| codec::state(store.open_records(&name)?)).await?;
-        (inner.ledger, inner.submitted) = (Ledger::new(state.position()), state.position());
-        (inner.state, inner.marks) = (Some(Box::new(state)), self.shared.clock.now().1.before_an_outage());
-        self.rearm.notify_one();
-        self.changed();
-        Ok(())
+    /// Brings the state up to all that is known of the store, and then reads the clock.
+    async fn update(&self, inner: &mut Inner) -> Result<(Timestamp, Marks), StoreError> {
+        let clock = &self.shared.clock;
+        if inner.state.is_none() || inner.ledger.durable_position().is_none() || self.is_behind() {
+            clock.sure_now().await?;
+            self.catch_up(inner).await?;
+        }
+        loop {
+            let (now, marks) = clock.sure_now().await?;
+            if !self.shared.is_shared() || marks == inner.loaded_at {
+                return Ok((now, marks));
+            }
+            // After an outage, the database may be a replica or a backup with another history.
+            self.load(inner).await?;
+        }
     }
 
-    pub(super) async fn with_store<T: Send + 'static>(
-        &self,
-        read: impl FnOnce(&dyn Store) -> Result<T, StoreError> + Send + 'static,
-    ) -> Result<T, StoreError> {
-        let store = self.shared.store.clone();
-        tokio::task::spawn_blocking(move || read(&*store)).await.map_err(|error| StoreError(error.to_string()))?
+    /// Tells everyone who must know that the state has a new position.
+    pub(super) fn moved(&self, inner: &mut Inner) {
+        let Some(state) = &inner.state else { return };
+        self.submitted.store(state.position(), Ordering::Release);
+        let deadline = timers::next_deadline(state);
+        if deadline.is_some_and(|deadline| inner.armed.is_none_or(|armed| deadline < armed)) {
+            inner.armed = deadline;
+            self.rearm.notify_one();
+        }
+        self.changed();
     }
 
     /// Has every waiter look again. A commit does this by itself.
     pub fn changed(&self) {
         self.changes.fetch_add(1, Ordering::Release);
         self.waiters.iter().for_each(Waiters::stir);
+    }
+}
+
+impl Inner {
+    fn forget_what_is_synced(&mut self) {
+        if let (Some(durable), Some(state)) = (self.ledger.durable_position(), &mut self.state) {
+            state.forget_closed(durable);
+            while self.unsynced.pop_front_if(|change| change.position <= durable).is_some() {}
+        }
     }
 }
 
@@ -146,17 +183,56 @@ impl Held<'_> {
         self.inner.armed
     }
 
+    /// Time's own commands run first, each as a commit of its own, so that a later refusal does not undo them.
+    async fn prepare(&mut self) -> Result<(), Refusal> {
+        loop {
+            let (now, marks) = self.goal.update(&mut self.inner).await?;
+            (self.now, self.has_written) = (now, false);
+            let outcome = self.pass_time(marks);
+            if self.conclude(outcome).await?.is_some() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn pass_time(&mut self, marks: Marks) -> Decided<()> {
+        let (goal, now) = (self.goal, self.now);
+        if self.inner.marks != Some(marks) {
+            // Alone, a daemon loads a goal only when it could not serve it until now.
+            let served_since = if goal.shared.is_shared() { marks.served_since } else { now };
+            let disturbance = self.inner.marks.map_or(Marks::after_outage(served_since), |dealt| marks.since(dealt));
+            self.attempt(&goal.shared.daemon, |tx| timers::ride_out(tx, disturbance))?;
+            (self.inner.marks, self.inner.rode_out_at) = (Some(marks), goal.submitted());
+        }
+        if self.state().and_then(timers::next_deadline).is_some_and(|deadline| deadline <= now) {
+            self.attempt(&goal.shared.daemon, timers::advance)?;
+        }
+        Ok(())
+    }
+
     async fn decide<T>(
         &mut self,
         caller: &Caller,
         mut command: impl FnMut(&mut Tx) -> Decided<T>,
     ) -> Result<T, Refusal> {
         loop {
-            match self.attempt(caller, &mut command) {
-                Ok(answer) => return Ok(answer),
-                Err(Stop::Refused(refusal)) => return Err(*refusal),
-                Err(Stop::Load(keys)) => self.load_closed(keys).await?,
+            let outcome = self.attempt(caller, &mut command);
+            if let Some(answer) = self.conclude(outcome).await? {
+                return Ok(answer);
             }
+            // What was loaded may be newer than the rest of the state, which must then follow.
+            if self.goal.is_behind() {
+                self.prepare().await?;
+            }
+        }
+    }
+
+    /// `None` if the command asked for closed records, and can now be tried again.
+    async fn conclude<T>(&mut self, outcome: Decided<T>) -> Result<Option<T>, Refusal> {
+        match outcome {
+            Ok(answer) => Ok(Some(answer)),
+            Err(Stop::Refused(refusal)) => Err(*refusal),
+            Err(Stop::Load(keys)) => Ok(self.load_closed(keys).await.map(|()| None)?),
         }
     }
 
@@ -164,33 +240,36 @@ impl Held<'_> {
         let (goal, inner) = (self.goal, &mut *self.inner);
         let mut state = inner.state.take().ok_or_else(|| Refusal::from(StoreError("the goal is not loaded".into())))?;
         let outcome = Tx::run(&mut state, caller, self.now, command);
-        let deadline = timers::next_deadline(&state);
         inner.state = Some(state);
         let (answer, change) = outcome?;
         let Some(change) = change else { return Ok(answer) };
-        inner.submitted = change.position;
-        goal.shared.committer.submit(codec::commit(&goal.name, change), inner.ledger.clone());
-        if deadline.is_some_and(|deadline| inner.armed.is_none_or(|armed| deadline < armed)) {
-            inner.armed = deadline;
-            goal.rearm.notify_one();
+        goal.shared.committer.submit(codec::commit(&goal.name, &change), inner.ledger.clone());
+        if goal.shared.is_shared() {
+            inner.unsynced.push_back(change);
         }
-        goal.changed();
+        goal.moved(inner);
+        self.has_written = true;
         Ok(answer)
     }
 
     async fn load_closed(&mut self, keys: Vec<Key>) -> Result<(), StoreError> {
         let name = self.goal.name.clone();
         let read = move |store: &dyn Store| {
-            let values = store.closed_records(&name, &keys.iter().map(codec::key).collect::<Vec<_>>())?;
+            let encoded: Vec<_> = keys.iter().map(codec::key).collect();
+            let (position, values) = match store.sharing() {
+                Some(store) => store.closed_records_at(&name, &encoded)?,
+                None => (0, store.closed_records(&name, &encoded)?),
+            };
             let decode = |(key, value): (Key, Option<bytes::Bytes>)| {
                 value.map(|value| codec::record(&key, &value)).transpose().map(|record| (key, record))
             };
-            keys.into_iter().zip(values).map(decode).collect::<Result<Vec<_>, _>>()
+            Ok((position, keys.into_iter().zip(values).map(decode).collect::<Result<Vec<_>, _>>()?))
         };
-        let records = self.goal.with_store(read).await?;
+        let (position, records) = self.goal.shared.with_store(read).await?;
         if let Some(state) = &mut self.inner.state {
             records.into_iter().for_each(|(key, record)| state.remember(key, record));
         }
+        self.goal.hear(position);
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ impl Goal {
     ) -> Result<ReadLogResponse, Refusal> {
         let span = self.read(caller, |asking| log::span(asking, &self.name, after, limit)).await?;
         let name = self.name.clone();
-        let mut found = self.with_store(move |store| store.log(&name, span.after.position, span.limit)).await?;
+        let mut found = self.shared.with_store(move |store| store.log(&name, span.after.position, span.limit)).await?;
         // Later entries may belong to a goal that has since taken this one's name.
         found.retain(|(position, _)| *position <= span.end);
 
@@ -47,7 +47,7 @@ impl Goal {
         limit: usize,
     ) -> Result<Vec<Arc<T>>, Refusal> {
         let name = self.name.clone();
-        let scan = self.with_store(move |store| {
+        let scan = self.shared.with_store(move |store| {
             let prefix = codec::key(&Key { id: Default::default(), ..after });
             let found = store.scan_closed(&name, &prefix, &codec::key(&after), limit)?;
             let records = found.iter().map(|(_, value)| codec::record(&after, value)).collect::<Result<Vec<_>, _>>()?;

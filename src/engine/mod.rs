@@ -1,17 +1,22 @@
 //! Drives the kernel: orders each goal's commands, commits them in groups, fires deadlines and wakes streams.
 
+mod catch_up;
 mod clock;
 mod codec;
 mod committer;
 mod goal;
 mod history;
+mod peers;
 mod tasks;
 mod waiters;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use parking_lot::RwLock;
+use foldhash::HashMap;
+use parking_lot::{Mutex, RwLock};
+use tokio::runtime::Handle;
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 pub use self::clock::{Clock, Reading};
@@ -22,9 +27,14 @@ use crate::kernel::{Caller, Refusal, token};
 use crate::proto::Reason;
 use crate::store::{Store, StoreError};
 
+/// No goal can have this name either.
+const NO_PARTITION: &str = " ";
+
 pub struct Engine {
     shared: Arc<Shared>,
     goals: RwLock<BTreeMap<String, Arc<Goal>>>,
+    /// Names that calls in flight have asked for, and that another daemon may turn out to have created.
+    strangers: Mutex<HashMap<String, Weak<Goal>>>,
     tokens: Arc<Goal>,
 }
 
@@ -35,6 +45,23 @@ struct Shared {
     committer: Committer,
     stopping: CancellationToken,
     daemon: Caller,
+    runtime: Handle,
+    /// Only on a store that other daemons share.
+    checks: Option<mpsc::UnboundedSender<peers::Check>>,
+}
+
+impl Shared {
+    fn is_shared(&self) -> bool {
+        self.checks.is_some()
+    }
+
+    async fn with_store<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&dyn Store) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let store = self.store.clone();
+        tokio::task::spawn_blocking(move || call(&*store)).await.map_err(|error| StoreError(error.to_string()))?
+    }
 }
 
 impl From<StoreError> for Refusal {
@@ -48,33 +75,71 @@ impl From<StoreError> for Refusal {
 impl Engine {
     /// Loads every goal, so that its leases get their grace and its deadlines fire with no call to prompt them.
     pub async fn start(store: Arc<dyn Store>, clock: Clock) -> anyhow::Result<Arc<Self>> {
-        let names = store.goals()?;
-        let committer = Committer::start(store.clone())?;
-        let shared =
-            Arc::new(Shared { store, clock, committer, stopping: CancellationToken::new(), daemon: Caller::daemon() });
-        let tokens = Goal::start(shared.clone(), token::PARTITION);
-        let engine = Arc::new(Self { shared, goals: RwLock::default(), tokens });
+        let (checks, check_queue) = mpsc::unbounded_channel();
+        let shared = Arc::new(Shared {
+            committer: Committer::start(store.clone())?,
+            checks: store.sharing().map(|_| checks),
+            store,
+            clock,
+            stopping: CancellationToken::new(),
+            daemon: Caller::daemon(),
+            runtime: Handle::current(),
+        });
+        if shared.is_shared() {
+            shared.beat().await?;
+        }
+        let tokens = Goal::new(shared.clone(), token::PARTITION, None);
+        tasks::spawn(&tokens);
+        let engine = Arc::new(Self { shared, goals: RwLock::default(), strangers: Mutex::default(), tokens });
+        engine.join_peers(check_queue);
         tokio::spawn(tasks::watch_clock(engine.clone()));
-        for name in names.iter().filter(|name| *name != token::PARTITION) {
-            engine.goal_to_create(name).read(&engine.shared.daemon, |_| Ok(())).await?;
+        for name in engine.shared.with_store(|store| store.goals()).await? {
+            engine.partition(&name).read(&engine.shared.daemon, |_| Ok(())).await?;
         }
         Ok(engine)
     }
 
-    /// A name that was never used gets an empty stand-in, on which the kernel refuses as it sees fit.
+    /// A name that is not known here gets an empty stand-in, on which the kernel refuses as it sees fit.
     pub fn goal(&self, name: &str) -> Arc<Goal> {
-        let known = self.goals.read().get(name).cloned();
-        known.unwrap_or_else(|| Goal::missing(self.shared.clone(), name))
+        let goals = self.goals.read();
+        if let Some(known) = goals.get(name) {
+            return known.clone();
+        }
+        let mut strangers = self.strangers.lock();
+        strangers.get(name).and_then(Weak::upgrade).unwrap_or_else(|| {
+            // The tokens' name is no goal's, so its stand-in must never find them.
+            let stored_as = if name == token::PARTITION { NO_PARTITION } else { name };
+            let stand_in = Goal::new(self.shared.clone(), stored_as, Some(Box::default()));
+            strangers.retain(|_, stranger| stranger.strong_count() > 0);
+            strangers.insert(name.to_owned(), Arc::downgrade(&stand_in));
+            stand_in
+        })
     }
 
     pub fn goal_to_create(&self, name: &str) -> Arc<Goal> {
-        if name == token::PARTITION {
+        if name == token::PARTITION || self.goals.read().contains_key(name) {
             return self.goal(name);
         }
-        self.goals.write().entry(name.to_owned()).or_insert_with(|| Goal::start(self.shared.clone(), name)).clone()
+        let start = || {
+            let stand_in = self.strangers.lock().remove(name).and_then(|stranger| stranger.upgrade());
+            let goal = stand_in.unwrap_or_else(|| Goal::new(self.shared.clone(), name, None));
+            tasks::spawn(&goal);
+            goal
+        };
+        self.goals.write().entry(name.to_owned()).or_insert_with(start).clone()
     }
 
-    /// In order of name. Some may have been deleted.
+    /// A goal or the tokens, by the name that the store has for it.
+    fn partition(&self, name: &str) -> Arc<Goal> {
+        if name == token::PARTITION { self.tokens.clone() } else { self.goal_to_create(name) }
+    }
+
+    /// False while a shared store cannot be reached.
+    pub fn is_serving(&self) -> bool {
+        self.shared.clock.fault().is_none()
+    }
+
+    /// In order of name. Some may have been deleted, and on a shared store the newest are known after [`Self::discover`].
     pub fn goals(&self) -> Vec<Arc<Goal>> {
         self.goals.read().values().cloned().collect()
     }

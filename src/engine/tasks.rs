@@ -12,12 +12,13 @@ use super::{Engine, Goal, Pace};
 const RETRY: Duration = Duration::from_secs(1);
 
 pub fn spawn(goal: &Arc<Goal>) {
-    let stopping = &goal.shared.stopping;
+    // News of a goal may come on a thread of the store's.
+    let (stopping, runtime) = (&goal.shared.stopping, &goal.shared.runtime);
     for pace in [Pace::Prompt, Pace::Lazy] {
         let goal = goal.clone();
-        tokio::spawn(stopping.clone().run_until_cancelled_owned(async move { goal.dispatch(pace).await }));
+        runtime.spawn(stopping.clone().run_until_cancelled_owned(async move { goal.dispatch(pace).await }));
     }
-    tokio::spawn(stopping.clone().run_until_cancelled_owned(fire_deadlines(goal.clone())));
+    runtime.spawn(stopping.clone().run_until_cancelled_owned(fire_deadlines(goal.clone())));
 }
 
 /// Holding a goal is what fires its deadlines.
@@ -25,7 +26,7 @@ async fn fire_deadlines(goal: Arc<Goal>) {
     loop {
         let armed = goal.hold().await.map(|mut held| held.arm());
         // Waiting for the commit keeps a failing store from being given one after another.
-        match (armed, goal.read(&goal.shared.daemon, |_| Ok(())).await) {
+        match (armed, goal.answer(&goal.shared.daemon, false, |_| Ok(())).await) {
             (Ok(deadline), Ok(())) => tokio::select! {
                 () = goal.until(deadline) => {}
                 () = goal.rearm.notified() => {}

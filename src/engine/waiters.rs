@@ -85,6 +85,10 @@ impl Goal {
         let (wake, woken) = oneshot::channel();
         self.waiters[pace as usize].add(Waiter { test: Box::new(test), wake });
         drop(held);
+        // News that came since the goal was held found nobody to wake.
+        if self.is_behind() {
+            self.waiters[pace as usize].stir();
+        }
         woken.await.ok();
         Ok(())
     }

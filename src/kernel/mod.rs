@@ -25,6 +25,7 @@ mod quota;
 mod record;
 mod refusal;
 mod replan;
+mod replay;
 mod request;
 mod requirement;
 mod resume;

@@ -121,7 +121,7 @@ impl State {
             Some(Slot::Open(_)) => {}
             Some(Slot::Closed(record)) => self.remember(key.clone(), Some(record)),
             Some(Slot::Empty) => self.remember(key.clone(), None),
-            None => drop(self.young.records.remove(key)),
+            None => drop((self.young.records.remove(key), self.old.records.remove(key))),
         }
         before
     }

@@ -56,8 +56,8 @@ fn ring(tx: &mut Tx, id: &str) -> Decided<()> {
 pub struct Disturbance {
     /// How far the wall clock was stepped.
     pub step: Duration,
-    /// The daemon was down or suspended, so no holder could renew.
-    pub outage: bool,
+    /// Until this time no daemon was serving, so no holder could renew. Telling of one outage twice changes nothing.
+    pub outage_ended: Option<Timestamp>,
 }
 
 /// Keeps a step of the clock from shortening or stretching a lease or a retry, and gives grace after an outage.
@@ -69,8 +69,8 @@ pub fn ride_out(tx: &mut Tx, disturbance: Disturbance) -> Decided<()> {
         // The clock may have been set back while the daemon was down, where no step can be seen.
         lease.expires_at = shift(lease.expires_at).min(Some(now + ttl));
         lease.renewable_until = shift(lease.renewable_until);
-        let least = Some(now + ttl.min(OUTAGE_GRACE));
-        if disturbance.outage && !lease.graced && lease.expires_at < least {
+        let least = disturbance.outage_ended.map(|ended| ended + ttl.min(OUTAGE_GRACE));
+        if !lease.graced && lease.expires_at < least {
             (lease.expires_at, lease.graced) = (least, true);
             // A host that slept with the daemon has used none of its turn's time.
             let slept = least.zip(shift(before.expires_at)).map(|(least, was)| least - was).unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct Change {
 pub struct Write {
     pub key: Key,
     pub slot: Slot,
-    before: Option<Slot>,
+    pub(super) before: Option<Slot>,
 }
 
 impl Write {

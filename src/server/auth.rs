@@ -40,8 +40,9 @@ impl Bearer {
         Ok((extensions.remove().ok_or_else(no_token)?, message))
     }
 
-    /// A stream asks before each message. It costs one atomic load unless some token has changed.
+    /// A stream asks before each message. Unless some token has changed, it costs only the refresh.
     pub async fn check(&mut self) -> Result<(), Refusal> {
+        self.tokens.refresh().await?;
         if self.tokens.changes() != self.checked_at {
             *self = Self::authenticate(&self.tokens, &self.secret).await?;
         }

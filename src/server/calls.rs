@@ -39,6 +39,7 @@ impl Api {
         Bearer { caller, .. }: Bearer,
         request: ListGoalsRequest,
     ) -> Answer<ListGoalsResponse> {
+        self.engine.discover().await?;
         let mut goals = Vec::new();
         for goal in self.engine.goals().iter().filter(|goal| caller.check(Access::ReadHints, goal.name()).is_ok()) {
             let found = goal.read(&caller, |asking| Ok(kernel::goal_for(asking))).await?;

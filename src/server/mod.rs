@@ -5,6 +5,7 @@ mod admin;
 mod auth;
 mod calls;
 mod directory;
+mod health;
 mod serve_turns;
 mod services;
 mod status;
@@ -27,8 +28,8 @@ use self::serve_turns::Sessions;
 use crate::data_dir::DataDir;
 use crate::engine::{Clock, Engine};
 use crate::kernel::limits::SILENCE;
-use crate::store::embedded::Recovery;
-use crate::store::{EmbeddedStore, Store};
+use crate::store::embedded::{Lock, Recovery};
+use crate::store::{EmbeddedStore, PostgresStore, Store};
 
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
 
@@ -40,6 +41,8 @@ const PING_INTERVAL: Duration = Duration::from_secs(5);
 pub struct Config {
     pub data: DataDir,
     pub listen: SocketAddr,
+    /// The URL of a PostgreSQL database, which may hold a password. Without one, the store is in `data`.
+    pub store: Option<String>,
     /// Stop after this long with no client and no lease.
     pub idle_exit: Option<Duration>,
     pub clock: Clock,
@@ -60,17 +63,29 @@ pub struct Daemon {
     api: Arc<Api>,
     data: DataDir,
     listener: TcpListener,
+    /// Keeps the data directory to this daemon, where no embedded store does.
+    lock: Option<Lock>,
+}
+
+async fn open_store(data: &DataDir, url: Option<String>) -> Result<(Arc<dyn Store>, Recovery, Option<Lock>)> {
+    let Some(url) = url else {
+        let store = Arc::new(EmbeddedStore::open(data.path())?);
+        return Ok((store.clone(), store.recovery().clone(), None));
+    };
+    let lock = Lock::take(data.path())?;
+    let store = tokio::task::spawn_blocking(move || PostgresStore::open(&url)).await??;
+    Ok((Arc::new(store), Recovery::default(), Some(lock)))
 }
 
 impl Daemon {
     /// Opens the store and the port. Calls are answered once [`Self::serve`] runs.
-    pub async fn open(Config { data, listen, idle_exit, clock }: Config) -> Result<Self> {
+    pub async fn open(Config { data, listen, store, idle_exit, clock }: Config) -> Result<Self> {
         ensure!(
             listen.ip().is_loopback(),
             "{listen} is not a loopback address, and tokens must not cross a network without TLS"
         );
         data.create().with_context(|| format!("cannot create {}", data.path().display()))?;
-        let store = Arc::new(EmbeddedStore::open(data.path())?);
+        let (store, recovery, lock) = open_store(&data, store).await?;
         // A daemon that was killed left its address behind.
         data.clear_address().ok();
         let listener = match TcpListener::bind(listen).await {
@@ -81,16 +96,12 @@ impl Daemon {
                     .with_context(|| format!("cannot listen on {listen}; choose another port with --listen"));
             }
         };
-        let recovery = store.recovery().clone();
         let engine = Engine::start(store, clock).await?;
         auth::ensure_owner_token(&engine, &data).await?;
         data.set_address(&listener.local_addr()?.to_string())?;
         let (sessions, directories, activity, stopping) = Default::default();
-        Ok(Self {
-            api: Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping }),
-            data,
-            listener,
-        })
+        let api = Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping });
+        Ok(Self { api, data, listener, lock })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -99,7 +110,7 @@ impl Daemon {
 
     /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
-        let Self { api, data, listener } = self;
+        let Self { api, data, listener, lock: _lock } = self;
         let (health, routes) = services::routes(&api).await?;
         let server = Server::builder()
             .http2_keepalive_interval(Some(PING_INTERVAL))
@@ -113,9 +124,10 @@ impl Daemon {
             tokio::select! {
                 () = stop => {}
                 () = api.stopping.cancelled() => {}
+                () = health::follow(&api, &health) => {}
                 () = activity::idle(&api) => tracing::info!("nobody has needed the daemon for a while"),
             }
-            health.set_service_status("", tonic_health::ServingStatus::NotServing).await;
+            health::set(&health, false).await;
             api.stopping.cancel();
             tokio::time::sleep(DRAIN).await;
         };

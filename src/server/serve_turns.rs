@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use tonic::Streaming;
@@ -23,9 +24,30 @@ use crate::proto::{Reason, ServeTurnsRequest, ServeTurnsResponse};
 pub struct Sessions(Mutex<HashMap<u64, usize>>);
 
 impl Sessions {
-    fn contains(&self, session: u64) -> bool {
-        self.0.lock().contains_key(&session)
+    fn open(&self, goal: &Goal, session: u64) {
+        let mut sessions = self.0.lock();
+        *sessions.entry(session).or_default() += 1;
+        goal.note(&note_key(session), Some(Bytes::new()));
     }
+
+    fn close(&self, goal: &Goal, session: u64) {
+        if let Entry::Occupied(mut streams) = self.0.lock().entry(session) {
+            *streams.get_mut() -= 1;
+            if *streams.get() == 0 {
+                streams.remove();
+                goal.note(&note_key(session), None);
+            }
+        }
+    }
+
+    /// Here or on another daemon. In doubt it is, so that its turn is not taken from it.
+    fn is_open(&self, goal: &Goal, session: u64) -> bool {
+        self.0.lock().contains_key(&session) || goal.notes(&note_key(session)).is_none_or(|notes| !notes.is_empty())
+    }
+}
+
+fn note_key(session: u64) -> String {
+    format!("session/{session:016x}")
 }
 
 /// A session, for as long as its stream is open.
@@ -37,12 +59,7 @@ struct Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        if let Entry::Occupied(mut streams) = self.sessions.0.lock().entry(self.session.id) {
-            *streams.get_mut() -= 1;
-            if *streams.get() == 0 {
-                streams.remove();
-            }
-        }
+        self.sessions.close(&self.goal, self.session.id);
         // Another process may be waiting to adopt this one's turn.
         self.goal.changed();
     }
@@ -80,13 +97,13 @@ async fn serve(
         Ok((session.registered(state, &caller)?, Arc::new(session), api.directories.board(&open.goal, state)))
     };
     let (agent, session, board) = goal.read(&caller, admit).await?;
-    *api.sessions.0.lock().entry(session.id).or_default() += 1;
+    api.sessions.open(&goal, session.id);
     let seat = Seat { sessions: api.sessions.clone(), session, goal };
 
     let (mut told, mut post): (Option<Gist>, Option<Post>) = (None, None);
     loop {
         outbox.bearer.check().await?;
-        let connected = |session| seat.sessions.contains(session);
+        let connected = |session| seat.sessions.is_open(&seat.goal, session);
         let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
         let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
         if let Some(state) = provider::serving_state(&step.response) {
@@ -95,7 +112,7 @@ async fn serve(
         }
         // Woken for work that a peer took first, the host has nothing new to hear.
         if step.waiting.is_none() || step.waiting != told {
-            outbox.send(step.response).await?;
+            outbox.answer(step.response).await;
         }
         if is_last {
             break;
@@ -120,7 +137,10 @@ impl Seat {
     async fn wait(&self, waiting: Option<Gist>) -> Result<(), Refusal> {
         let Some(gist) = waiting else { return std::future::pending().await };
         let (sessions, session, same_session) = (self.sessions.clone(), self.session.clone(), self.session.clone());
-        let has_work = move |state: &_, now| session.has_work(state, now, &|session| sessions.contains(session));
+        // The goal keeps this test, which must not keep the goal.
+        let goal = Arc::downgrade(&self.goal);
+        let connected = move |session| goal.upgrade().is_none_or(|goal| sessions.is_open(&goal, session));
+        let has_work = move |state: &_, now| session.has_work(state, now, &connected);
         tokio::select! {
             woken = self.goal.when(Pace::Prompt, has_work) => woken,
             woken = self.goal.when(Pace::Lazy, move |state, now| same_session.gist(state, now) != gist) => woken,

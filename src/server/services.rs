@@ -29,8 +29,9 @@ macro_rules! services {
             }
         )*})*
 
-        async fn rota_routes(service: Service, health: &HealthReporter) -> Routes {
-            $(health.set_serving::<$module::$server<Service>>().await;)*
+        pub const NAMES: &[&str] = &[$($module::SERVICE_NAME,)*];
+
+        fn rota_routes(service: Service) -> Routes {
             Routes::default()
                 $(.add_service($module::$server::new(service.clone()).max_decoding_message_size(MAX_REQUEST_BYTES)))*
         }
@@ -151,7 +152,8 @@ pub async fn routes(api: &Arc<Api>) -> Result<(HealthReporter, Routes)> {
             .register_encoded_file_descriptor_set(DOCUMENTED_DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let routes = rota_routes(Service(api.clone()), &health).await.add_service(health_service);
+    super::health::set(&health, true).await;
+    let routes = rota_routes(Service(api.clone())).add_service(health_service);
     let routes = routes.add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
     Ok((health, routes.prepare()))
 }

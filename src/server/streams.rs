@@ -27,8 +27,13 @@ impl<T> Outbox<T> {
     /// Waits until the reader has room. A reader that has gone ends the task from outside.
     pub async fn send(&mut self, message: T) -> Result<(), Refusal> {
         self.bearer.check().await?;
-        self.sender.send(Ok(message)).await.ok();
+        self.answer(message).await;
         Ok(())
+    }
+
+    /// For the answer to a request whose token was checked when it came.
+    pub async fn answer(&mut self, message: T) {
+        self.sender.send(Ok(message)).await.ok();
     }
 }
 

@@ -1,10 +1,16 @@
 //! Durable storage. A store keeps opaque records and a log for each goal, and knows no rule.
 
 pub mod embedded;
+#[cfg(test)]
+mod oracle;
+pub mod postgres;
+mod sharing;
 
 use bytes::Bytes;
 
 pub use self::embedded::EmbeddedStore;
+pub use self::postgres::PostgresStore;
+pub use self::sharing::{Beat, Changes, News, Sharing};
 
 /// Where a record lives after a write.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +60,8 @@ pub struct StoreError(pub String);
 pub trait Store: Send + Sync + 'static {
     /// Makes a group of commits durable, in order. Called by one thread at a time.
     ///
-    /// Returns the goals that were not at the expected position; none of their commits is kept.
+    /// Returns the goals that were not at the expected position, or that another daemon has [booked](Sharing::book).
+    /// None of their commits is kept.
     fn commit(&self, group: Vec<Commit>) -> Result<Vec<String>, StoreError>;
 
     /// Every goal that has a commit.
@@ -76,6 +83,11 @@ pub trait Store: Send + Sync + 'static {
 
     /// Up to `limit` non-empty entries above position `after`, in order, each with its position.
     fn log(&self, goal: &str, after: u64, limit: usize) -> Result<Vec<(u64, Bytes)>, StoreError>;
+
+    /// `None` if this daemon has the store to itself.
+    fn sharing(&self) -> Option<&dyn Sharing> {
+        None
+    }
 
     /// Finishes background work, so that the next start has nothing to replay. No call may follow.
     fn close(&self) -> Result<(), StoreError>;

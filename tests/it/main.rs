@@ -7,5 +7,6 @@ mod cli_plans;
 mod cli_suggestions;
 mod cli_turns;
 mod cli_usage;
+mod conformance;
 mod host;
 mod peers;

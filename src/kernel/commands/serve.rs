@@ -24,7 +24,7 @@ pub struct Session {
     pub id: u64,
 }
 
-/// Whether a session's stream is open on this daemon.
+/// Whether a session's stream is open, on any daemon.
 pub type Connected<'a> = &'a dyn Fn(u64) -> bool;
 
 /// All that a waiting host is told about again when it changes. It holds no text, so it is cheap to compare.

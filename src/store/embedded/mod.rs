@@ -37,7 +37,7 @@ use tracing::{error, info};
 use self::appender::Appender;
 pub use self::error::Error as OpenError;
 use self::error::{At, Error};
-use self::files::Lock;
+pub use self::files::Lock;
 use self::frame::Frame;
 use self::journal::Journal;
 use self::recovery::Recovered;

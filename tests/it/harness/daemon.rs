@@ -1,18 +1,35 @@
 use std::ops::Deref;
 
-use super::{Process, Run, Sandbox, Signal, wait_until};
+use super::{Postgres, Process, Run, Sandbox, Signal, wait_until};
 
 /// `rota serve` on a free port. It has all the methods of its `Sandbox`.
 pub struct Daemon {
     // Declared first, so that it is killed before its directory is removed.
     pub process: Process,
     sandbox: Sandbox,
+    flags: String,
+    own_database: Option<Postgres>,
 }
 
 impl Daemon {
+    /// With `ROTA_TEST_POSTGRES` set, on a database of its own.
     pub fn start() -> Self {
+        if std::env::var_os("ROTA_TEST_POSTGRES").is_none() {
+            return Self::with_flags("--listen 127.0.0.1:0");
+        }
+        let database = Postgres::start();
+        let daemon = Self::on(&database);
+        Self { own_database: Some(database), ..daemon }
+    }
+
+    /// It comes back on the same port after a restart.
+    pub fn on(database: &Postgres) -> Self {
+        Self::with_flags(&format!("--listen 127.0.0.1:{} --store {}", super::postgres::lasting_port(), database.url()))
+    }
+
+    pub fn with_flags(flags: &str) -> Self {
         let sandbox = Sandbox::new();
-        Self { process: serve(&sandbox), sandbox }
+        Self { process: serve(&sandbox, flags), sandbox, flags: flags.to_owned(), own_database: None }
     }
 
     #[track_caller]
@@ -50,7 +67,7 @@ impl Daemon {
     /// Kills it if it still runs, and starts another on the same directory and a new port.
     pub fn restart(&mut self) {
         self.kill();
-        self.process = serve(&self.sandbox);
+        self.process = serve(&self.sandbox, &self.flags);
     }
 }
 
@@ -62,10 +79,10 @@ impl Deref for Daemon {
     }
 }
 
-fn serve(sandbox: &Sandbox) -> Process {
+fn serve(sandbox: &Sandbox, flags: &str) -> Process {
     // A killed daemon leaves its address behind, which would pass for the new one's.
     let _ = sandbox.data().clear_address();
-    let mut process = sandbox.spawn("serve --listen 127.0.0.1:0");
+    let mut process = sandbox.spawn(&format!("serve {flags}"));
     wait_until(|| {
         assert!(process.exited().is_none(), "the daemon did not start:\n{}", process.stderr());
         sandbox.data().address().is_ok()

@@ -2,13 +2,16 @@
 #![allow(dead_code, reason = "a toolbox: each test module uses a part")]
 
 mod daemon;
+pub mod postgres;
 mod process;
 mod sandbox;
 
 use std::time::{Duration, Instant};
 
 #[allow(unused_imports)]
-pub use {daemon::Daemon, process::Process, process::Run, rustix::process::Signal, sandbox::Sandbox};
+pub use {
+    daemon::Daemon, postgres::Postgres, process::Process, process::Run, rustix::process::Signal, sandbox::Sandbox,
+};
 
 /// Long enough for a loaded machine. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);

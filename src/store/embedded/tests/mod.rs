@@ -1,7 +1,6 @@
 mod heads;
 mod journal;
 mod model;
-mod oracle;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::oracle::Oracle;
 use super::*;
+use crate::store::oracle::Oracle;
 
 /// Small enough that segments roll, batches flush and the writer is held back all the time.
 const CRAMPED: Limits = Limits { segment_bytes: 100_000, batch_bytes: 60_000, batch_age: Duration::from_millis(20) };

@@ -1,8 +1,11 @@
 //! The simplest thing that does what a store does for one goal, and random work for it.
 
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
 use fastrand::Rng;
 
-use super::*;
+use super::{Commit, Snapshot, Store, Value, Write};
 
 #[derive(Clone, Default)]
 pub struct Oracle {
@@ -65,7 +68,7 @@ impl Oracle {
     }
 
     /// Compares each kind of read.
-    pub fn check(&self, store: &EmbeddedStore, goal: &str, rng: &mut Rng) {
+    pub fn check(&self, store: &dyn Store, goal: &str, rng: &mut Rng) {
         self.check_snapshot(store.open_records(goal).unwrap());
 
         let keys: Vec<_> = (0..rng.usize(..100)).map(|_| random_key(rng)).collect();

@@ -1,0 +1,30 @@
+//! gRPC health, which tells a load balancer to send calls elsewhere.
+
+use std::time::Duration;
+
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+use super::{Api, services};
+
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+/// For the daemon as a whole, and for each service.
+pub async fn set(health: &HealthReporter, is_serving: bool) {
+    let status = if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing };
+    for name in [""].iter().chain(services::NAMES) {
+        health.set_service_status(name, status).await;
+    }
+}
+
+/// Reports not serving while the store is lost. It never returns.
+pub async fn follow(api: &Api, health: &HealthReporter) {
+    let mut is_serving = true;
+    loop {
+        tokio::time::sleep(LOOK_EVERY).await;
+        if api.engine.is_serving() != is_serving {
+            is_serving = !is_serving;
+            set(health, is_serving).await;
+        }
+    }
+}
