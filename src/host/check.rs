@@ -35,6 +35,15 @@ pub async fn attest(
     Ok(Attestation { check: receipt, anchors: hashing.await.unwrap_or_default(), ..Attestation::default() })
 }
 
+/// Runs every one of a goal's acceptance checks, also after one has failed.
+pub async fn audit(site: &mut Site, checks: &[Check], timeout: Option<Duration>) -> Result<Attestation, Interrupted> {
+    let mut attestation = Attestation::default();
+    for check in checks {
+        attestation.checks.push(run(site, check, timeout).await?);
+    }
+    Ok(attestation)
+}
+
 pub(super) fn job(check: &Check, timeout: Option<Duration>) -> Job {
     Job::shell(&check.command, timeout.unwrap_or(DEFAULT_TIMEOUT).into())
 }

@@ -62,7 +62,7 @@ impl Work<'_> {
         let written = result::read(&result_file);
         self.add_usage(result::usage(written.as_ref()));
         let finished = finished?;
-        let result = result::conclude(written, &finished, is_poll.then_some(&self.contract.last_hash));
+        let result = result::conclude(written, &finished, &self.contract);
         if result.kind() == ResultKind::Failed {
             self.site.log.note(&result.summary);
             self.failure_output = finished.output.tail(SHOWN_OUTPUT_CHARACTERS);

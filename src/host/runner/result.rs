@@ -59,18 +59,22 @@ fn chargeable(usage: Usage) -> Usage {
     Usage { cost_usd: if usage.cost_usd.is_finite() { usage.cost_usd.max(0.0) } else { 0.0 }, ..usage }
 }
 
-/// A written kind outranks the exit code, but not a timeout or a signal. For a poll, pass the last result hash.
-pub(super) fn conclude(written: Option<TurnResult>, finished: &Finished, last_hash: Option<&str>) -> TurnResult {
+/// A written kind outranks the exit code, but not a timeout or a signal. With none, exit 0 claims what was asked for.
+pub(super) fn conclude(written: Option<TurnResult>, finished: &Finished, contract: &Contract) -> TurnResult {
     let mut result = written.unwrap_or_default();
     let ending = format!("the command {}", finished.ending);
-    match (finished.ending.code(), result.kind(), last_hash) {
+    match (finished.ending.code(), result.kind(), contract.action()) {
         (None, _, _) => return failed(&ending, result.usage),
         (Some(0), ResultKind::Unspecified, _) if result.provider_fault.is_some() => result.set_kind(ResultKind::Failed),
-        (Some(0), ResultKind::Unspecified, Some(last_hash)) => {
+        (Some(0), ResultKind::Unspecified, Action::Poll) => {
             result.set_kind(ResultKind::Observed);
-            result.observation = result.observation.or(observed("command", finished, last_hash).observation);
+            result.observation = result.observation.or(observed("command", finished, &contract.last_hash).observation);
         }
-        (Some(0), ResultKind::Unspecified, None) => {
+        (Some(0), ResultKind::Unspecified, Action::Replan) => result.set_kind(ResultKind::Replanned),
+        (Some(0), ResultKind::Unspecified, _) if !contract.obligation.is_empty() => {
+            result.set_kind(ResultKind::Answered)
+        }
+        (Some(0), ResultKind::Unspecified, _) => {
             result.set_kind(ResultKind::Completed);
             if result.evidence.is_empty() {
                 let kind = EvidenceKind::Output.into();
@@ -94,6 +98,13 @@ pub(super) fn observed(subject: &str, finished: &Finished, last_hash: &str) -> T
     let material = !last_hash.is_empty() && result_hash != last_hash;
     let observation = Some(Observation { result_hash, material });
     TurnResult { kind: ResultKind::Observed.into(), summary, observation, ..TurnResult::default() }
+}
+
+/// A check that fails is an audit's finding, not its failure.
+pub(super) fn audited(receipts: &[CheckReceipt]) -> TurnResult {
+    let passed = receipts.iter().filter(|receipt| receipt.passed).count();
+    let summary = format!("acceptance checks passed: {passed} of {}", receipts.len());
+    TurnResult { kind: ResultKind::Answered.into(), summary, ..TurnResult::default() }
 }
 
 pub(super) fn refused(refusal: &Refusal, usage: Option<Usage>) -> TurnResult {

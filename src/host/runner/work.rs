@@ -1,4 +1,4 @@
-//! What a turn runs, in order: readbacks of interrupted effects, the command or a poll, and the check.
+//! What a turn runs, in order: readbacks of interrupted effects, the command, a poll or an audit, and the check.
 
 use tokio::sync::watch;
 
@@ -55,6 +55,10 @@ impl<'a> Work<'a> {
         let check = self.contract.check.clone();
         if let (Action::Poll, Some(check)) = (self.contract.action(), &check) {
             return Ok((self.poll(check).await?, Attestation::default()));
+        }
+        if self.contract.action() == Action::Audit {
+            let audited = check::audit(&mut self.site, &self.contract.checks, self.contract.check_timeout).await;
+            return audited.map(|seen| (result::audited(&seen.checks), seen)).map_err(|cause| self.halt(cause));
         }
         let head_before = check::git_head(&self.site.dir).await;
         let result = match &self.contract.recorded {
