@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{io, iter};
 
+use bytes::Bytes;
 use prost::Message;
 use tokio::sync::Mutex;
 use tokio_stream::Stream;
@@ -15,9 +16,9 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Status, Streaming};
 use tonic_prost::ProstCodec;
 
-use super::{Error, Unary};
+use super::Error;
 use crate::data_dir::DataDir;
-use crate::proto::Reason;
+use crate::proto::{RawCodec, Reason, Unary};
 
 /// How soon a daemon is given up on. While a call is open, pings find one that has gone silent without closing.
 #[derive(Clone, Copy)]
@@ -146,9 +147,12 @@ impl Connection {
         Err(Error::new(Reason::Unavailable, message))
     }
 
-    pub async fn unary<R: Unary>(&self, request: R) -> Result<R::Response, Error> {
-        let path = PathAndQuery::from_static(R::PATH);
-        let response = self.ready().await?.unary(self.signed(request), path, ProstCodec::default()).await;
+    pub async fn call<R: Unary>(&self, request: &R) -> Result<R::Response, Error> {
+        decode(self.unary(R::PATH, request.encode_to_vec().into()).await?)
+    }
+
+    pub async fn unary(&self, path: &'static str, request: Bytes) -> Result<Bytes, Error> {
+        let response = self.ready().await?.unary(self.signed(request), PathAndQuery::from_static(path), RawCodec).await;
         Ok(response.map_err(|status| self.error(status))?.into_inner())
     }
 
@@ -188,4 +192,8 @@ impl Connection {
         }
         error
     }
+}
+
+pub(super) fn decode<M: Message + Default>(response: Bytes) -> Result<M, Error> {
+    M::decode(response).map_err(|error| Error::new(Reason::Unspecified, format!("the reply cannot be read: {error}")))
 }

@@ -65,7 +65,7 @@ impl Client {
             let connection = self.connect(&mut retry).await?;
             // The daemon starts the TTL later than this, so the proof ends before the lease does.
             let sent = Uptime::now();
-            match connection.unary(request.clone()).await {
+            match connection.call(&request).await {
                 Ok(response) => {
                     let ttl = Duration::from(response.lease.and_then(|lease| lease.ttl).unwrap_or_default());
                     report.send_replace(Proof::Until(Uptime(sent.0 + ttl)));

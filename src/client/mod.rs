@@ -20,13 +20,16 @@ mod watch;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
+
+pub use crate::proto::Unary;
 pub use connection::Target;
 use connection::{Connection, Dialer};
 pub use error::Error;
 pub use lease::{LeaseKeeper, Proof, Uptime};
 pub use presence::{OutputSource, Provider};
 use retry::Retry;
-pub use rpc::{Paged, Unary, Watched};
+pub use rpc::{Paged, Watched};
 pub use turns::TurnStream;
 pub use watch::Watcher;
 
@@ -63,18 +66,21 @@ impl Client {
 
     /// Makes any unary call. A mutation with no operation id is given one, so that a retry cannot run it twice.
     pub async fn call<R: Unary>(&self, mut request: R) -> Result<R::Response, Error> {
-        let bytes = request.encoded_len();
-        if bytes > MAX_REQUEST_BYTES {
-            let message = format!("the request has {bytes} bytes, and the limit is {MAX_REQUEST_BYTES}");
-            return Err(Error::new(Reason::LimitExceeded, message));
-        }
-        if let Some(id) = request.required_operation_id().filter(|id| id.is_empty()) {
+        if let Some(id) = request.operation_id_mut().filter(|id| id.is_empty()) {
             *id = uuid::Uuid::now_v7().to_string();
+        }
+        connection::decode(self.call_raw(R::PATH, request.encode_to_vec().into()).await?)
+    }
+
+    async fn call_raw(&self, path: &'static str, request: Bytes) -> Result<Bytes, Error> {
+        if request.len() > MAX_REQUEST_BYTES {
+            let message = format!("the request has {} bytes, and the limit is {MAX_REQUEST_BYTES}", request.len());
+            return Err(Error::new(Reason::LimitExceeded, message));
         }
         let mut retry = Retry::new(self.patience);
         loop {
             let connection = self.connect(&mut retry).await?;
-            match connection.unary(request.clone()).await {
+            match connection.unary(path, request.clone()).await {
                 Ok(response) => return Ok(response),
                 Err(error) => retry.pause(error).await?,
             }

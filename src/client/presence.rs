@@ -9,8 +9,8 @@ use tokio::time::{sleep, timeout};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::rpc::REPORT_PRESENCE_PATH;
 use super::{Client, Connection, Error, Retry};
+use crate::proto::Rpc;
 use crate::proto::report_presence_request::{Open, Output, Report, Request};
 use crate::proto::{PresenceState, Reason, ReportPresenceRequest, ReportPresenceResponse};
 
@@ -95,7 +95,8 @@ impl Reporter {
         let outgoing = tokio_stream::once(Request::Open(open))
             .chain(ReceiverStream::new(queue))
             .map(|request| ReportPresenceRequest { request: Some(request) });
-        let mut responses = connection.stream::<_, ReportPresenceResponse>(REPORT_PRESENCE_PATH, outgoing).await?;
+        let mut responses =
+            connection.stream::<_, ReportPresenceResponse>(ReportPresenceRequest::PATH, outgoing).await?;
         let mut heartbeat = std::pin::pin!(sleep(HEARTBEAT));
         loop {
             let read = tokio::select! {

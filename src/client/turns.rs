@@ -7,8 +7,8 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Streaming;
 
-use super::rpc::SERVE_TURNS_PATH;
 use super::{Client, Connection, Error, Retry};
+use crate::proto::Rpc;
 use crate::proto::serve_turns_request::{Next, Open, Request, Settle};
 use crate::proto::{Contract, ServeTurnsRequest, ServeTurnsResponse};
 
@@ -134,7 +134,7 @@ impl Link {
         let outgoing = tokio_stream::once(Request::Open(open))
             .chain(ReceiverStream::new(queue))
             .map(|request| ServeTurnsRequest { request: Some(request) });
-        let responses = connection.stream(SERVE_TURNS_PATH, outgoing).await?;
+        let responses = connection.stream(ServeTurnsRequest::PATH, outgoing).await?;
         Ok(Self { connection, requests, responses })
     }
 }

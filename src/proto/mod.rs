@@ -1,14 +1,14 @@
 //! The one data model: the generated messages, and the few helpers that every layer needs on them.
 
 pub mod json;
-mod mutation;
 mod names;
 mod output;
+mod rpc;
 mod time;
 
 pub use generated::*;
-pub use mutation::Mutation;
 pub use names::ShortName;
+pub use rpc::{Mutation, RawCodec, Rpc, SERVICES, Unary};
 pub use time::{Duration, Timestamp};
 
 #[allow(clippy::large_enum_variant)]

@@ -10,7 +10,7 @@ use tonic::codegen::{BoxFuture, Service, http};
 use tonic::service::Routes;
 use uuid::Uuid;
 
-use super::Api;
+use super::{Api, services};
 use crate::data_dir::DataDir;
 use crate::engine::{Engine, Goal, Pace};
 use crate::kernel::{Caller, Refusal, token};
@@ -33,11 +33,6 @@ impl Bearer {
         let (hash, checked_at) = (token::hash(secret), tokens.changes());
         let caller = tokens.read(&Caller::daemon(), |asking| token::authenticate(asking.state, &hash)).await?;
         Ok(Self { caller, secret: secret.into(), hash, tokens: tokens.clone(), checked_at })
-    }
-
-    pub fn of<T>(request: tonic::Request<T>) -> Result<(Self, T), Refusal> {
-        let (_, mut extensions, message) = request.into_parts();
-        Ok((extensions.remove().ok_or_else(no_token)?, message))
     }
 
     /// A stream asks before each message. Unless some token has changed, it costs only the refresh.
@@ -81,21 +76,23 @@ impl Service<http::Request<Body>> for Authenticate {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, mut request: http::Request<Body>) -> Self::Future {
+    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
         let Self { api, mut inner } = self.clone();
         Box::pin(async move {
-            if !request.uri().path().starts_with("/grpc.health.v1.Health/") {
-                let bearer = match secret(request.headers()) {
-                    Some(secret) => Bearer::authenticate(api.engine.tokens(), secret).await,
-                    None => Err(no_token()),
-                };
-                match bearer {
-                    Ok(bearer) => request.extensions_mut().insert(bearer),
-                    Err(refusal) => return Ok(Status::from(refusal).into_http()),
-                };
-                api.activity.note_call();
+            if request.uri().path().starts_with("/grpc.health.v1.Health/") {
+                return inner.call(request).await;
             }
-            inner.call(request).await
+            let bearer = match secret(request.headers()) {
+                Some(secret) => Bearer::authenticate(api.engine.tokens(), secret).await,
+                None => Err(no_token()),
+            };
+            Ok(match bearer {
+                Ok(bearer) => {
+                    api.activity.note_call();
+                    services::serve(&api, &bearer, request, &mut inner).await
+                }
+                Err(refusal) => Status::from(refusal).into_http(),
+            })
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Unary calls on goals. Nearly all are a kernel command or query as they stand.
+//! The unary calls on goals that take more than one kernel command or query.
 
 use uuid::Uuid;
 
@@ -10,15 +10,6 @@ use crate::proto::*;
 type Answer<T> = Result<T, Refusal>;
 
 impl Api {
-    pub async fn command<C: Command>(&self, Bearer { caller, .. }: Bearer, command: C) -> Answer<C::Response> {
-        caller.check(C::ACCESS, command.goal())?;
-        self.engine.goal(command.goal()).run(&caller, |tx| command.execute(tx)).await
-    }
-
-    pub async fn query<Q: Query>(&self, bearer: Bearer, query: Q) -> Answer<Q::Response> {
-        self.ask(&bearer, &query).await
-    }
-
     pub async fn ask<Q: Query>(&self, Bearer { caller, .. }: &Bearer, query: &Q) -> Answer<Q::Response> {
         caller.check(Q::ACCESS, query.goal())?;
         self.engine.goal(query.goal()).read(caller, |asking| query.answer(asking)).await
@@ -28,10 +19,9 @@ impl Api {
         // Zero stands for "any" in a fence.
         let command = ApplyPlan { request, incarnation: Uuid::new_v4().as_u64_pair().1 | 1 };
         bearer.caller.check(ApplyPlan::ACCESS, command.goal())?;
-        if command.may_create() {
-            self.engine.goal_to_create(command.goal());
-        }
-        self.command(bearer, command).await
+        let name = command.goal();
+        let goal = if command.may_create() { self.engine.goal_to_create(name) } else { self.engine.goal(name) };
+        goal.run(&bearer.caller, |tx| command.execute(tx)).await
     }
 
     pub async fn list_goals(

@@ -5,14 +5,15 @@ use std::time::Duration;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use super::{Api, services};
+use super::Api;
+use crate::proto::SERVICES;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// For the daemon as a whole, and for each service.
 pub async fn set(health: &HealthReporter, is_serving: bool) {
     let status = if is_serving { ServingStatus::Serving } else { ServingStatus::NotServing };
-    for name in [""].iter().chain(services::NAMES) {
+    for name in [""].iter().chain(SERVICES) {
         health.set_service_status(name, status).await;
     }
 }

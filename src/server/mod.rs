@@ -10,6 +10,7 @@ mod serve_turns;
 mod services;
 mod status;
 mod streams;
+mod unary;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -111,7 +112,7 @@ impl Daemon {
     /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
         let Self { api, data, listener, lock: _lock } = self;
-        let (health, routes) = services::routes(&api).await?;
+        let (health, routes) = services::standard().await?;
         let server = Server::builder()
             .http2_keepalive_interval(Some(PING_INTERVAL))
             .http2_keepalive_timeout(Some(Duration::from(SILENCE) - PING_INTERVAL))

@@ -39,8 +39,8 @@ fn mutate<R: Command + Mutation>(
     tx: &mut Tx,
     request: &R,
     identity: &R,
-    decide: impl FnOnce(&mut Tx) -> Decided<Ran<<R as Mutation>::Response>>,
-) -> Decided<<R as Mutation>::Response> {
+    decide: impl FnOnce(&mut Tx) -> Decided<Ran<<R as Rpc>::Response>>,
+) -> Decided<<R as Rpc>::Response> {
     // The owner's receipts outlive the goal, so that a deletion can be retried.
     if !tx.caller.is_owner() {
         tx.caller.check_current(tx, request.goal())?;

@@ -1,0 +1,114 @@
+//! Every unary RPC, from its request's bytes to its response's.
+//!
+//! Working on bytes lets all of them share one copy of the transport's and the engine's generic code, which would
+//! otherwise be a third of the build.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use prost::Message;
+use tonic::codegen::BoxFuture;
+
+use super::Api;
+use super::auth::Bearer;
+use crate::kernel::{Access, Command, Decided, Query, Refusal, Tx};
+use crate::proto::*;
+
+pub type Handler = fn(Arc<Api>, Bearer, Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>;
+
+macro_rules! handlers {
+    (commands { $($command:ident)* } queries { $($query:ident)* } others { $($other:ident = $method:ident)* }) => {
+        pub fn handler(path: &str) -> Option<Handler> {
+            Some(match path {
+                $($command::PATH => command::<$command>,)*
+                $($query::PATH => query::<$query>,)*
+                $($other::PATH => |api, bearer, bytes| {
+                    let request: $other = decode(bytes)?;
+                    Ok(Box::pin(async move { api.$method(bearer, request).await.map(encode) }))
+                },)*
+                _ => return None,
+            })
+        }
+    };
+}
+
+handlers! {
+    commands {
+        UpdateGoalRequest DeleteGoalRequest AddAgentRequest RemoveAgentRequest
+        AddTodosRequest EditTodoRequest ClaimTodoRequest CompleteTodoRequest ChangeTodoRequest RollBackTodoRequest
+        AnswerGateRequest ObserveMonitorRequest RaiseSignalRequest CheckSourcesRequest RefuteSourceRequest
+        AcquireLeaseRequest RenewLeaseRequest ReleaseLeaseRequest TransferLeaseRequest RevokeLeaseRequest
+        BeginTurnRequest RecordResultRequest ResumeTurnRequest SettleTurnRequest PrepareEffectRequest
+        ResolveEffectRequest
+        AcknowledgeHintRequest FailHintRequest ClaimNoticeRequest
+        SendRequestRequest ReadRequestRequest AnswerRequestRequest ReviseRequestRequest CancelRequestRequest
+        SetVisionRequest ProposeDreamRequest AnswerDreamRequest VerifyAcceptanceRequest DismissObligationRequest
+        FreezeIntentRequest ProposeAmendmentRequest VerifyAmendmentRequest ReserveAmendmentRequest
+        CommitAmendmentRequest AbortAmendmentRequest AdoptIntentRequest BindSessionRequest
+    }
+    queries {
+        GetStatusRequest ListAgentsRequest
+        GetTodoRequest
+        ListLeasesRequest
+        DecideRequest GetTurnRequest GetEffectRequest
+        GetHintRequest
+        GetRequestRequest ListRequestsRequest
+        GetVisionRequest ReadEvidenceRequest GetRouteRequest
+        GetAlignmentRequest GetAmendmentRequest ListAmendmentsRequest ResolveSessionRequest
+    }
+    others {
+        ApplyPlanRequest = apply_plan
+        ListGoalsRequest = list_goals
+        ReadLogRequest = read_log
+        ListTodosRequest = list_todos
+        ListPeersRequest = list_peers
+        WaitForPeerRequest = wait_for_peer
+        TailPeerRequest = tail_peer
+        ListAttentionRequest = list_attention
+        GetDaemonRequest = get_daemon
+        StopDaemonRequest = stop_daemon
+        IssueTokenRequest = issue_token
+        RevokeTokenRequest = revoke_token
+        ListTokensRequest = list_tokens
+    }
+}
+
+fn decode<R: Message + Default>(bytes: Bytes) -> Result<R, Refusal> {
+    R::decode(bytes).map_err(|error| Refusal::new(Reason::Invalid, error.to_string()))
+}
+
+fn encode(response: impl Message) -> Bytes {
+    response.encode_to_vec().into()
+}
+
+fn command<C>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>
+where
+    C: Command<Response: Message> + Message + Default,
+{
+    let command: C = decode(bytes)?;
+    let goal = command.goal().to_owned();
+    on_goal(&api, bearer, C::ACCESS, &goal, Box::new(move |tx| command.execute(tx).map(encode)))
+}
+
+fn query<Q>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>
+where
+    Q: Query<Response: Message> + Message + Default,
+{
+    let query: Q = decode(bytes)?;
+    let goal = query.goal().to_owned();
+    on_goal(&api, bearer, Q::ACCESS, &goal, Box::new(move |tx| query.answer(tx.asking()).map(encode)))
+}
+
+type Decide = Box<dyn FnMut(&mut Tx) -> Decided<Bytes> + Send>;
+
+fn on_goal(
+    api: &Api,
+    Bearer { caller, .. }: Bearer,
+    access: Access,
+    goal: &str,
+    decide: Decide,
+) -> Result<BoxFuture<Bytes, Refusal>, Refusal> {
+    caller.check(access, goal)?;
+    let goal = api.engine.goal(goal);
+    Ok(Box::pin(async move { goal.run(&caller, decide).await }))
+}
