@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::todo::check_unclaimed;
-use super::{Refusal, State, effect, lease, source, write_scope};
+use super::{Refusal, State, effect, lease, source};
 use crate::proto::{Lease, Reason, Standing, Todo};
 
 /// An agent, with what its host can do.
@@ -71,11 +71,7 @@ impl Seeker<'_> {
 
 /// A live lease on other work whose write scopes overlap this todo's.
 fn rival_writer<'s>(state: &'s State, todo: &Todo) -> Option<&'s Arc<Lease>> {
-    if todo.writes.is_empty() {
-        return None;
-    }
-    let overlaps = |theirs: &String| todo.writes.iter().any(|ours| write_scope::overlap(ours, theirs));
-    state.index.writers.values().find(|lease| lease.writes.iter().any(overlaps))
+    todo.writes.iter().find_map(|scope| state.index.writers.overlapping(scope))
 }
 
 /// Why a todo stands as it does, as the rest of a sentence that begins with its id.

@@ -1,5 +1,7 @@
 //! Write scopes: relative paths or globs, each covering all that is below it.
 
+use super::Id;
+
 const GLOB: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
 pub fn problem(scope: &str) -> Option<&'static str> {
@@ -18,6 +20,16 @@ pub fn problem(scope: &str) -> Option<&'static str> {
 
 fn parts(scope: &str) -> impl Iterator<Item = &str> {
     scope.split('/').filter(|part| !matches!(*part, "" | "."))
+}
+
+/// The parts before the first glob, in lower case and each between slashes: `/src/a/` for `src/A/*.rs`.
+pub fn fixed_start(scope: &str) -> Id {
+    let mut start = Id::const_new("/");
+    for part in parts(scope).take_while(|part| !part.contains(GLOB)) {
+        start.push_str(&Id::from_str_to_lowercase(part));
+        start.push('/');
+    }
+    start
 }
 
 /// Errs towards yes. Letter case is ignored, as some file systems do.
@@ -88,6 +100,8 @@ mod tests {
         for (pairs, expected) in [(&overlapping[..], true), (&apart[..], false)] {
             for (a, b) in pairs {
                 assert_eq!((overlap(a, b), overlap(b, a)), (expected, expected), "{a} and {b}");
+                let (a, b) = (fixed_start(a), fixed_start(b));
+                assert!(!expected || a.starts_with(b.as_str()) || b.starts_with(a.as_str()), "the index would miss it");
             }
         }
     }

@@ -5,6 +5,7 @@ mod holdings;
 mod pairs;
 mod queue;
 mod standing;
+mod writers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use self::gates::Gates;
 use self::holdings::Holdings;
 use self::pairs::{Pairs, toggle};
 use self::standing::Standings;
+use self::writers::Writers;
 use super::record::Kind;
 use super::state::Tables;
 use super::{Id, Record, resume};
@@ -68,8 +70,7 @@ pub struct Index {
     pub claims: Holdings,
     pub leased_by_hand: Holdings,
     pub reserved: Tally,
-    /// The leases that have write scopes, by epoch.
-    pub writers: BTreeMap<u64, Arc<Lease>>,
+    pub writers: Writers,
     pub expiries: BTreeSet<(Timestamp, Id)>,
     /// When a todo, an obligation or a proposal next changes by itself.
     pub alarms: BTreeSet<(Timestamp, Kind, Id)>,
@@ -182,9 +183,7 @@ impl Index {
         if lease.turn.is_empty() {
             self.leased_by_hand.set(&lease.agent, lease.work(), present);
         }
-        if !lease.writes.is_empty() {
-            set_entry(&mut self.writers, lease.epoch(), lease, present);
-        }
+        self.writers.set(lease, present);
         affected.push(lease.work().into());
     }
 

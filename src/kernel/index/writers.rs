@@ -1,0 +1,30 @@
+//! The live leases that have write scopes, filed so that a test for overlap looks only at near neighbours.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::set_entry;
+use crate::kernel::{Id, write_scope};
+use crate::proto::Lease;
+
+/// Each lease is under the fixed start of each of its scopes, with its epoch.
+#[derive(Debug, Default, PartialEq)]
+pub struct Writers(BTreeMap<(Id, u64), Arc<Lease>>);
+
+impl Writers {
+    pub fn set(&mut self, lease: &Arc<Lease>, present: bool) {
+        for scope in &lease.writes {
+            set_entry(&mut self.0, (write_scope::fixed_start(scope), lease.epoch()), lease, present);
+        }
+    }
+
+    /// Two scopes can overlap only if one's fixed start begins with the other's.
+    pub fn overlapping(&self, scope: &str) -> Option<&Arc<Lease>> {
+        let start = write_scope::fixed_start(scope);
+        let parents = start.match_indices('/').map(|(slash, _)| &start[..=slash]).filter(|parent| *parent != start);
+        let above = parents.flat_map(|parent| self.0.range((parent.into(), 0)..=(parent.into(), u64::MAX)));
+        let below = self.0.range((start.clone(), 0)..).take_while(|((other, _), _)| other.starts_with(start.as_str()));
+        let mut near = above.chain(below).map(|(_, lease)| lease);
+        near.find(|lease| lease.writes.iter().any(|theirs| write_scope::overlap(scope, theirs)))
+    }
+}
