@@ -1,6 +1,6 @@
 //! The files through which a local client finds the daemon.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -24,8 +24,19 @@ impl DataDir {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.0)
     }
 
-    /// Where the daemon that last started here listens, as `host:port`.
+    /// Where this directory's daemon listens, as `host:port`. It is not found unless that daemon is running: the port of
+    /// one that was killed may belong to another program by now, which must not be sent a token.
     pub fn address(&self) -> io::Result<String> {
+        let file = File::open(self.0.join("address"))?;
+        match file.try_lock_shared() {
+            Ok(()) => Err(io::ErrorKind::NotFound.into()),
+            Err(TryLockError::WouldBlock) => Ok(io::read_to_string(file)?.trim().to_owned()),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// Also that of a daemon that crashed, for starting the next on the same port.
+    pub fn last_address(&self) -> io::Result<String> {
         self.read("address")
     }
 
@@ -33,17 +44,17 @@ impl DataDir {
         self.read("owner.token")
     }
 
-    pub fn set_address(&self, address: &str) -> io::Result<()> {
+    /// The address counts for as long as the returned file is open.
+    pub fn set_address(&self, address: &str) -> io::Result<File> {
         self.replace("address", address)
     }
 
-    /// Once the daemon is gone, its port may belong to another program, which must not be sent the token.
     pub fn clear_address(&self) -> io::Result<()> {
         fs::remove_file(self.0.join("address"))
     }
 
     pub fn set_owner_token(&self, token: &str) -> io::Result<()> {
-        self.replace("owner.token", token)
+        self.replace("owner.token", token).map(drop)
     }
 
     fn read(&self, name: &str) -> io::Result<String> {
@@ -51,11 +62,11 @@ impl DataDir {
     }
 
     /// A temporary file has mode 0600, and the rename keeps readers from seeing half of it.
-    fn replace(&self, name: &str, line: &str) -> io::Result<()> {
+    fn replace(&self, name: &str, line: &str) -> io::Result<File> {
         let mut file = NamedTempFile::new_in(&self.0)?;
         writeln!(file, "{line}")?;
         file.as_file().sync_all()?;
-        file.persist(self.0.join(name))?;
-        Ok(())
+        file.as_file().lock()?;
+        Ok(file.persist(self.0.join(name))?)
     }
 }

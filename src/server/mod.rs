@@ -12,6 +12,7 @@ mod status;
 mod streams;
 mod unary;
 
+use std::fs::File;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -64,6 +65,8 @@ pub struct Daemon {
     api: Arc<Api>,
     data: DataDir,
     listener: TcpListener,
+    /// Local clients trust the address only while this is open.
+    address: File,
     /// Keeps the data directory to this daemon, where no embedded store does.
     lock: Option<Lock>,
 }
@@ -87,8 +90,6 @@ impl Daemon {
         );
         data.create().with_context(|| format!("cannot create {}", data.path().display()))?;
         let (store, recovery, lock) = open_store(&data, store).await?;
-        // A daemon that was killed left its address behind.
-        data.clear_address().ok();
         let listener = match TcpListener::bind(listen).await {
             Ok(listener) => listener,
             Err(error) => {
@@ -99,10 +100,10 @@ impl Daemon {
         };
         let engine = Engine::start(store, clock).await?;
         auth::ensure_owner_token(&engine, &data).await?;
-        data.set_address(&listener.local_addr()?.to_string())?;
+        let address = data.set_address(&listener.local_addr()?.to_string())?;
         let (sessions, directories, activity, stopping) = Default::default();
         let api = Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping });
-        Ok(Self { api, data, listener, lock })
+        Ok(Self { api, data, listener, address, lock })
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -111,7 +112,7 @@ impl Daemon {
 
     /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
-        let Self { api, data, listener, lock: _lock } = self;
+        let Self { api, data, listener, address: _address, lock: _lock } = self;
         let (health, routes) = services::standard().await?;
         let server = Server::builder()
             .http2_keepalive_interval(Some(PING_INTERVAL))

@@ -63,7 +63,7 @@ fn the_owners_token_goes_neither_to_another_address_nor_into_a_turn() {
     let sandbox = Sandbox::new();
     let [own, other] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     sandbox.data().create().unwrap();
-    sandbox.data().set_address(&own.local_addr().unwrap().to_string()).unwrap();
+    let _address = sandbox.data().set_address(&own.local_addr().unwrap().to_string()).unwrap();
     sandbox.data().set_owner_token("secret").unwrap();
 
     sandbox.rota(&format!("status --addr {}", other.local_addr().unwrap())).refused("set ROTA_TOKEN");
@@ -92,4 +92,15 @@ fn inside_a_runners_turn_settling_writes_the_result_file_and_needs_no_daemon() {
         })
     );
     sandbox.rota_with(&turn, "turn settle another --kind progress --summary s").refused("ROTA_TOKEN");
+}
+
+#[test]
+fn no_token_goes_to_a_program_that_took_a_killed_daemons_port() {
+    let mut daemon = crate::harness::Daemon::start();
+    daemon.kill();
+    let squatter = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    std::fs::write(daemon.data().path().join("address"), squatter.local_addr().unwrap().to_string()).unwrap();
+    daemon.rota("goal list").refused("no daemon is running");
+    squatter.set_nonblocking(true).unwrap();
+    assert!(squatter.accept().is_err());
 }

@@ -1,12 +1,14 @@
 /** Which daemon to call, and as whom. It is found as the command line finds it. */
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { env } from "node:process";
 
 import { RotaError } from "./error.js";
 import { Reason } from "./gen/v1.js";
+
+const LOCKS = "/proc/locks";
 
 export interface TargetOptions {
   /** `HOST:PORT`, or several to fail over between. By default `ROTA_ADDR`, then the one in the data directory. */
@@ -63,7 +65,9 @@ export class Target {
 
   #read(name: string): string {
     try {
-      return readFileSync(join(this.#data, name), "utf8");
+      const path = join(this.#data, name);
+      if (name === "address" && !isHeld(path)) throw Object.assign(new Error("not locked"), { code: "ENOENT" });
+      return readFileSync(path, "utf8");
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
       throw code === "ENOENT"
@@ -71,6 +75,15 @@ export class Target {
         : new RotaError(Reason.UNAUTHENTICATED, `cannot read the daemon's address and token: ${message}`);
     }
   }
+}
+
+/**
+ * A running daemon locks its address. The port of one that was killed may be another program's by now.
+ * Node cannot test a lock, so this can tell only where the kernel lists them.
+ */
+function isHeld(path: string): boolean {
+  const inode = statSync(path, { bigint: true }).ino.toString();
+  return !existsSync(LOCKS) || new RegExp(`WRITE .*:${inode} `).test(readFileSync(LOCKS, "utf8"));
 }
 
 function defaultData(): string {

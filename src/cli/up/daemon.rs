@@ -43,7 +43,7 @@ pub async fn keep_alive(client: &Client, registry: &Registry) -> Result<()> {
         sleep(WATCH_INTERVAL).await;
         let has_ended = registry.try_lock_daemon()?.is_some();
         // Only a crash leaves the address behind. Commands that are running know the daemon by it.
-        if let Some(address) = dir.address().ok().filter(|_| has_ended) {
+        if let Some(address) = dir.last_address().ok().filter(|_| has_ended) {
             start_on_one_of(&[&address, FREE_PORT], dir, registry).await?;
         }
     }

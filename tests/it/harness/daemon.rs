@@ -80,8 +80,6 @@ impl Deref for Daemon {
 }
 
 fn serve(sandbox: &Sandbox, flags: &str) -> Process {
-    // A killed daemon leaves its address behind, which would pass for the new one's.
-    let _ = sandbox.data().clear_address();
     let mut process = sandbox.spawn(&format!("serve {flags}"));
     wait_until(|| {
         assert!(process.exited().is_none(), "the daemon did not start:\n{}", process.stderr());

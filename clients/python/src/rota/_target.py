@@ -1,5 +1,6 @@
 """Which daemon to call, and as whom. It is found as the command line finds it."""
 
+import fcntl
 import os
 import re
 from collections.abc import Sequence
@@ -51,13 +52,25 @@ class Target:
 
     def _read(self, name: str) -> str:
         try:
-            return Path(self._data or "", name).read_text(encoding="utf-8")
+            with Path(self._data or "", name).open(encoding="utf-8") as file:
+                if name == "address" and not _is_held(file.fileno()):
+                    raise FileNotFoundError(name)
+                return file.read()
         except FileNotFoundError:
             message = f"no daemon is running on {self._data}; start one with `rota serve`"
             raise Error(v1.REASON_UNAVAILABLE, message) from None
         except (OSError, UnicodeError) as error:
             message = f"cannot read the daemon's address and token in {self._data}: {error}"
             raise Error(v1.REASON_UNAUTHENTICATED, message) from None
+
+
+def _is_held(descriptor: int) -> bool:
+    """A running daemon locks its address. The port of one that was killed may be another program's by now."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return False
 
 
 def _default_data() -> Path:
