@@ -76,7 +76,8 @@ impl Goal {
         pace: Pace,
         test: impl Fn(&State, Timestamp) -> bool + Send + 'static,
     ) -> Result<(), Refusal> {
-        let held = self.hold().await?;
+        // Boxed, or every stream that waits would keep room for it.
+        let held = Box::pin(self.hold()).await?;
         if held.state().is_some_and(|state| test(state, held.now)) {
             drop(held);
             pace.gather().await;

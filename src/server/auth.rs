@@ -39,7 +39,8 @@ impl Bearer {
     pub async fn check(&mut self) -> Result<(), Refusal> {
         self.tokens.refresh().await?;
         if self.tokens.changes() != self.checked_at {
-            *self = Self::authenticate(&self.tokens, &self.secret).await?;
+            // Boxed, or every open stream would keep room for it.
+            *self = Box::pin(Self::authenticate(&self.tokens, &self.secret)).await?;
         }
         Ok(())
     }

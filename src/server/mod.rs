@@ -4,6 +4,7 @@ mod activity;
 mod admin;
 mod auth;
 mod calls;
+mod codec;
 mod directory;
 mod health;
 mod serve_turns;

@@ -104,16 +104,20 @@ async fn serve(
     loop {
         outbox.bearer.check().await?;
         let connected = |session| seat.sessions.is_open(&seat.goal, session);
-        let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
-        let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
-        if let Some(state) = provider::serving_state(&step.response) {
-            let first = || board.post(&agent, provider::serving(&open.session, state), None);
-            post.get_or_insert_with(first).report(state, "");
-        }
-        // Woken for work that a peer took first, the host has nothing new to hear.
-        if step.waiting.is_none() || step.waiting != told {
-            outbox.answer(step.response).await;
-        }
+        // The response is large, and ends with this block so that a waiting stream keeps no room for it.
+        let (waiting, is_last) = {
+            let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
+            let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
+            if let Some(state) = provider::serving_state(&step.response) {
+                let first = || board.post(&agent, provider::serving(&open.session, state), None);
+                post.get_or_insert_with(first).report(state, "");
+            }
+            // Woken for work that a peer took first, the host has nothing new to hear.
+            if step.waiting.is_none() || step.waiting != told {
+                outbox.answer(step.response).await;
+            }
+            (step.waiting, is_last)
+        };
         if is_last {
             break;
         }
@@ -125,7 +129,7 @@ async fn serve(
                 Some(Request::Open(_)) => return Err(out_of_order()),
                 None => break,
             },
-            woken = seat.wait(step.waiting) => woken.map(|()| (None, step.waiting))?,
+            woken = seat.wait(waiting) => woken.map(|()| (None, waiting))?,
         };
     }
     post.into_iter().for_each(Post::leave);

@@ -10,10 +10,10 @@ use tonic::server::Grpc;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 use tonic_health::server::{HealthReporter, health_reporter};
-use tonic_prost::ProstCodec;
 use tower::service_fn;
 
 use super::auth::Bearer;
+use super::codec::StreamCodec;
 use super::{Api, unary};
 use crate::proto::*;
 
@@ -33,7 +33,7 @@ pub async fn serve(
             let open = service_fn(|request: Request<_>| async {
                 Ok::<_, Status>(Response::new(api.$method(bearer.clone(), request.into_inner()).await?))
             });
-            Box::pin(async { grpc::<ProstCodec<_, _>>().$shape(open, request).await }).await
+            Box::pin(async { grpc::<StreamCodec<_, _>>().$shape(open, request).await }).await
         }};
     }
     if let Some(handler) = unary::handler(request.uri().path()) {

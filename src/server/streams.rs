@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
+use tokio_stream::adapters::Map;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Status, Streaming};
 
@@ -13,13 +15,16 @@ use crate::engine::Pace;
 use crate::kernel::{Access, Refusal, hints};
 use crate::proto::*;
 
-pub type Stream<T> = ReceiverStream<Result<T, Status>>;
+pub type Stream<T> = Map<ReceiverStream<Boxed<T>>, fn(Boxed<T>) -> Result<T, Status>>;
+
+/// A channel sets aside room for 32 items whatever its bound, and a message can take kilobytes.
+type Boxed<T> = Box<Result<T, Status>>;
 
 /// How many log entries one message carries at most.
 const LOG_BATCH: u32 = 256;
 
 pub struct Outbox<T> {
-    sender: mpsc::Sender<Result<T, Status>>,
+    sender: mpsc::Sender<Boxed<T>>,
     pub bearer: Bearer,
 }
 
@@ -32,8 +37,9 @@ impl<T> Outbox<T> {
     }
 
     /// For the answer to a request whose token was checked when it came.
-    pub async fn answer(&mut self, message: T) {
-        self.sender.send(Ok(message)).await.ok();
+    pub fn answer(&mut self, message: T) -> impl Future<Output = ()> {
+        let message = Box::new(Ok(message));
+        async { drop(self.sender.send(message).await) }
     }
 }
 
@@ -72,10 +78,10 @@ impl Api {
             feeder.abort();
             drop(active);
             if let Err(refusal) = end {
-                sender.send(Err(refusal.into())).await.ok();
+                sender.send(Box::new(Err(refusal.into()))).await.ok();
             }
         });
-        ReceiverStream::new(receiver)
+        ReceiverStream::new(receiver).map(|message| *message)
     }
 
     pub async fn watch_log(
