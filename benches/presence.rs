@@ -37,7 +37,9 @@ async fn connected_agents() -> Result<()> {
     let daemon = Daemon::start(AGENTS).await?;
     let (before, began, mut streams) = (daemon.resident_mb()?, Instant::now(), Vec::new());
     for agent in (0..AGENTS).map(name) {
-        let open = serve_turns_request::Open { goal: GOAL.into(), agent, ..Default::default() };
+        // An agent that plans would be handed the empty goal to plan, and not be idle.
+        let host = Some(Host { worker: true, ..Host::default() });
+        let open = serve_turns_request::Open { goal: GOAL.into(), agent, host, ..Default::default() };
         let mut stream = daemon.client().serve_turns(open);
         stream.next().await?;
         streams.push(stream);
@@ -47,7 +49,7 @@ async fn connected_agents() -> Result<()> {
     sleep(Duration::from_secs(20)).await;
     let peers = daemon.client().list(ListPeersRequest { goal: GOAL.into(), ..Default::default() }).await?;
     let idle = peers.iter().flat_map(|peer| &peer.presence).filter(|seen| seen.state() == PresenceState::Idle).count();
-    ensure!(idle == AGENTS, "only {idle} agents are still connected");
+    ensure!(idle == AGENTS, "only {idle} agents are connected and idle");
     let after = daemon.resident_mb()?;
     println!("{AGENTS} agents on ServeTurns: {after} MB resident, {before} MB before; connected in {connecting:.1?}");
     Ok(())
