@@ -1,9 +1,11 @@
 //! The one data model: the generated messages, and the few helpers that every layer needs on them.
 
+mod action;
 pub mod json;
 mod names;
 mod output;
 mod rpc;
+pub mod schema;
 mod time;
 
 pub use generated::*;

@@ -11,17 +11,6 @@ use crate::proto::{Action, DeltaKind, Duration, FaultKind, Reason, ResultKind, S
 
 const AT: Path = Path::Root("result");
 
-fn kinds_for(action: Action) -> &'static [ResultKind] {
-    use ResultKind::*;
-    match action {
-        Action::Poll => &[Observed, Completed, Blocked, NeedsUser, Failed],
-        Action::Resume | Action::Rebase | Action::Verify | Action::Answer => &[Answered, NeedsUser, Failed],
-        Action::Audit => &[Answered, Failed],
-        Action::Replan => &[Replanned, NeedsUser, Failed],
-        _ => &[Completed, Progress, Blocked, Deferred, NeedsUser, Failed],
-    }
-}
-
 /// Adds the result's bad fields to `problems`, and refuses them all together.
 pub fn validate(tx: &Tx, mut problems: Problems, turn: &Turn, result: &TurnResult) -> Decided<()> {
     validate_fields(&mut problems, result);
@@ -29,7 +18,7 @@ pub fn validate(tx: &Tx, mut problems: Problems, turn: &Turn, result: &TurnResul
     validate_for_kind(&mut problems, turn, result);
     problems.finish()?;
 
-    let kinds = kinds_for(turn.action());
+    let kinds = turn.action().result_kinds();
     if !kinds.contains(&result.kind()) {
         let kinds: Vec<_> = kinds.iter().map(|kind| kind.short_name()).collect();
         let (action, kinds) = (turn.action().short_name(), kinds.join(", "));
