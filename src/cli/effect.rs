@@ -49,7 +49,14 @@ impl Command {
         match self {
             Self::Prepare { reference, todo, epoch, readback } => {
                 let (fence, readback) = (Some(Fence { todo, epoch, incarnation: 0 }), readback.unwrap_or_default());
-                let request = PrepareEffectRequest { goal, operation_id, fence, r#ref: reference, readback };
+                let request = PrepareEffectRequest {
+                    goal,
+                    operation_id,
+                    fence,
+                    r#ref: reference,
+                    readback,
+                    host_reads_back: false,
+                };
                 let response = client.call(request).await?;
                 session.show(&response, || response.effect.iter().map(describe).collect())
             }
@@ -74,6 +81,7 @@ fn describe(effect: &Effect) -> String {
         .add("todo", &effect.todo)
         .each("prepared", effect.prepared_at.map(|time| format!("{}, at epoch {}", text::moment(time), effect.epoch)))
         .each("readback", effect.readback.as_ref().map(text::check))
+        .each("readback", effect.host_reads_back.then_some("by the next runner of its todo"))
         .add("payload", &effect.payload)
         .to_string()
 }

@@ -20,8 +20,15 @@ pub fn check_resolved(state: &State, todo: &str) -> Decided<()> {
     unresolved(state, todo).next().map_or(Ok(()), |effect| unknown(state, effect))
 }
 
+/// Who can tell whether an interrupted effect happened.
+pub enum Readback {
+    Check(Check),
+    Host,
+    Person,
+}
+
 /// Returns the effect, prepared if it may run now and committed if it must not.
-pub fn prepare(tx: &mut Tx, lease: &Lease, reference: &str, readback: Option<Check>) -> Decided<Effect> {
+pub fn prepare(tx: &mut Tx, lease: &Lease, reference: &str, readback: Readback) -> Decided<Effect> {
     match tx.find::<Effect>(reference)? {
         Some(effect) if effect.state() == EffectState::Committed => return Ok(Effect::clone(effect)),
         Some(effect) if effect.state() != EffectState::Absent => return unknown(tx, effect),
@@ -31,7 +38,8 @@ pub fn prepare(tx: &mut Tx, lease: &Lease, reference: &str, readback: Option<Che
         r#ref: reference.to_owned(),
         todo: lease.work().to_owned(),
         state: EffectState::Prepared.into(),
-        readback,
+        host_reads_back: matches!(readback, Readback::Host),
+        readback: if let Readback::Check(check) = readback { Some(check) } else { None },
         payload: String::new(),
         epoch: lease.epoch(),
         prepared_at: Some(tx.now),
@@ -58,7 +66,7 @@ pub fn resolve(tx: &mut Tx, effect: &Effect, found: EffectState, payload: &str) 
 pub fn orphan(tx: &mut Tx, todo: &str) {
     for id in tx.index.effects.of(todo).cloned().collect::<Vec<Id>>() {
         let prepared = tx.get::<Effect>(&id).filter(|effect| effect.state() == EffectState::Prepared);
-        if let Some(effect) = prepared.filter(|effect| effect.readback.is_none()).cloned() {
+        if let Some(effect) = prepared.filter(|effect| effect.readback.is_none() && !effect.host_reads_back).cloned() {
             set_state(tx, Effect::clone(&effect), EffectState::Unknown);
         }
     }

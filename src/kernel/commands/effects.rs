@@ -1,5 +1,6 @@
 //! Preparing and resolving outside effects.
 
+use crate::kernel::effect::Readback;
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::limits::OUTPUT_CHARS;
 use crate::kernel::refusal::refuse;
@@ -11,12 +12,22 @@ pub fn prepare(tx: &mut Tx, request: &PrepareEffectRequest) -> Decided<PrepareEf
     let mut problems = Problems::default();
     problems.label("ref", &request.r#ref);
     known_check(tx, &mut problems, Path::Root("readback"), &request.readback);
+    if request.host_reads_back && !request.readback.is_empty() {
+        problems.add("readback", "must be empty if the host reads the effect back");
+    }
     problems.finish()?;
+    if request.host_reads_back && !tx.caller.may_attest() {
+        refuse!(Forbidden, "only a host or the owner may promise to read an effect back; name a check instead");
+    }
     let lease = lease::fenced(tx, request.fence.as_ref())?;
     if tx.get::<Todo>(lease.work()).is_none() {
         refuse!(IdentityMismatch, "an effect belongs to a todo, and {} is an obligation", lease.work());
     }
-    let readback = tx.check_named(&request.readback).cloned();
+    let readback = match tx.check_named(&request.readback) {
+        Some(check) => Readback::Check(check.clone()),
+        None if request.host_reads_back => Readback::Host,
+        None => Readback::Person,
+    };
     Ok(PrepareEffectResponse { receipt: None, effect: Some(effect::prepare(tx, &lease, &request.r#ref, readback)?) })
 }
 

@@ -118,7 +118,7 @@ class SourceFault(_message.Message):
     def __init__(self, todo: _Optional[str] = ..., status: _Optional[_Union[SourceStatus, str]] = ..., detail: _Optional[str] = ..., counterevidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., position: _Optional[int] = ...) -> None: ...
 
 class Effect(_message.Message):
-    __slots__ = ("ref", "todo", "state", "readback", "payload", "epoch", "prepared_at")
+    __slots__ = ("ref", "todo", "state", "readback", "payload", "epoch", "prepared_at", "host_reads_back")
     REF_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +126,7 @@ class Effect(_message.Message):
     PAYLOAD_FIELD_NUMBER: _ClassVar[int]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
     PREPARED_AT_FIELD_NUMBER: _ClassVar[int]
+    HOST_READS_BACK_FIELD_NUMBER: _ClassVar[int]
     ref: str
     todo: str
     state: EffectState
@@ -133,4 +134,5 @@ class Effect(_message.Message):
     payload: str
     epoch: int
     prepared_at: _timestamp_pb2.Timestamp
-    def __init__(self, ref: _Optional[str] = ..., todo: _Optional[str] = ..., state: _Optional[_Union[EffectState, str]] = ..., readback: _Optional[_Union[Check, _Mapping]] = ..., payload: _Optional[str] = ..., epoch: _Optional[int] = ..., prepared_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    host_reads_back: bool
+    def __init__(self, ref: _Optional[str] = ..., todo: _Optional[str] = ..., state: _Optional[_Union[EffectState, str]] = ..., readback: _Optional[_Union[Check, _Mapping]] = ..., payload: _Optional[str] = ..., epoch: _Optional[int] = ..., prepared_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., host_reads_back: bool = ...) -> None: ...

@@ -638,18 +638,20 @@ class GetTurnResponse(_message.Message):
     def __init__(self, turn: _Optional[_Union[Turn, _Mapping]] = ..., contract: _Optional[_Union[Contract, _Mapping]] = ...) -> None: ...
 
 class PrepareEffectRequest(_message.Message):
-    __slots__ = ("goal", "operation_id", "fence", "ref", "readback")
+    __slots__ = ("goal", "operation_id", "fence", "ref", "readback", "host_reads_back")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
     FENCE_FIELD_NUMBER: _ClassVar[int]
     REF_FIELD_NUMBER: _ClassVar[int]
     READBACK_FIELD_NUMBER: _ClassVar[int]
+    HOST_READS_BACK_FIELD_NUMBER: _ClassVar[int]
     goal: str
     operation_id: str
     fence: _lease_pb2.Fence
     ref: str
     readback: str
-    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., ref: _Optional[str] = ..., readback: _Optional[str] = ...) -> None: ...
+    host_reads_back: bool
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., ref: _Optional[str] = ..., readback: _Optional[str] = ..., host_reads_back: bool = ...) -> None: ...
 
 class PrepareEffectResponse(_message.Message):
     __slots__ = ("receipt", "effect")
