@@ -40,7 +40,7 @@ mod turn;
 mod tx;
 mod views;
 mod vision;
-mod write_scope;
+pub mod write_scope;
 
 pub use access::{Access, Caller};
 pub use commands::{ApplyPlan, Command, serve};

@@ -1,5 +1,7 @@
 //! Write scopes: relative paths or globs, each covering all that is below it.
 
+use globset::{GlobBuilder, GlobMatcher};
+
 use super::Id;
 
 const GLOB: [char; 6] = ['*', '?', '[', ']', '{', '}'];
@@ -79,6 +81,22 @@ pub fn within(inner: &[String], outer: &[String]) -> bool {
     outer.is_empty() || !inner.is_empty() && inner.iter().all(|inner| outer.iter().any(|outer| contains(outer, inner)))
 }
 
+/// The paths that no scope covers. No scopes at all cover everything, and none covers a path that starts with `..`.
+///
+/// A scope also stands for itself, since `app/[id]` is a common name. Letter case is ignored, as in `overlap`.
+pub fn outside<'a>(scopes: &[String], paths: &'a [String]) -> Vec<&'a str> {
+    let plain = |path: &str| parts(&path.to_lowercase()).collect::<Vec<_>>().join("/");
+    let scopes: Vec<_> = scopes.iter().map(|scope| plain(scope.strip_suffix("/**").unwrap_or(scope))).collect();
+    let glob = |scope: &String| Some(GlobBuilder::new(scope).literal_separator(true).build().ok()?.compile_matcher());
+    let globs: Vec<GlobMatcher> = scopes.iter().filter_map(glob).collect();
+    let names = |path: &str| scopes.iter().any(|scope| scope == path) || globs.iter().any(|glob| glob.is_match(path));
+    let covered = |path: &str| {
+        let mut ends = path.match_indices('/').map(|(end, _)| end).chain([0, path.len()]);
+        !path.starts_with("../") && ends.any(|end| names(&path[..end]))
+    };
+    paths.iter().map(String::as_str).filter(|path| !scopes.is_empty() && !covered(&plain(path))).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -104,6 +122,30 @@ mod tests {
                 assert!(!expected || a.starts_with(b.as_str()) || b.starts_with(a.as_str()), "the index would miss it");
             }
         }
+    }
+
+    #[test]
+    fn a_scope_covers_what_it_names_and_all_below() {
+        let inside = [
+            ("src", "src/a/b"),
+            ("./SRC/", "src/a"),
+            (".", ".gitignore"),
+            ("src/**", "src/a/b"),
+            ("src/*.rs", "src/-a\nb.rs"),
+            ("**/*.md", "README.md"),
+            ("crates/*", "crates/a/src/lib.rs"),
+            ("{a/b,c}", "a/b/d"),
+            ("app/[id]", "app/[id]/page.tsx"),
+            ("a[", "a["),
+            ("Доки", "доки/а"),
+        ];
+        let beyond = [("src", "src2/a"), ("src/a", "src"), ("*.md", "docs/a.md"), (".", "../a"), ("src", "src\\a")];
+        for (pairs, expected) in [(&inside[..], 0), (&beyond[..], 1)] {
+            for (scope, path) in pairs {
+                assert_eq!(outside(&[scope.to_string()], &[path.to_string()]).len(), expected, "{scope} and {path}");
+            }
+        }
+        assert!(outside(&[], &["../a".to_owned()]).is_empty());
     }
 
     #[test]
