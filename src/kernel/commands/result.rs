@@ -37,6 +37,7 @@ fn validate_fields(problems: &mut Problems, result: &TurnResult) {
     problems.required(AT.field("summary"), &result.summary, SUMMARY_CHARS);
     problems.text(AT.field("next_step"), &result.next_step, SUMMARY_CHARS);
     problems.text(AT.field("no_followup"), &result.no_followup, SUMMARY_CHARS);
+    problems.text(AT.field("no_change"), &result.no_change, SUMMARY_CHARS);
     problems.text(AT.field("question"), &result.question, TITLE_CHARS);
     problems.evidence(AT.field("evidence"), &result.evidence);
     problems.each(AT.field("successors"), &result.successors, |_, _, _| {});

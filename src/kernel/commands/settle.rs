@@ -153,6 +153,7 @@ fn kept(result: &TurnResult) -> TurnResult {
         next_step: result.next_step.clone(),
         evidence: completion::merge(&result.evidence, &[]),
         no_followup: result.no_followup.clone(),
+        no_change: result.no_change.clone(),
         resume_when: result.resume_when.clone(),
         question: result.question.clone(),
         observation: result.observation.clone(),

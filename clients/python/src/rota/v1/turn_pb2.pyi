@@ -289,7 +289,7 @@ class ProviderFault(_message.Message):
     def __init__(self, kind: _Optional[_Union[FaultKind, str]] = ..., resets_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("kind", "summary", "next_step", "evidence", "successors", "no_followup", "todos", "changes", "resume_when", "question", "observation", "usage", "provider_fault", "vision", "vision_unchanged", "deltas", "citations", "requests", "replies", "amendment", "review")
+    __slots__ = ("kind", "summary", "next_step", "evidence", "successors", "no_followup", "todos", "changes", "resume_when", "question", "observation", "usage", "provider_fault", "vision", "vision_unchanged", "deltas", "citations", "requests", "replies", "amendment", "review", "no_change")
     KIND_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     NEXT_STEP_FIELD_NUMBER: _ClassVar[int]
@@ -311,6 +311,7 @@ class TurnResult(_message.Message):
     REPLIES_FIELD_NUMBER: _ClassVar[int]
     AMENDMENT_FIELD_NUMBER: _ClassVar[int]
     REVIEW_FIELD_NUMBER: _ClassVar[int]
+    NO_CHANGE_FIELD_NUMBER: _ClassVar[int]
     kind: _work_pb2.ResultKind
     summary: str
     next_step: str
@@ -332,7 +333,8 @@ class TurnResult(_message.Message):
     replies: _containers.RepeatedCompositeFieldContainer[_request_pb2.Reply]
     amendment: _amendment_pb2.Amendment
     review: _amendment_pb2.Review
-    def __init__(self, kind: _Optional[_Union[_work_pb2.ResultKind, str]] = ..., summary: _Optional[str] = ..., next_step: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., todos: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., changes: _Optional[_Iterable[_Union[_todo_pb2.TodoChange, _Mapping]]] = ..., resume_when: _Optional[_Union[_work_pb2.ResumeCondition, _Mapping]] = ..., question: _Optional[str] = ..., observation: _Optional[_Union[_work_pb2.Observation, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., provider_fault: _Optional[_Union[ProviderFault, _Mapping]] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., vision_unchanged: _Optional[str] = ..., deltas: _Optional[_Iterable[_Union[_vision_pb2.Delta, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_intent_pb2.Citation, _Mapping]]] = ..., requests: _Optional[_Iterable[_Union[_request_pb2.Brief, _Mapping]]] = ..., replies: _Optional[_Iterable[_Union[_request_pb2.Reply, _Mapping]]] = ..., amendment: _Optional[_Union[_amendment_pb2.Amendment, _Mapping]] = ..., review: _Optional[_Union[_amendment_pb2.Review, _Mapping]] = ...) -> None: ...
+    no_change: str
+    def __init__(self, kind: _Optional[_Union[_work_pb2.ResultKind, str]] = ..., summary: _Optional[str] = ..., next_step: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., todos: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., changes: _Optional[_Iterable[_Union[_todo_pb2.TodoChange, _Mapping]]] = ..., resume_when: _Optional[_Union[_work_pb2.ResumeCondition, _Mapping]] = ..., question: _Optional[str] = ..., observation: _Optional[_Union[_work_pb2.Observation, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., provider_fault: _Optional[_Union[ProviderFault, _Mapping]] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., vision_unchanged: _Optional[str] = ..., deltas: _Optional[_Iterable[_Union[_vision_pb2.Delta, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_intent_pb2.Citation, _Mapping]]] = ..., requests: _Optional[_Iterable[_Union[_request_pb2.Brief, _Mapping]]] = ..., replies: _Optional[_Iterable[_Union[_request_pb2.Reply, _Mapping]]] = ..., amendment: _Optional[_Union[_amendment_pb2.Amendment, _Mapping]] = ..., review: _Optional[_Union[_amendment_pb2.Review, _Mapping]] = ..., no_change: _Optional[str] = ...) -> None: ...
 
 class PhaseReceipt(_message.Message):
     __slots__ = ("phase", "position", "failed")
