@@ -33,6 +33,7 @@ mod todo;
 mod token;
 mod turn;
 mod up;
+mod worktree;
 
 use std::process::ExitCode;
 
@@ -124,7 +125,7 @@ impl Command {
             Self::Run(args) => block_on(args.run(common)),
             Self::Apply(args) => block_on(args.run(common)),
             Self::Status => block_on(status::run(common)),
-            Self::Report => block_on(report::run(common)),
+            Self::Report => block_on(report::run(common, ".".as_ref())),
             Self::Log(args) => block_on(args.run(common)),
             Self::Peers(args) => block_on(args.run(common)),
             Self::Goal(command) => block_on(command.run(common)),

@@ -1,27 +1,38 @@
 //! Sums up a run: what was done and how it was proved, what is left, what it cost.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::output::{self, one_line};
 use super::text::{self, section};
-use super::{Common, Session, status, todo};
+use super::{Common, Session, status, todo, worktree};
 use crate::proto::*;
 
-pub async fn run(common: &Common) -> Result<()> {
+/// `dir` is where to look for the goal's branch.
+pub async fn run(common: &Common, dir: &Path) -> Result<()> {
     let session = Session::in_goal(common).await?;
     let (status, todos) = tokio::try_join!(
         session.client.call(GetStatusRequest { goal: session.goal() }),
         session.client.list(ListTodosRequest { goal: session.goal(), ..Default::default() }),
     )?;
+    let branch = worktree::survey(dir, &session.goal()).await;
     if common.json {
         let todos: Result<Vec<_>, _> = todos.iter().map(json::to_json).collect();
         return output::print(format_args!(
-            r#"{{"status":{},"todos":[{}]}}"#,
+            r#"{{"status":{},"todos":[{}]{}}}"#,
             json::to_json(&status)?,
-            todos?.join(",")
+            todos?.join(","),
+            branch
+                .map(|branch| serde_json::to_string(&branch).map(|json| format!(r#","branch":{json}"#)))
+                .transpose()?
+                .unwrap_or_default()
         ));
     }
-    output::print(describe(&status, &todos))
+    output::print(text::join(
+        "\n\n",
+        [describe(&status, &todos), branch.as_ref().map(worktree::describe).unwrap_or_default()],
+    ))
 }
 
 pub fn describe(status: &GetStatusResponse, todos: &[Todo]) -> String {

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::output::{self, one_line};
 use super::progress::Progress;
 use super::stop::Stop;
+use super::worktree::{self, WorktreeArgs};
 use super::{Common, Session, Usage, status, text};
 use crate::client::Client;
 use crate::host::runner::{Runner, Settings};
@@ -42,7 +43,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct LaunchArgs {
     /// Take the agent's command and settings from a plan, and run in its directory
-    #[arg(long, value_name = "PLAN", conflicts_with_all = ["ttl", "plans", "capability", "command"])]
+    #[arg(long, value_name = "PLAN", conflicts_with_all = ["ttl", "worktree", "no_worktree", "setup", "plans", "capability", "command"])]
     pub from: Option<PathBuf>,
     /// How long a lease outlives a runner that has gone silent [default: 60s]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
@@ -53,6 +54,8 @@ pub struct LaunchArgs {
     /// Something that this host can do [default: what the agent is registered with]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub capability: Vec<String>,
+    #[command(flatten)]
+    pub workplace: WorktreeArgs,
     /// The command for each turn. It reads the contract on standard input
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
@@ -95,7 +98,7 @@ impl LaunchArgs {
             let file = PlanFile::load(path)?;
             let launch = file.launches.iter().find(|launch| launch.agent == agent);
             let launch = launch.with_context(|| format!("{} gives {agent} no command", path.display()))?;
-            return settings_from_plan(common, common.named_goal().unwrap_or(goal_of(&file)), path, launch);
+            return settings_from_plan(common, common.named_goal().unwrap_or(goal_of(&file)), path, launch).await;
         }
         let session = Session::in_goal(common).await?;
         let mut host = registered_host(&session, &agent).await?;
@@ -105,7 +108,8 @@ impl LaunchArgs {
         }
         let (goal, dir) = (session.goal(), std::env::current_dir()?);
         let log_dir = log_dir(common, &goal, &agent)?;
-        Ok(Settings { goal, agent, host, command: self.command, dir, ttl: self.ttl, log_dir })
+        let worktrees = worktree::open(common, &goal, &dir, self.workplace.into(), false).await?;
+        Ok(Settings { goal, agent, host, command: self.command, dir, worktrees, ttl: self.ttl, log_dir })
     }
 }
 
@@ -138,10 +142,12 @@ pub fn directory_of(plan: &Path) -> Result<PathBuf> {
     Ok(path::absolute(plan)?.parent().context("a plan is a file")?.to_owned())
 }
 
-pub fn settings_from_plan(common: &Common, goal: &str, plan: &Path, launch: &Launch) -> Result<Settings> {
-    let Launch { agent, command, host, ttl } = launch.clone();
+pub async fn settings_from_plan(common: &Common, goal: &str, plan: &Path, launch: &Launch) -> Result<Settings> {
+    let Launch { agent, command, host, ttl, workplace } = launch.clone();
     let (command, log_dir) = (command.into_iter().map(OsString::from).collect(), log_dir(common, goal, &agent)?);
-    Ok(Settings { goal: goal.to_owned(), agent, host, command, dir: directory_of(plan)?, ttl, log_dir })
+    let dir = directory_of(plan)?;
+    let worktrees = worktree::open(common, goal, &dir, workplace, false).await?;
+    Ok(Settings { goal: goal.to_owned(), agent, host, command, dir, worktrees, ttl, log_dir })
 }
 
 /// No id has an `@`.

@@ -137,12 +137,13 @@ impl Args {
     }
 
     fn run_once(&self, goal: &str, agent: &str) -> Result<Vec<String>> {
-        let LaunchArgs { from, ttl, plans, capability, command } = &self.launch;
+        let LaunchArgs { from, ttl, plans, capability, workplace, command } = &self.launch;
         let mut argv = vec![utf8(env::current_exe()?)?, "run".into(), "--once".into()];
         argv.extend([format!("--goal={goal}"), format!("--agent={agent}")]);
         argv.extend(ttl.map(|ttl| format!("--ttl={}ms", ttl.millis())));
         argv.extend([text::when(*plans, "--plans")].into_iter().filter(|flag| !flag.is_empty()));
         argv.extend(capability.iter().map(|name| format!("--capability={name}")));
+        argv.extend(workplace.flags());
         match from {
             Some(plan) => argv.push(format!("--from={}", utf8(path::absolute(plan)?)?)),
             None => argv.extend(

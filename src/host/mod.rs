@@ -7,3 +7,4 @@ pub mod process;
 pub mod runner;
 pub mod sidecar;
 pub mod team;
+pub mod worktree;

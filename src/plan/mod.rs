@@ -41,6 +41,16 @@ pub struct Launch {
     pub command: Vec<String>,
     pub host: Host,
     pub ttl: Option<Duration>,
+    pub workplace: Workplace,
+}
+
+/// Where an agent's turns run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Workplace {
+    /// Whether in git worktrees, if the plan says.
+    pub worktree: Option<bool>,
+    /// The shell command that prepares a new worktree.
+    pub setup: Option<String>,
 }
 
 impl PlanFile {

@@ -5,7 +5,7 @@ use toml::de::DeTable;
 
 use super::problems::Problem;
 use super::table::Table;
-use super::{Launch, PlanFile, id, values};
+use super::{Launch, PlanFile, Workplace, id, values};
 use crate::proto::{Agent, Check, Goal, Host, Plan, TodoSpec};
 
 /// These all become `Plan.todos`, in this order.
@@ -17,9 +17,12 @@ pub fn read(document: &DeTable<'_>, problems: &mut Vec<Problem>) -> PlanFile {
     }
     Table::read("the plan", document, problems, |file| {
         let not_in_file = ["checks", "state", "automation_off", "incarnation", "created_at", "basis"];
-        let goal = file.table("goal", |goal| goal.message::<Goal>(&not_in_file));
+        let goal = file.table("goal", |goal| (goal.message::<Goal>(&not_in_file), workplace(goal)));
+        let (goal, workplace) = goal.unzip();
+        let workplace = workplace.unwrap_or_default();
         let checks = checks(file);
-        let (agents, launches): (_, Vec<_>) = file.tables("agent", agent).into_iter().map(|(_, agent)| agent).unzip();
+        let (agents, launches): (_, Vec<_>) =
+            file.tables("agent", |table| agent(table, &workplace)).into_iter().map(|(_, agent)| agent).unzip();
         let todos = todos(file);
         let notify = file.table("notify", |notify| notify.parse("command", values::command)).flatten();
         let plan = Plan { goal: goal.map(|goal| Goal { checks, ..goal }), agents, todos };
@@ -37,13 +40,19 @@ fn checks(file: &mut Table<'_, '_>) -> Vec<Check> {
         .collect()
 }
 
-fn agent(table: &mut Table<'_, '_>) -> (Agent, Option<Launch>) {
+fn workplace(goal: &mut Table<'_, '_>) -> Workplace {
+    Workplace { worktree: goal.parse("worktree", values::boolean), setup: goal.parse("setup", values::string) }
+}
+
+fn agent(table: &mut Table<'_, '_>, workplace: &Workplace) -> (Agent, Option<Launch>) {
     let agent: Agent = table.message(&["host", "registered"]);
     let command = table.parse("command", values::command);
     let plans = table.parse("plans", values::boolean).unwrap_or(command.is_none());
     let ttl = table.parse("ttl", values::duration);
+    let worktree = table.parse("worktree", values::boolean).or(workplace.worktree);
+    let workplace = Workplace { worktree, ..workplace.clone() };
     let host = Host { worker: !plans, ..table.message(&["worker"]) };
-    let launch = command.map(|command| Launch { agent: agent.id.clone(), command, host: host.clone(), ttl });
+    let launch = command.map(|command| Launch { agent: agent.id.clone(), command, host: host.clone(), ttl, workplace });
     (Agent { host: Some(host), ..agent }, launch)
 }
 

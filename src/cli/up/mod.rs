@@ -21,7 +21,8 @@ use crate::host::notice::Notifier;
 use crate::host::process::shell_argv;
 use crate::host::runner::Runner;
 use crate::host::team::{self, End};
-use crate::plan::PlanFile;
+use crate::host::worktree::Worktrees;
+use crate::plan::{Launch, PlanFile};
 use crate::proto::{GetStatusRequest, Outlook};
 use registry::Registry;
 
@@ -94,7 +95,7 @@ impl Up {
             self.progress.say(&format!("\n{}", run::why_idle(decisions)));
         }
         self.progress.say("");
-        report::run(&self.common).await?;
+        report::run(&self.common, &run::directory_of(&self.args.plan)?).await?;
         Ok(match end {
             End::Stopped if self.args.until_idle => stop.exit_code(),
             End::Stopped | End::Complete => ExitCode::SUCCESS,
@@ -106,7 +107,7 @@ impl Up {
     async fn run_team(&self, stop: &CancellationToken) -> Result<End> {
         let mut runners = Vec::new();
         for launch in &self.file.launches {
-            let settings = run::settings_from_plan(&self.common, self.goal(), &self.args.plan, launch)?;
+            let settings = run::settings_from_plan(&self.common, self.goal(), &self.args.plan, launch).await?;
             runners.push(Arc::new(Runner::new(&self.client, settings, self.progress.observer(), stop)));
         }
         let _team = match self.registry.try_lock_team(self.goal())? {
@@ -118,6 +119,11 @@ impl Up {
                 () = stop.cancelled() => return Ok(End::Stopped),
             },
         };
+        for (runner, launch) in runners.iter().zip(&self.file.launches) {
+            if let Some(trees) = &runner.settings.worktrees {
+                prepare_branch(trees, launch).await?;
+            }
+        }
         let finish = CancellationToken::new();
         let work = async {
             let _finish = finish.drop_guard_ref();
@@ -205,13 +211,34 @@ pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec
 /// A shell reports a mistyped path as a failure of the work, which would block every todo in turn.
 fn check_commands(file: &PlanFile, dir: &Path) -> Result<()> {
     for launch in &file.launches {
-        let [shell, flag, line] = &launch.command[..] else { continue };
-        let program = line.split_whitespace().next().unwrap_or_default();
-        let is_plain_path = program.contains('/') && program.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-        if shell == "sh" && flag == "-c" && is_plain_path {
+        if let Some(program) = script_of(launch) {
             let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
             runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;
         }
     }
     Ok(())
+}
+
+/// So would a script that was never committed, unless the setup makes it.
+async fn prepare_branch(Worktrees { branch, setup, .. }: &Worktrees, launch: &Launch) -> Result<()> {
+    branch.follow_checkout().await?;
+    let is_inside = |program: &&str| !program.starts_with('/') && !program.contains("..");
+    if let Some(program) = script_of(launch).filter(is_inside).filter(|_| setup.is_none())
+        && !branch.holds(program).await?
+    {
+        bail!(
+            "agent {} runs {program} in a worktree of {}, which lacks it; commit it first",
+            launch.agent,
+            branch.name
+        );
+    }
+    Ok(())
+}
+
+/// The path that a shell command starts with, if it plainly is one.
+fn script_of(launch: &Launch) -> Option<&str> {
+    let [shell, flag, line] = &launch.command[..] else { return None };
+    let program = line.split_whitespace().next()?;
+    let is_plain_path = program.contains('/') && program.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    (shell == "sh" && flag == "-c" && is_plain_path).then_some(program)
 }

@@ -2,10 +2,12 @@
 
 mod channel;
 mod execute;
+mod landing;
 mod presence;
 mod result;
 mod turn;
 mod work;
+mod worktree;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -18,6 +20,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::log;
+use super::worktree::Worktrees;
 use crate::client::{self, Client, TurnStream, Unary};
 use crate::proto::serve_turns_request::Open;
 use crate::proto::*;
@@ -41,6 +44,8 @@ pub struct Settings {
     pub command: Vec<OsString>,
     /// Where the command and the checks run.
     pub dir: PathBuf,
+    /// With these, they run in worktrees of that directory's repository instead.
+    pub worktrees: Option<Worktrees>,
     pub ttl: Option<Duration>,
     /// This agent's alone, since old logs in it are removed.
     pub log_dir: PathBuf,

@@ -112,7 +112,7 @@ pub(super) fn refused(refusal: &Refusal, usage: Option<Usage>) -> TurnResult {
     failed(&format!("the result was refused: {reason}: {}", refusal.message), usage)
 }
 
-fn failed(why: &str, usage: Option<Usage>) -> TurnResult {
+pub(super) fn failed(why: &str, usage: Option<Usage>) -> TurnResult {
     let mut summary: String = why.chars().take(SUMMARY_CHARACTERS - 1).collect();
     if summary.len() < why.len() {
         summary.push('…');

@@ -107,6 +107,7 @@ impl Turn<'_> {
         };
         let output = check_output.unwrap_or_else(|| mem::take(&mut self.work.failure_output));
         runner.tell(Event::Ended { settlement: &settlement, result: Some(result), output: &output });
+        self.work.tidy_after(result, &settlement).await;
         Ok(None)
     }
 

@@ -2,7 +2,7 @@
 
 use tokio::sync::watch;
 
-use super::{Event, Runner, result};
+use super::{Event, Runner, landing, result};
 use crate::client::Proof;
 use crate::host::check;
 use crate::host::log::Log;
@@ -51,6 +51,13 @@ impl<'a> Work<'a> {
     }
 
     pub async fn run(&mut self) -> Result<(TurnResult, Attestation), Halt> {
+        match &self.runner.settings.worktrees {
+            Some(trees) => self.run_in_worktree(trees).await,
+            None => self.run_in_place().await,
+        }
+    }
+
+    pub async fn run_in_place(&mut self) -> Result<(TurnResult, Attestation), Halt> {
         self.resolve_effects().await?;
         let check = self.contract.check.clone();
         if let (Action::Poll, Some(check)) = (self.contract.action(), &check) {
@@ -79,7 +86,7 @@ impl<'a> Work<'a> {
     }
 
     /// The command is then shown how each one turned out.
-    async fn resolve_effects(&mut self) -> Result<(), Halt> {
+    pub async fn resolve_effects(&mut self) -> Result<(), Halt> {
         for (index, effect) in self.contract.effects.clone().into_iter().enumerate() {
             if matches!(effect.state(), EffectState::Committed | EffectState::Absent) {
                 continue;
@@ -103,6 +110,9 @@ impl<'a> Work<'a> {
     }
 
     async fn read_back(&mut self, effect: &Effect) -> Result<(EffectState, String), Halt> {
+        if let Some(trees) = self.runner.settings.worktrees.as_ref().filter(|_| effect.host_reads_back) {
+            return Ok(landing::read_back(&trees.branch, effect).await?);
+        }
         let Some(readback) = &effect.readback else { return Ok((EffectState::Unknown, String::new())) };
         self.site.log.note(format_args!("reading back {}: {}", effect.r#ref, readback.command));
         let variables = vec![("ROTA_EFFECT", (&effect.r#ref).into())];
@@ -121,17 +131,17 @@ impl<'a> Work<'a> {
         Ok(result::observed("check", &finished, &self.contract.last_hash))
     }
 
-    /// Keeps the result while the check runs. If its content is refused, the settlement will say why.
-    async fn record(&self, result: &TurnResult) -> Result<(), Halt> {
-        if self.contract.recorded.is_some() {
-            return Ok(());
+    /// Keeps the result while the check runs. Gives false if its content is refused; the settlement will say why.
+    pub async fn record(&self, result: &TurnResult) -> Result<bool, Halt> {
+        if self.contract.recorded.as_ref() == Some(result) {
+            return Ok(true);
         }
         let Contract { goal, agent, turn, .. } = self.contract.clone();
         let (epoch, result) = (self.epoch(), Some(result.clone()));
         let request = RecordResultRequest { goal, agent, turn, epoch, result, ..Default::default() };
         match self.unless_halted(self.runner.client.call(request)).await?.map_err(Halt::from) {
             Err(Halt::Lost) => Err(Halt::Lost),
-            _ => Ok(()),
+            recorded => Ok(recorded.is_ok()),
         }
     }
 
@@ -145,7 +155,7 @@ impl<'a> Work<'a> {
         done.flatten().ok_or_else(|| self.halt(Interrupted))
     }
 
-    fn halt(&self, _: Interrupted) -> Halt {
+    pub fn halt(&self, _: Interrupted) -> Halt {
         if self.site.leash.lost.is_cancelled() { Halt::Lost } else { Halt::Stopped }
     }
 }

@@ -8,6 +8,7 @@ mod processes;
 mod runner;
 mod sidecar;
 mod up;
+mod worktree;
 
 use std::fs;
 

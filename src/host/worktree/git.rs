@@ -1,0 +1,176 @@
+//! Calls git so that nothing in a worktree can make it run a program.
+//!
+//! The runner is outside the agent's sandbox. So git is always told where the repository is, and never reads a
+//! worktree's `.git`; and hooks, filters and merge drivers are off, since any of them may name a file that an agent
+//! can edit.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
+
+use anyhow::{Context, Result, bail};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+/// For `merge-tree --write-tree`.
+const OLDEST_VERSION: [u32; 2] = [2, 38];
+
+const SETTINGS: [(&str, &str); 11] = [
+    ("core.hooksPath", "/dev/null"),
+    ("core.fsmonitor", "false"),
+    ("submodule.recurse", "false"),
+    // These describe the user's own checkout.
+    ("core.sparseCheckout", "false"),
+    ("core.splitIndex", "false"),
+    ("core.untrackedCache", "false"),
+    ("core.ignoreStat", "false"),
+    ("core.safecrlf", "false"),
+    ("i18n.commitEncoding", "UTF-8"),
+    // The daemon is about to be told that a commit has landed.
+    ("core.fsync", "committed,reference"),
+    ("merge.directoryRenames", "true"),
+];
+
+const IDENTITY: [(&str, &str); 2] = [("user.name", "Rota"), ("user.email", "rota@localhost")];
+
+/// A runner that a hook or an alias started inherits some of these.
+const UNWANTED_VARIABLES: [&str; 12] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "ROTA_TOKEN",
+];
+
+/// One repository.
+#[derive(Clone, Debug)]
+pub struct Git {
+    /// The directory that all its worktrees share.
+    pub dir: PathBuf,
+    settings: Vec<(String, String)>,
+}
+
+impl Git {
+    /// The repository that holds `dir`, and the path of `dir` within its checkout.
+    pub async fn discover(dir: &Path) -> Result<(Self, PathBuf)> {
+        let version = Call::new(["version"]).text().await.context("worktrees need git")?;
+        let numbers = version.split([' ', '.']).filter_map(|part| part.parse().ok());
+        if numbers.collect::<Vec<u32>>()[..] < OLDEST_VERSION[..] {
+            bail!("worktrees need git {}.{} or later, and this is {version}", OLDEST_VERSION[0], OLDEST_VERSION[1]);
+        }
+        let ask = async |question| Call::new(["rev-parse", "--path-format=absolute", question]).at(dir).text().await;
+        let found = ask("--git-common-dir").await;
+        let found = found.with_context(|| format!("worktrees need a git repository at {}", dir.display()))?;
+        let mut git = Self { dir: found.into(), settings: Vec::new() };
+        git.settings = settings(&git.call(["config", "--list", "--name-only", "-z"]).list().await?);
+        Ok((git, ask("--show-prefix").await?.into()))
+    }
+
+    pub fn call(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Call {
+        let mut call = Call::new(arguments).at(&self.dir);
+        call.command.env("GIT_DIR", &self.dir).env("GIT_CONFIG_COUNT", self.settings.len().to_string());
+        for (index, (key, value)) in self.settings.iter().enumerate() {
+            call.command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        call
+    }
+
+    /// The object that `name` stands for, if there is one.
+    pub async fn resolve(&self, name: &str) -> Result<Option<String>> {
+        let (found, id) = self.call(["rev-parse", "--verify", "--quiet", name]).answer().await?;
+        Ok(found.then(|| id.trim().to_owned()))
+    }
+
+    /// Whether `commit` is in the history of `head`.
+    pub async fn contains(&self, head: &str, commit: &str) -> Result<bool> {
+        Ok(self.call(["merge-base", "--is-ancestor", commit, head]).answer().await?.0)
+    }
+
+    pub async fn commit(&self, tree: &str, parent: &str, message: &str) -> Result<String> {
+        self.call(["commit-tree", "--no-gpg-sign", tree, "-p", parent]).input(message).text().await
+    }
+}
+
+/// What overrides a configuration that has these keys.
+fn settings(keys: &[String]) -> Vec<(String, String)> {
+    let missing = IDENTITY.into_iter().filter(|(key, _)| !keys.iter().any(|set| set == key));
+    let programs = keys.iter().filter_map(|key| {
+        let (section, name) = (key.split('.').next()?, key.rsplit('.').next()?);
+        match (section, name) {
+            // Git LFS runs nothing from the worktree, and without it large files would be committed whole.
+            ("filter", "clean" | "smudge" | "process") if !key.starts_with("filter.lfs.") => Some((&**key, "")),
+            ("merge", "driver") => Some((&**key, "git merge-file -L %X -L %S -L %Y %A %O %B")),
+            _ => None,
+        }
+    });
+    SETTINGS.into_iter().chain(missing).chain(programs).map(|(key, value)| (key.into(), value.into())).collect()
+}
+
+/// One run of git.
+pub struct Call {
+    pub command: Command,
+    input: Vec<u8>,
+}
+
+impl Call {
+    pub fn new(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        let mut command = Command::new("git");
+        for name in UNWANTED_VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs([("LC_ALL", "C"), ("GIT_NO_REPLACE_OBJECTS", "1"), ("GIT_TERMINAL_PROMPT", "0")]);
+        // In a group of its own, it is not cut off half way by the Ctrl-C that stops its runner.
+        command.args(arguments).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self { command, input: Vec::new() }
+    }
+
+    pub fn at(mut self, dir: &Path) -> Self {
+        self.command.current_dir(dir);
+        self
+    }
+
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: input.into(), ..self }
+    }
+
+    /// Standard output, without its last line break.
+    pub async fn text(self) -> Result<String> {
+        let text = String::from_utf8_lossy(&self.bytes().await?).into_owned();
+        Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+    }
+
+    /// Standard output, as `-z` divides it.
+    pub async fn list(self) -> Result<Vec<String>> {
+        Ok(self.text().await?.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    pub async fn bytes(self) -> Result<Vec<u8>> {
+        Ok(self.run(&[0]).await?.stdout)
+    }
+
+    /// For a command that says no by exiting with 1.
+    pub async fn answer(self) -> Result<(bool, String)> {
+        let output = self.run(&[0, 1]).await?;
+        Ok((output.status.success(), String::from_utf8_lossy(&output.stdout).into_owned()))
+    }
+
+    async fn run(mut self, expected: &[i32]) -> Result<Output> {
+        let mut child = self.command.spawn().context("cannot run git")?;
+        let stdin = child.stdin.take();
+        // If git does not read it all, its exit code says why.
+        let feed = async { stdin?.write_all(&self.input).await.ok() };
+        let output = tokio::join!(child.wait_with_output(), feed).0?;
+        if !output.status.code().is_some_and(|code| expected.contains(&code)) {
+            let name = self.command.as_std().get_args().next().unwrap_or_default().display();
+            bail!("git {name} failed ({}): {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
+        }
+        Ok(output)
+    }
+}
