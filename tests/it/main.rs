@@ -10,3 +10,4 @@ mod cli_usage;
 mod conformance;
 mod host;
 mod peers;
+mod rules;

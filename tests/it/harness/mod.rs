@@ -1,10 +1,12 @@
 //! A real daemon in a temporary directory, and the real command line against it.
 #![allow(dead_code, reason = "a toolbox: each test module uses a part")]
 
+pub mod api;
 mod daemon;
 pub mod postgres;
 mod process;
 mod sandbox;
+pub mod team;
 
 use std::time::{Duration, Instant};
 

@@ -1,0 +1,54 @@
+//! A goal's life, and its agents'.
+
+use super::*;
+
+#[test]
+fn onboarding_goes_from_registered_to_a_verified_tick() {
+    let team = Team::start(ONE_TODO);
+    for agent in ["alice", "bob", "carol"] {
+        team.ok(req!(RemoveAgentRequest { agent }));
+    }
+    assert_eq!(team.status().onboarding(), Onboarding::Registered);
+    team.ok(req!(AddAgentRequest { agent: msg!(Agent { id: "alice" }) }));
+    assert_eq!(team.status().onboarding(), Onboarding::AgentsReady);
+    let alice = team.host("alice");
+    alice.ok(acknowledge(&alice.hint()));
+    let contract = alice.begin();
+    assert_eq!(team.status().onboarding(), Onboarding::TimerInstalled);
+    alice.settle(&contract, done());
+    assert_eq!(team.status().onboarding(), Onboarding::TickVerified);
+}
+
+#[test]
+fn switching_automation_off_stopping_and_deleting_are_three_actions() {
+    let team = Team::start(TWO_TODOS);
+    let alice = team.host("alice");
+    team.ok(req!(UpdateGoalRequest { automation_off: true }));
+    assert_eq!(alice.hint().stop_reason(), StopReason::AutomationOff);
+    team.refused(Reason::IllegalTransition, req!(DeleteGoalRequest {}));
+    let contract = alice.begin();
+
+    team.ok(stop_goal());
+    team.refused(Reason::IllegalTransition, req!(DeleteGoalRequest {}));
+    alice.settle(&contract, done());
+    assert_eq!(alice.idle().state(), QuotaState::Paused);
+    alice.refused(Reason::Paused, req!(AcquireLeaseRequest { todo: "b" }));
+
+    let delete = req!(DeleteGoalRequest { operation_id: "once" });
+    assert_eq!(team.ok(delete.clone()), team.ok(delete));
+    team.refused(Reason::NotFound, req!(GetStatusRequest {}));
+    assert_eq!(team.ok(ListGoalsRequest::default()).goals, []);
+}
+
+#[test]
+fn removing_an_agent_frees_its_work_and_its_tokens_stay_dead() {
+    let team = Team::start("todo = [{ title = 'a', claim = 'alice' }, { title = 'b', claim = 'alice' }]");
+    let (alice, bob) = (team.agent("alice"), team.agent("bob"));
+    let contract = alice.begin();
+    team.ok(req!(RemoveAgentRequest { agent: "alice" }));
+    team.ok(req!(AddAgentRequest { agent: msg!(Agent { id: "alice" }) }));
+
+    alice.refused(Reason::Forbidden, settling(&contract, done()));
+    bob.work("a", done());
+    bob.work("b", done());
+}
