@@ -208,7 +208,7 @@ pub fn apply_change(tx: &mut Tx, actor: Actor, change: &TodoChange, epoch: u64) 
 fn close(tx: &mut Tx, actor: Actor, todo: &Todo, reason: &str) -> Decided<()> {
     check_status(todo, "closed", &[TodoStatus::Blocked, TodoStatus::Deferred])?;
     if !actor.is_owner {
-        edit::check_agent_made(todo, "close it undone")?;
+        edit::check_agent_made(tx, todo, "close it undone")?;
     }
     effect::check_resolved(tx, &todo.id)?;
     let closing = Closing { no_followup: reason.to_owned(), ..lifecycle::closing(tx, actor, Outcome::Dropped, reason) };

@@ -16,7 +16,7 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
             refuse!(Forbidden, "only the owner may stop todo {} from covering {dropped}", before.id);
         }
         if before.monitor.as_deref() != wanted.monitor.as_ref() {
-            check_agent_made(before, "change what it watches")?;
+            check_agent_made(tx, before, "change what it watches")?;
         }
     }
     if let Some(lease) = tx.get::<Lease>(&before.id).filter(|_| wanted.writes != before.writes) {
@@ -71,9 +71,16 @@ pub fn check_no_weaker(state: &State, todo: &Todo, wanted: &TodoSpec) -> Decided
     Ok(())
 }
 
-pub fn check_agent_made(todo: &Todo, verb: &str) -> Decided<()> {
-    if todo.author.is_empty() {
-        refuse!(Forbidden, "the owner added {}, so only the owner may {verb}", todo.id);
+/// What supersedes the owner's todo, or makes up for it, is the owner's work too, whoever wrote it.
+pub fn check_agent_made(state: &State, todo: &Todo, verb: &str) -> Decided<()> {
+    let mut first = state.todo(&todo.id)?;
+    while !first.author.is_empty() {
+        let earlier = if first.follows.is_empty() { None } else { Some(state.todo(&first.follows)?) };
+        match earlier.filter(|earlier| earlier.replacements().contains(&&first.id)) {
+            Some(replaced) => first = replaced,
+            None => return Ok(()),
+        }
     }
-    Ok(())
+    let stand_in = if first.id == todo.id { String::new() } else { format!(", for which {} stands in", todo.id) };
+    refuse!(Forbidden, "the owner added {}{stand_in}, so only the owner may {verb}", first.id)
 }

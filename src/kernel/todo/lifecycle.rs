@@ -21,11 +21,7 @@ pub fn satisfies(outcome: Outcome) -> bool {
 pub fn standing_in_for(state: &State, id: &str) -> Decided<Vec<Arc<Todo>>> {
     let (mut found, mut pending) = (Vec::new(), vec![state.todo(id)?]);
     while let Some(todo) = pending.pop() {
-        let replacements = match todo.closing.as_deref() {
-            Some(closing) if closing.outcome() == Outcome::Superseded => closing.successors.iter().collect(),
-            Some(closing) => closing.compensations.iter().map(|compensation| &compensation.successor).collect(),
-            None => Vec::new(),
-        };
+        let replacements = todo.replacements();
         for replacement in replacements.iter().rev() {
             pending.push(state.todo(replacement)?);
         }

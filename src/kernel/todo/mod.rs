@@ -56,6 +56,15 @@ impl Todo {
         [self.not_before, self.awaited_time(), lapse, expiry].into_iter().flatten().min()
     }
 
+    /// The successors of its supersession or rollback.
+    fn replacements(&self) -> Vec<&String> {
+        match self.closing.as_deref() {
+            Some(closing) if closing.outcome() == Outcome::Superseded => closing.successors.iter().collect(),
+            Some(closing) => closing.compensations.iter().map(|compensation| &compensation.successor).collect(),
+            None => Vec::new(),
+        }
+    }
+
     pub(super) fn outcome(&self) -> Outcome {
         self.closing.as_ref().map_or(Outcome::Unspecified, |closing| closing.outcome())
     }

@@ -68,7 +68,7 @@ pub fn supersede(tx: &mut Tx, actor: Actor, todo: &Todo, specs: &[TodoSpec]) -> 
         refuse!(IllegalTransition, "{} is a gate; answer it or edit it", todo.id);
     }
     if !actor.is_owner && !is_work(todo.class()) {
-        check_agent_made(todo, "supersede it")?;
+        check_agent_made(tx, todo, "supersede it")?;
     }
     effect::check_resolved(tx, &todo.id)?;
     let specs = specs.iter().map(|spec| replacement(tx, actor, todo, spec)).collect::<Decided<Vec<_>>>()?;

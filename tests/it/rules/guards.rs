@@ -86,3 +86,24 @@ fn a_peers_claimed_or_leased_todo_is_read_only() {
     }
     alice.refused(Reason::LeaseHeld, ChangeTodoRequest { epoch, ..change("b", block()) });
 }
+
+#[test]
+fn an_agent_cannot_drop_the_owners_work_nor_what_stands_in_for_it() {
+    let team = Team::start(TWO_TODOS);
+    let alice = team.agent("alice");
+    let may_not_drop = |todo| {
+        alice.ok(change(todo, block()));
+        alice.refused(Reason::Forbidden, change(todo, close()));
+    };
+    may_not_drop("a");
+    alice.ok(change("a", supersede(spec("a2"))));
+    may_not_drop("a2");
+    alice.ok(change("a2", supersede(spec("a3"))));
+    may_not_drop("a3");
+    alice.work("b", TurnResult { successors: vec![spec("own")], ..done() });
+    alice.ok(req!(RollBackTodoRequest { todo: "b", reason: "it was wrong", successor: spec("b2") }));
+    may_not_drop("b2");
+
+    alice.ok(change("own", block()));
+    alice.ok(change("own", close()));
+}
