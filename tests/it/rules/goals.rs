@@ -52,3 +52,28 @@ fn removing_an_agent_frees_its_work_and_its_tokens_stay_dead() {
     bob.work("a", done());
     bob.work("b", done());
 }
+
+#[test]
+fn nothing_of_a_deleted_goal_counts_in_its_namesake() {
+    let mut team = Team::start(TWO_TODOS);
+    let alice = team.host("alice");
+    let late = alice.begin();
+    team.ok(req!(RevokeLeaseRequest { todo: "a" }));
+    alice.work("a", done());
+    team.ok(req!(RaiseSignalRequest { signal: "go" }));
+    let cursor = team.status().cursor;
+    team.ok(stop_goal());
+    team.ok(req!(DeleteGoalRequest {}));
+    team.daemon.restart();
+    assert!(team.ok(plan("todo = [{ title = 'a' }, { title = 'c', resume_when.signal = 'go' }]")).created);
+
+    assert_eq!((team.standing("a"), team.standing("c")), (Standing::Ready, Standing::Deferred));
+    assert_eq!((team.spent(), events(&team, EventKind::TurnBegun)), (Tally::default(), vec![]));
+    team.refused(Reason::NotFound, req!(GetTodoRequest { todo: "b" }));
+    team.refused(Reason::CursorInvalid, req!(ReadLogRequest { after: cursor }));
+    alice.refused(Reason::Forbidden, req!(GetStatusRequest {}));
+
+    assert!(epoch(&team.host("alice").begin()) > epoch(&late));
+    team.refused(Reason::StaleEpoch, release(late.fence.clone()));
+    team.refused(Reason::NotFound, settling(&late, done()));
+}

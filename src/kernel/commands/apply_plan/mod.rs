@@ -103,10 +103,17 @@ fn merge_list(current: &mut Vec<String>, before: &[String], after: &[String]) {
 }
 
 fn create(tx: &mut Tx, incarnation: u64) {
-    let Head { last_epoch, last_sequence, newest_operation_ms, .. } = tx.head;
-    let created_position = tx.next_position();
-    *tx.head_mut() =
-        Head { last_epoch, last_sequence, newest_operation_ms, created_position, work_revision: 1, ..Head::default() };
+    let Head { last_epoch, last_todo_number, last_turn_number, last_sequence, newest_operation_ms, .. } = tx.head;
+    *tx.head_mut() = Head {
+        last_epoch,
+        last_todo_number,
+        last_turn_number,
+        last_sequence,
+        newest_operation_ms,
+        created_position: tx.next_position(),
+        work_revision: 1,
+        ..Head::default()
+    };
     let goal = Goal { state: GoalState::Active.into(), incarnation, created_at: Some(tx.now), ..Goal::default() };
     tx.put::<Goal>("", goal);
 }
