@@ -70,6 +70,15 @@ pub fn bind(tx: &mut Tx, owed: &Arc<Obligation>) {
     }
 }
 
+/// Only its claimant may change a claimed todo, so nobody else could resume or replan it.
+pub fn follow_claim(tx: &mut Tx, todo: &Todo) {
+    let owed = tx.index.owed_on.of(&todo.id).filter_map(|id| tx.get::<Obligation>(id));
+    let owed = owed.filter(|owed| owed.kind() == ObligationKind::Resume || owed.trigger() == Trigger::BlockedTodo);
+    for owed in owed.filter(|owed| owed.agent != todo.claimant()).cloned().collect::<Vec<_>>() {
+        tx.update::<Obligation>(&owed.id, |owed| owed.agent = todo.claimant().to_owned());
+    }
+}
+
 /// A turn that is bound to it stays open, and finds it settled.
 pub fn settle(tx: &mut Tx, id: &str) {
     if tx.get::<Obligation>(id).is_some() {

@@ -49,7 +49,8 @@ pub fn block(tx: &mut Tx, actor: Actor, id: &str, cause: BlockCause, reason: &st
     save(tx, todo);
     tx.log(EventKind::TodoBlocked, id).by(actor.agent).saying(reason);
     if cause >= BlockCause::LoopBreaker {
-        obligation::open_replan(tx, "", id, Trigger::BlockedTodo, format!("{id} is blocked: {reason}"));
+        let blocked = tx.todo(id)?;
+        obligation::open_replan(tx, blocked.claimant(), id, Trigger::BlockedTodo, format!("{id} is blocked: {reason}"));
     }
     Ok(())
 }

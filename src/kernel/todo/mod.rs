@@ -112,7 +112,11 @@ fn set_body(tx: &mut Tx, todo: &mut Todo, body: &str) {
 pub fn save(tx: &mut Tx, mut todo: Todo) {
     todo.version += 1;
     let id = super::Id::from(&todo.id);
-    if todo.status() == TodoStatus::Done { tx.close::<Todo>(&id, todo) } else { tx.put::<Todo>(&id, todo) }
+    if todo.status() == TodoStatus::Done {
+        return tx.close::<Todo>(&id, todo);
+    }
+    super::obligation::follow_claim(tx, &todo);
+    tx.put::<Todo>(&id, todo);
 }
 
 /// Changes a todo, if it is unfinished.

@@ -105,3 +105,22 @@ fn saying_replanned_clears_nothing_and_in_the_end_the_owner_is_told() {
     alice.idle();
     assert!(attention(&team).contains(&(AttentionKind::EscalatedObligation, owed)));
 }
+
+#[test]
+fn an_obligation_goes_to_whoever_may_change_its_todo() {
+    let team = Team::start(
+        "todo = [{ title = 'a', claim = 'alice' }, { title = 'b', claim = 'alice', resume_when.signal = 'go' }]",
+    );
+    let (alice, bob) = (team.host("alice"), team.host("bob"));
+    stall(&alice);
+    team.ok(req!(RaiseSignalRequest { signal: "go" }));
+    bob.idle();
+
+    for todo in ["a", "b"] {
+        team.ok(req!(ClaimTodoRequest { todo, release: true }));
+        bob.ok(req!(ClaimTodoRequest { todo }));
+    }
+    alice.idle();
+    bob.work("b", changing(ResultKind::Answered, "b", reopen()));
+    bob.work("a", changing(ResultKind::Replanned, "a", supersede(spec("c"))));
+}
