@@ -62,6 +62,10 @@ pub fn observe(
     let monitor = todo.monitor.as_deref().cloned().unwrap_or_default();
     let mut watch = todo.watch.as_deref().cloned().unwrap_or_default();
     let changed = seen.material && seen.result_hash != watch.last_hash && seen.result_hash != watch.generation_hash;
+    // Or polling too often would hurry the monitor's backoff and its end.
+    if !changed && todo.not_before.is_some() && watch.last_polled_at.is_some() {
+        return Ok(None);
+    }
     if changed {
         (watch.generation, watch.unchanged_polls) = (watch.generation + 1, 0);
         watch.generation_hash = seen.result_hash.clone();

@@ -81,3 +81,13 @@ fn a_due_poll_goes_ahead_of_work_that_has_no_budget() {
     alice.work("a", done());
     assert_eq!(alice.begin().action(), Action::Poll);
 }
+
+#[test]
+fn an_unchanged_poll_before_its_time_counts_for_nothing() {
+    let team = Team::stepped(&monitor("max_unchanged = 2"));
+    let alice = team.agent("alice");
+    let first = alice.ok(observe("green", false)).monitor;
+    for _ in 0..5 {
+        assert_eq!(alice.ok(observe("green", false)).monitor, first);
+    }
+}
