@@ -123,7 +123,7 @@ pub fn start(
     if matches!(work, Work::Todo(candidate) if candidate.candidate) {
         lifecycle::reopen(tx, Actor::agent(agent), &todo)?;
     }
-    let id = name(tx, terms.id);
+    let id = name(tx, terms.id)?;
     let mut turn = Turn {
         log: if terms.log_dir.is_empty() { String::new() } else { format!("{}/{id}.log", terms.log_dir) },
         id,
@@ -148,14 +148,18 @@ pub fn start(
     contract::of(tx, &turn)
 }
 
-/// Made ids stay above every `turn-N` that a host chose, so they never need a look-up.
-fn name(tx: &mut Tx, chosen: &str) -> String {
-    let head = tx.head_mut();
-    if chosen.is_empty() {
-        head.last_turn_number += 1;
-        return format!("{MADE_ID_PREFIX}{}", head.last_turn_number);
+/// Made ids stay above every `turn-N` of 32 bits that a host chose, so until they are larger they need no look-up.
+fn name(tx: &mut Tx, chosen: &str) -> Decided<String> {
+    if !chosen.is_empty() {
+        let number = chosen.strip_prefix(MADE_ID_PREFIX).and_then(|number| number.parse::<u32>().ok());
+        tx.head_mut().last_turn_number = tx.head.last_turn_number.max(number.map_or(0, u64::from));
+        return Ok(chosen.to_owned());
     }
-    let number = chosen.strip_prefix(MADE_ID_PREFIX).and_then(|number| number.parse::<u32>().ok());
-    head.last_turn_number = head.last_turn_number.max(number.map_or(0, u64::from));
-    chosen.to_owned()
+    loop {
+        tx.head_mut().last_turn_number += 1;
+        let id = format!("{MADE_ID_PREFIX}{}", tx.head.last_turn_number);
+        if u32::try_from(tx.head.last_turn_number).is_ok() || tx.find::<Turn>(&id)?.is_none() {
+            return Ok(id);
+        }
+    }
 }

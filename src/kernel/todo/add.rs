@@ -79,7 +79,6 @@ impl<'a> Batch<'a> {
 
     /// Writes specs that are valid, without looking for cycles.
     pub fn insert(self, tx: &mut Tx, specs: &[Listed]) -> Decided<Added> {
-        // Made ids stay above every `tN` that anyone chose, so they never need a look-up.
         let chosen = specs.iter().filter_map(|(_, spec)| spec.id.strip_prefix('t')?.parse::<u32>().ok()).max();
         tx.head_mut().last_todo_number = tx.head.last_todo_number.max(chosen.map_or(0, u64::from));
 
@@ -88,7 +87,7 @@ impl<'a> Batch<'a> {
         for (_, spec) in specs {
             let id = match self.twin(tx, spec) {
                 Some(twin) => added.twins.push_mut(twin).clone(),
-                None => new.push_mut((self.create(tx, spec)?, spec)).0.clone(),
+                None => new.push_mut((self.create(tx, spec, specs)?, spec)).0.clone(),
             };
             added.ids.push(id);
         }
@@ -110,7 +109,7 @@ impl<'a> Batch<'a> {
         twin.map(|todo| todo.id.clone())
     }
 
-    fn create(self, tx: &mut Tx, spec: &TodoSpec) -> Decided<String> {
+    fn create(self, tx: &mut Tx, spec: &TodoSpec, batch: &[Listed]) -> Decided<String> {
         let mut todo = Todo {
             id: spec.id.clone(),
             title: spec.title.clone(),
@@ -135,8 +134,7 @@ impl<'a> Batch<'a> {
             ..Todo::default()
         };
         if todo.id.is_empty() {
-            tx.head_mut().last_todo_number += 1;
-            todo.id = format!("t{}", tx.head.last_todo_number);
+            todo.id = made_id(tx, batch)?;
         } else if let Some(withdrawn) = tx.find::<Todo>(&todo.id)?.cloned() {
             (todo.version, todo.spent) = (withdrawn.version, withdrawn.spent);
             lifecycle::take_back_withdrawal(tx, &withdrawn);
@@ -178,6 +176,18 @@ impl<'a> Batch<'a> {
             None => {}
         }
         Ok(())
+    }
+}
+
+/// Made ids stay above every `tN` of 32 bits that anyone chose, so until they are larger they need no look-up.
+fn made_id(tx: &mut Tx, batch: &[Listed]) -> Decided<String> {
+    loop {
+        tx.head_mut().last_todo_number += 1;
+        let id = format!("t{}", tx.head.last_todo_number);
+        let is_small = u32::try_from(tx.head.last_todo_number).is_ok();
+        if is_small || tx.find::<Todo>(&id)?.is_none() && batch.iter().all(|(_, spec)| spec.id != id) {
+            return Ok(id);
+        }
     }
 }
 

@@ -182,3 +182,15 @@ fn a_workers_checked_completion_needs_no_follow_up_and_a_planners_leaves_a_gap()
         assert_eq!(team.todo(&contract.todo).succession_gap, gap);
     }
 }
+
+#[test]
+fn made_ids_never_collide_with_chosen_ones() {
+    let team = Team::start("");
+    let alice = team.agent("alice");
+    for n in [1, u64::from(u32::MAX), u64::from(u32::MAX) + 1] {
+        alice.ok(add(spec(&format!("t{n}"))));
+        alice.settle(&alice.ok(req!(BeginTurnRequest { turn: format!("turn-{n}") })).contract.unwrap(), done());
+    }
+    assert_eq!(alice.ok(add(msg!(TodoSpec { title: "made" }))).ids, ["t4294967297"]);
+    assert_eq!(alice.begin().turn, "turn-4294967297");
+}
