@@ -30,7 +30,7 @@ pub fn answer_gate(tx: &mut Tx, request: &AnswerGateRequest) -> Decided<AnswerGa
     };
     let covered = match request.verdict() {
         Verdict::Defer => {
-            lifecycle::defer(tx, Actor::OWNER, &id, &condition)?;
+            lifecycle::defer_existing(tx, Actor::OWNER, &id, &condition)?;
             if !request.note.is_empty() {
                 tx.log(EventKind::TodoEdited, &id).saying(&request.note);
             }

@@ -33,12 +33,15 @@ impl Gates {
     }
 
     pub fn on_need<'a>(&'a self, open: &'a Tables, need: &str) -> Option<&'a Id> {
-        let need = Scope::parse(need)?;
-        let covers = |gate: &&Id| {
+        self.covering(open, Scope::parse(need)?).next()
+    }
+
+    fn covering<'a, 'n>(&'a self, open: &'a Tables, need: Scope<'n>) -> impl Iterator<Item = &'a Id> + use<'a, 'n> {
+        let covers = move |gate: &&Id| {
             let gate = open.get::<Todo>(gate).and_then(|todo| todo.gate.as_ref());
             gate.and_then(|gate| Scope::parse(&gate.scope)).is_some_and(|scope| scope.covers(&need))
         };
-        self.by_scope.of(&address(need.kind, need.key)).chain(self.by_scope.of(&address(need.kind, "*"))).find(covers)
+        self.by_scope.of(&address(need.kind, need.key)).chain(self.by_scope.of(&address(need.kind, "*"))).filter(covers)
     }
 
     pub fn naming<'a>(&'a self, todo: &str) -> impl Iterator<Item = &'a Id> + use<'a> {
@@ -47,7 +50,16 @@ impl Gates {
 
     /// A gate that names the todo or covers one of its needs.
     pub fn on_todo<'a>(&'a self, open: &'a Tables, todo: &Todo) -> Option<&'a Id> {
-        self.naming(&todo.id).next().or_else(|| todo.needs.iter().find_map(|need| self.on_need(open, need)))
+        self.all_on_todo(open, todo).next()
+    }
+
+    pub fn all_on_todo<'a, 't>(
+        &'a self,
+        open: &'a Tables,
+        todo: &'t Todo,
+    ) -> impl Iterator<Item = &'a Id> + use<'a, 't> {
+        let needs = todo.needs.iter().filter_map(|need| Scope::parse(need));
+        self.naming(&todo.id).chain(needs.flat_map(move |need| self.covering(open, need)))
     }
 
     /// A todo that has this need and has not been granted it.

@@ -1,4 +1,4 @@
-//! Refuses work that waits for itself, through dependencies, handoffs or resume conditions.
+//! Refuses work that waits for itself, through dependencies, handoffs, gates or resume conditions.
 
 use foldhash::HashMap;
 
@@ -75,12 +75,15 @@ fn find<'s, 'r>(state: &'s State, roots: impl Iterator<Item = &'r str>) -> Optio
 fn is_awaited(state: &State, todo: &Todo) -> bool {
     state.index.dependants.has(&todo.id)
         || !todo.unblocks.is_empty()
+        || todo.gate.is_some()
         || state.index.awaiting.has(&resume::todo_trigger(&todo.id))
+        || state.index.awaiting.has(&resume::monitor_trigger(&todo.id))
 }
 
 fn waits_for<'s>(state: &'s State, todo: &'s Todo) -> impl Iterator<Item = &'s Todo> {
     let handoffs = state.index.handoffs.of(&todo.id).map(|id| id.as_str());
+    let gates = state.index.gates.all_on_todo(&state.open, todo).map(|id| id.as_str());
     let resumed_by = todo.resume_when.as_ref().filter(|_| !todo.candidate).and_then(resume::named_todo);
-    let ids = todo.after.iter().map(String::as_str).chain(handoffs).chain(resumed_by);
+    let ids = todo.after.iter().map(String::as_str).chain(handoffs).chain(gates).chain(resumed_by);
     ids.filter_map(|id| state.get::<Todo>(id)).map(|todo| &**todo)
 }

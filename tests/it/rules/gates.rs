@@ -126,3 +126,17 @@ fn an_agent_opens_a_gate_but_has_no_way_to_answer_it() {
     }
     assert_eq!(alice.idle().user.unwrap().questions[0].text, "Which licence?");
 }
+
+#[test]
+fn a_gate_cannot_be_put_off_until_what_it_holds_up_is_done() {
+    let team = Team::start(LANES);
+    team.ok(add(TodoSpec { after: strings(["web"]), ..spec("announce") }));
+    let until = |todo: &str| {
+        let resume_when = Some(msg!(ResumeCondition { when: When::Todo(todo.into()) }));
+        AnswerGateRequest { resume_when, ..answer("go", Verdict::Defer) }
+    };
+    for todo in ["go", "web", "announce"] {
+        assert!(team.refused(Reason::Invalid, until(todo)).message.contains("cycle"));
+    }
+    team.ok(until("api"));
+}
