@@ -72,6 +72,7 @@ fn gate(table: &mut Table<'_, '_>) -> TodoSpec {
         "class",
         "gate",
         "monitor",
+        "after",
         "writes",
         "needs",
         "check",
