@@ -33,6 +33,8 @@ mod selection;
 mod session;
 mod source;
 mod state;
+#[cfg(test)]
+mod tests;
 pub mod timers;
 mod todo;
 pub mod token;
