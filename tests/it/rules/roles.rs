@@ -11,6 +11,7 @@ use super::*;
 ///
 /// `O` is the owner, `S` a scheduler and `R` a reader. `H` and `A` are alice's host and agent, and `h` and `a` are
 /// bob's. `X` is any token of another goal. Alice has `turn-1` on `running` at epoch 1, with the effect `e` prepared.
+/// She has received `req-1` and sent `req-2`.
 #[rustfmt::skip]
 const CALLS: &[(&str, &str, &str)] = &[
     ("ApplyPlan", "O", r#"{"plan": {"goal": {"id": "g", "objective": "Another."}}, "dry_run": true}"#),
@@ -62,6 +63,35 @@ const CALLS: &[(&str, &str, &str)] = &[
     ("WaitForPeer", "OHARha", r#"{"agent": "alice", "timeout": "0.001s"}"#),
     ("TailPeer", "OHAha", r#"{"agent": "alice"}"#),
     ("ListAttention", "OHASRha", "{}"),
+    ("CheckSources", "OHh", r#"{"todo": "free"}"#),
+    ("RefuteSource", "O", r#"{"todo": "free", "reason": "why"}"#),
+    ("SendRequest", "OHA", r#"{"agent": "alice", "brief": {"to": "carol", "text": "Look."}}"#),
+    ("GetRequest", "OHA", r#"{"request": "req-1"}"#),
+    ("ListRequests", "OHA", r#"{"agent": "alice"}"#),
+    ("ReadRequest", "OHA", r#"{"request": "req-1"}"#),
+    ("AnswerRequest", "OHA", r#"{"request": "req-1"}"#),
+    ("ReviseRequest", "OHA", r#"{"request": "req-2", "brief": "Again."}"#),
+    ("CancelRequest", "OHA", r#"{"request": "req-2"}"#),
+    ("GetVision", "OHAR", r#"{"agent": "alice"}"#),
+    ("SetVision", "OHA", r#"{"agent": "alice"}"#),
+    ("ProposeDream", "OHA", r#"{"agent": "alice"}"#),
+    ("AnswerDream", "OHA", r#"{"agent": "alice"}"#),
+    ("ReadEvidence", "OHAR", r#"{"agent": "alice"}"#),
+    ("GetRoute", "OHAR", r#"{"agent": "alice"}"#),
+    ("VerifyAcceptance", "OHAha", "{}"),
+    ("DismissObligation", "O", r#"{"obligation": "missing"}"#),
+    ("FreezeIntent", "O", "{}"),
+    ("GetAlignment", "OHAR", r#"{"agent": "alice"}"#),
+    ("ProposeAmendment", "OHA", r#"{"agent": "alice"}"#),
+    ("VerifyAmendment", "OHA", r#"{"agent": "alice"}"#),
+    ("ReserveAmendment", "OHAha", r#"{"proposal": "missing"}"#),
+    ("CommitAmendment", "OHAha", r#"{"proposal": "missing"}"#),
+    ("AbortAmendment", "OHAha", r#"{"proposal": "missing"}"#),
+    ("AdoptIntent", "OHA", r#"{"agent": "alice"}"#),
+    ("GetAmendment", "OHARha", r#"{"proposal": "missing"}"#),
+    ("ListAmendments", "OHARha", "{}"),
+    ("BindSession", "OHA", r#"{"agent": "alice"}"#),
+    ("ResolveSession", "OHAha", "{}"),
     ("GetDaemon", "OHASRhaX", "{}"),
     ("IssueToken", "OH", r#"{"role": "ROLE_AGENT", "agents": ["alice"], "for_runner": true}"#),
     ("RevokeToken", "O", r#"{"id": "000000000000"}"#),
@@ -141,6 +171,9 @@ fn every_rpc_admits_its_roles_and_for_any_other_token_changes_and_reveals_nothin
     let team = Team::start(PLAN);
     let alice = team.agent("alice");
     alice.ok(prepare(&alice.begin().fence, "e"));
+    for (agent, to) in [("carol", "alice"), ("alice", "carol")] {
+        team.ok(req!(SendRequestRequest { agent, brief: msg!(Brief { to, text: "private" }) }));
+    }
     let (channel, tokens, methods) = (connect(&team), tokens(&team), methods());
     let call = |token: &str, name: &str, json: &str| {
         call(&channel, token, methods.iter().find(|method| method.name() == name).unwrap(), json)
