@@ -133,7 +133,7 @@ impl Dice {
 
     pub fn attestation(&mut self) -> Attestation {
         let check = Some(CheckReceipt { check: Some(check()), passed: !self.one_in(4), output: String::new() });
-        Attestation { check, anchors: self.rarely(Self::evidence) }
+        Attestation { check, anchors: self.rarely(Self::evidence), ..Attestation::default() }
     }
 
     pub fn result(&mut self, state: &State, turn: &Turn) -> TurnResult {

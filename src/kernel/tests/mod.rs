@@ -76,7 +76,9 @@ impl Run {
         R: Command<Response: PartialEq + Debug> + Mutation + Debug,
     {
         self.operations += 1;
-        *request.operation_id_mut() = self.operations.to_string();
+        if let Some(id) = request.operation_id_mut() {
+            *id = self.operations.to_string();
+        }
         if caller.check(R::ACCESS, "g").is_err() {
             return;
         }
@@ -173,7 +175,8 @@ fn step(run: &mut Run, dice: &mut Dice) {
         35 => run.apply(dice.plan()),
         36 => {
             run.state = run.restored();
-            run.pass(dice.span(), Disturbance { step: dice.span() * dice.pick(&[-1, 0, 1]), outage: true });
+            let (down, step) = (dice.span(), dice.span() * dice.pick(&[-1, 0, 1]));
+            run.pass(down, Disturbance { step, outage_ended: Some(run.now + down + step) });
         }
         _ => run.pass(dice.span(), Disturbance::default()),
     }

@@ -43,7 +43,17 @@ impl Team<Daemon> {
     /// On `rota serve`.
     #[track_caller]
     pub fn start(toml: &str) -> Self {
-        let daemon = Daemon::start();
+        Self::on(Daemon::start(), toml)
+    }
+
+    /// For tests that look at the embedded store's files.
+    #[track_caller]
+    pub fn embedded(toml: &str) -> Self {
+        Self::on(Daemon::with_flags("--listen 127.0.0.1:0"), toml)
+    }
+
+    #[track_caller]
+    fn on(daemon: Daemon, toml: &str) -> Self {
         let owner = Api::new(daemon.data(), None);
         owner.ok(plan(toml));
         Self { owner, daemon }
@@ -72,8 +82,13 @@ impl Team<Stepped> {
         let sandbox = Sandbox::new();
         let clock = Arc::new(Mutex::new(Reading { wall: SystemTime::now().into(), steady: Timestamp::default() }));
         let (read, listen) = (clock.clone(), "127.0.0.1:0".parse().unwrap());
-        let config =
-            server::Config { data: sandbox.data(), listen, idle_exit: None, clock: Clock::new(move || *read.lock()) };
+        let config = server::Config {
+            data: sandbox.data(),
+            listen,
+            store: None,
+            idle_exit: None,
+            clock: Clock::new(move || *read.lock()),
+        };
         let (stop, stopped) = oneshot::channel();
         let served =
             RUNTIME.spawn(block_on(server::Daemon::open(config)).unwrap().serve(async { drop(stopped.await) }));

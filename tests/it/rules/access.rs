@@ -39,7 +39,7 @@ fn a_host_issues_only_its_own_agents_tokens_and_they_end_with_its_own() {
 
 #[test]
 fn no_issued_secret_is_stored() {
-    let mut team = Team::start("");
+    let mut team = Team::embedded("");
     let request = req!(IssueTokenRequest { operation_id: "once", role: Role::Reader, label: "wall display" });
     let secret = team.ok(request.clone()).secret;
     assert_eq!(team.ok(request).secret, secret);

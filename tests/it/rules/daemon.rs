@@ -7,7 +7,7 @@ use crate::harness::Daemon;
 
 /// A goal with `a` done in the turn that is returned, and `b` open. The daemon has stopped cleanly.
 fn stopped_after_a_turn() -> (Team<Daemon>, Contract) {
-    let mut team = Team::start(TWO_TODOS);
+    let mut team = Team::embedded(TWO_TODOS);
     let alice = team.host("alice");
     let contract = alice.begin();
     alice.settle(&contract, done());
@@ -55,7 +55,7 @@ fn deleting_or_damaging_sleds_files_loses_nothing() {
 
 #[test]
 fn a_second_daemon_on_the_same_directory_is_refused_and_disturbs_nothing() {
-    let team = Team::start(ONE_TODO);
+    let team = Team::embedded(ONE_TODO);
     let address = team.daemon.address();
     team.daemon.rota("serve --listen 127.0.0.1:0").refused("another");
     assert_eq!((team.daemon.address(), team.standing("a")), (address, Standing::Ready));
@@ -63,7 +63,7 @@ fn a_second_daemon_on_the_same_directory_is_refused_and_disturbs_nothing() {
 
 #[test]
 fn sigterm_drains_open_streams_and_exits_0_and_leases_outlast_it() {
-    let mut team = Team::start(ONE_TODO);
+    let mut team = Team::embedded(ONE_TODO);
     let (mut log, mut turns) = (team.watch(req!(WatchLogRequest {})), team.host("alice").serve("one"));
     log.next().unwrap();
     let contract = turns.contract();
@@ -78,7 +78,7 @@ fn sigterm_drains_open_streams_and_exits_0_and_leases_outlast_it() {
 fn a_long_history_leaves_no_more_to_load_than_a_short_one() {
     use rota::store::{EmbeddedStore, Store};
     let loaded_after = |turns: usize| {
-        let mut team = Team::start(&many_todos(turns + 1));
+        let mut team = Team::embedded(&many_todos(turns + 1));
         let mut stream = team.host("alice").serve("one");
         let mut contract = stream.contract();
         for _ in 0..turns {
