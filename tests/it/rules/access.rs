@@ -8,7 +8,7 @@ fn revoke(api: &Api) -> RevokeTokenRequest {
 
 #[test]
 fn revoking_a_token_ends_its_open_streams() {
-    let team = Team::start("");
+    let team = Team::start(BOBS_TODO);
     let alice = team.host("alice");
     let (mut log, mut hints) = (alice.watch(req!(WatchLogRequest {})), alice.watch(req!(WatchHintsRequest {})));
     let (mut needs, mut turns) = (alice.watch(req!(WatchAttentionRequest {})), alice.serve("one"));

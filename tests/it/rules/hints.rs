@@ -10,10 +10,10 @@ fn each_action_backs_off_along_its_own_intervals() {
     let cases: [(&str, HintAction, &[i64]); 6] = [
         (ONE_TODO, HintAction::RunNow, &[3, 3]),
         (GATED, HintAction::WaitForUser, &[30, 60, 120, 120]),
-        ("todo = [{ title = 'a', claim = 'bob' }]", HintAction::WaitForReassignment, &[10, 20, 30, 60, 60]),
+        (BOBS_TODO, HintAction::WaitForReassignment, &[10, 20, 30, 60, 60]),
         ("todo = [{ title = 'a', resume_when.signal = 'go' }]", HintAction::WaitForTransition, &[15, 30, 60, 60]),
         (stalled, HintAction::WaitForEvidence, &[60, 120, 240, 240]),
-        ("", HintAction::WaitForChange, &[30, 60, 120, 120]),
+        ("goal.budget.tokens = 0\ntodo = [{ title = 'a' }]", HintAction::WaitForChange, &[30, 60, 120, 120]),
     ];
     for (toml, action, intervals) in cases {
         let team = Team::stepped(toml);
@@ -81,7 +81,7 @@ fn acknowledging_a_replaced_hint_is_recorded_and_advances_nothing() {
 
 #[test]
 fn a_timer_that_cannot_be_set_is_retried_three_times_then_raised_once_and_early_wakes_are_free() {
-    let team = Team::stepped("");
+    let team = Team::stepped(BOBS_TODO);
     let alice = team.host("alice");
     for delay_secs in [10, 20, 40] {
         alice.ok(fail(&alice.hint()));

@@ -34,6 +34,8 @@ use crate::harness::wait_until;
 
 const ONE_TODO: &str = "todo = [{ title = 'a' }]";
 const TWO_TODOS: &str = "todo = [{ title = 'a' }, { title = 'b' }]";
+/// Nothing for alice. In a goal with no todos at all, she would be asked to plan.
+const BOBS_TODO: &str = "todo = [{ title = 'bobs', claim = 'bob' }]";
 const CHECKED_TODO: &str = "checks.tests = 'make test'\ntodo = [{ title = 'a', check = 'tests' }]";
 
 fn secs(seconds: i64) -> Duration {

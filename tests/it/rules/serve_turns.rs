@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn a_contract_is_pushed_when_there_is_work_and_each_settlement_brings_the_next() {
-    let team = Team::start("");
+    let team = Team::start(BOBS_TODO);
     let mut stream = team.host("alice").serve("one");
     assert_eq!(stream.next().unwrap().idle.unwrap().state(), QuotaState::Waiting);
     team.ok(req!(AddTodosRequest { todos: [spec("a"), spec("b")] }));
@@ -13,7 +13,7 @@ fn a_contract_is_pushed_when_there_is_work_and_each_settlement_brings_the_next()
     let second = stream.settle(&first, done()).contract.unwrap();
     assert_eq!((second.todo.as_str(), team.position()), ("b", before + 1));
     assert!(phases(&team.turn(&first)).ends_with("spend scheduler_apply scheduler_ack"));
-    assert_eq!(stream.settle(&second, done()).idle.unwrap().outlook(), Outlook::Complete);
+    assert_eq!(stream.settle(&second, done()).idle.unwrap().state(), QuotaState::Waiting);
 }
 
 #[test]
