@@ -53,6 +53,10 @@ fn rpcs(FileDescriptorSet { file: files }: &FileDescriptorSet) -> String {
             code += &format!("impl Rpc for {request} {{ type Response = {response}; const PATH: &str = {path:?}; }}\n");
             if has_operation_id(request) {
                 code += &MUTATION.replace("REQUEST", request);
+            }
+            // A turn's id serves as its settlement's, so that settling again returns the first receipt.
+            if has_operation_id(request) && request != "SettleTurnRequest" {
+                code += &NEEDS_OPERATION_ID.replace("REQUEST", request);
             } else if !method.server_streaming() {
                 code += &format!("impl Unary for {request} {{}}\n");
             }
@@ -61,10 +65,13 @@ fn rpcs(FileDescriptorSet { file: files }: &FileDescriptorSet) -> String {
     code + &format!("pub const SERVICES: &[&str] = &{services:?};\n")
 }
 
-const MUTATION: &str = "
+const NEEDS_OPERATION_ID: &str = "
 impl Unary for REQUEST {
     fn operation_id_mut(&mut self) -> Option<&mut String> { Some(&mut self.operation_id) }
 }
+";
+
+const MUTATION: &str = "
 impl Mutation for REQUEST {
     fn operation_id(&self) -> &str { &self.operation_id }
     fn set_receipt(response: &mut Self::Response, receipt: Receipt) { response.receipt = Some(receipt); }

@@ -15,7 +15,7 @@ pub trait Rpc: Message + Name + Clone + Default + 'static {
 
 /// A request with one response.
 pub trait Unary: Rpc {
-    /// The operation id, if it has one.
+    /// The operation id, if the call is refused without one.
     fn operation_id_mut(&mut self) -> Option<&mut String> {
         None
     }
