@@ -43,6 +43,9 @@ impl<'a> Work<'a> {
             };
             passage.draft = draft;
             let changed = branch.changed(&passage.draft).await?;
+            if let Some(earlier) = passage.landed.as_ref().filter(|_| changed.is_empty()) {
+                return Ok(landed(self.check_draft(passage, result).await?, earlier));
+            }
             if let Some(why) = self.objection(&changed, &branch.unresolved(&passage.draft).await?, result) {
                 return Ok(Landing::Unfit(why));
             }

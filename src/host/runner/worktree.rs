@@ -17,6 +17,8 @@ pub(super) struct Passage<'a> {
     pub trees: &'a Worktrees,
     pub hold: Hold<'a>,
     pub draft: Draft,
+    /// What landed before the daemon refused its result. Then no further change is needed.
+    pub landed: Option<Draft>,
     /// In the queue for the branch.
     pub place: Option<Place>,
     /// The agent's, once it has had to run.
@@ -39,12 +41,12 @@ impl<'a> Work<'a> {
         hold.fence_earlier_goals().await?;
         hold.raise().await?;
         self.resolve_effects_on_branch(trees).await?;
-        let (draft, claim) = match hold.load().await? {
-            Some((draft, Some(claim))) if self.follows_interruption() => (draft, Some(claim)),
-            Some((draft, _)) if trees.branch.has(&draft.commit).await? != Some(true) => (draft, None),
-            _ => (trees.branch.blank(&self.message(None)).await?, None),
+        let (draft, claim, landed) = match hold.load().await? {
+            Some((draft, Some(claim))) if self.follows_interruption() => (draft, Some(claim), None),
+            Some((draft, _)) if trees.branch.has(&draft.commit).await? != Some(true) => (draft, None, None),
+            landed => (trees.branch.blank(&self.message(None)).await?, None, landed.map(|(draft, _)| draft)),
         };
-        let mut passage = Passage { trees, hold, draft, place: None, slot: None };
+        let mut passage = Passage { trees, hold, draft, landed, place: None, slot: None };
         let ended = self.work_and_land(&mut passage, claim).await;
         passage.place = None;
         self.give_back(passage.slot).await;

@@ -163,3 +163,13 @@ fn an_audit_judges_the_branch_and_not_the_users_checkout() {
         ("a".into(), "".into())
     );
 }
+
+#[test]
+fn work_that_landed_before_its_result_was_refused_needs_no_further_change() {
+    let daemon = repository(&checked("true", TODO_A), &[]);
+    let script = r#"test -e a || echo '{"changes": [{"todo": "missing", "reopen": {}}]}' >$ROTA_RESULT; touch a"#;
+    once(&daemon, "alice", script);
+    assert!(landed(&daemon) == ["a"] && !is_done(&daemon, "a"));
+    start(&daemon, "--agent alice --until-idle", script).wait().ok();
+    assert_eq!(todo(&daemon, "a")["closing"]["evidence"][0]["ref"], git(&daemon, "rev-parse rota/g"));
+}
