@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use super::{Session, text};
 use crate::client::{self, LeaseKeeper};
 use crate::host::check::{self, Site};
+use crate::host::process::Interrupted;
 use crate::proto::*;
 
 /// The daemon wants a check's receipt, and this token may give one.
@@ -39,7 +40,11 @@ pub async fn turn(session: &Session, turn: &str, result: Option<&TurnResult>) ->
     let contract = response.contract.with_context(|| format!("turn {turn} ended before its check could run"))?;
     let evidence = result.or(contract.recorded.as_ref()).map_or(&[][..], |result| &result.evidence);
     let keeper = contract.fence.clone().map(|fence| session.client.keep_lease(&contract.goal, fence));
-    let site = Site::for_turn(env::current_dir()?, &contract);
+    let mut site = Site::for_turn(env::current_dir()?, &contract);
+    if contract.action() == Action::Audit {
+        site.leash.proof = keeper.as_ref().map(LeaseKeeper::proof);
+        return while_leased(keeper, check::audit(&mut site, &contract.checks, contract.check_timeout)).await;
+    }
     run(site, keeper, contract.check.as_ref(), contract.check_timeout, evidence).await
 }
 
@@ -64,8 +69,15 @@ async fn run(
     evidence: &[Evidence],
 ) -> Result<Attestation> {
     site.leash.proof = keeper.as_ref().map(LeaseKeeper::proof);
+    while_leased(keeper, check::attest(&mut site, check, timeout, evidence)).await
+}
+
+async fn while_leased(
+    keeper: Option<LeaseKeeper>,
+    attesting: impl Future<Output = Result<Attestation, Interrupted>>,
+) -> Result<Attestation> {
     tokio::select! {
-        attestation = check::attest(&mut site, check, timeout, evidence) => Ok(attestation?),
+        attestation = attesting => Ok(attestation?),
         Some(refusal) = async { Some(keeper.as_ref()?.lost().await) } => Err(refusal.into()),
     }
 }

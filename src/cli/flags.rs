@@ -1,10 +1,14 @@
 //! Parsers for the values that several commands take.
 
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::plan;
 use crate::proto::resume_condition::When;
-use crate::proto::{Duration, Evidence, EvidenceKind, ResumeCondition, ShortName};
+use crate::proto::{Duration, Evidence, EvidenceKind, MAX_REQUEST_BYTES, ResumeCondition, ShortName, json};
 
 /// An enum value by its short name, listed in help and completions.
 pub fn name<E: ShortName + Send + Sync + 'static>() -> impl TypedValueParser<Value = E> {
@@ -51,6 +55,14 @@ pub fn evidence(text: &str) -> Result<Evidence, &'static str> {
         return Err("it must be commit:ID, file:PATH, a URL or some text");
     }
     Ok(Evidence { kind: kind.into(), r#ref: reference.to_owned(), ..Evidence::default() })
+}
+
+/// A message as JSON in a file, or for `-` on standard input.
+pub fn json_file<M: prost::Name + Default>(path: &Path) -> anyhow::Result<M> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let text = io::read_to_string(source.take(MAX_REQUEST_BYTES as u64 + 1))?;
+    anyhow::ensure!(text.len() <= MAX_REQUEST_BYTES, "it may be at most {} MiB", MAX_REQUEST_BYTES >> 20);
+    Ok(json::from_json(&text)?)
 }
 
 #[cfg(test)]

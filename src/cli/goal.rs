@@ -15,6 +15,15 @@ pub enum Command {
     Stop(Which),
     /// Let a stopped goal go on
     Resume(Which),
+    /// Run the acceptance checks here, and say that nothing more is wanted. Exits 1 with what keeps the goal open
+    Close {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        close: super::close::Args,
+    },
+    /// Waive a replan, or if its cause still holds, let agents try it again
+    Dismiss { obligation: String },
     /// Delete a stopped or complete goal, with its history and tokens
     Delete(Which),
     /// Switch the goal's timers on or off; turns can still be begun by hand
@@ -54,6 +63,8 @@ impl Command {
             Self::Show(which) => show(&which.session(common).await?).await,
             Self::Stop(which) => update(&which.session(common).await?, set_state(GoalState::Stopped)).await,
             Self::Resume(which) => update(&which.session(common).await?, set_state(GoalState::Active)).await,
+            Self::Close { which, close } => close.run(&which.session(common).await?).await,
+            Self::Dismiss { obligation } => dismiss(&Session::in_goal(common).await?, obligation).await,
             Self::Delete(which) => delete(&which.session(common).await?).await,
             Self::Automation { switch, which } => {
                 let change = UpdateGoalRequest { automation_off: Some(switch == Switch::Off), ..Default::default() };
@@ -117,6 +128,15 @@ async fn update(session: &Session, change: UpdateGoalRequest) -> Result<()> {
     session.show(&response, || match goal.budget.filter(|_| budget_changed) {
         Some(budget) => Fields::default().add("budget", budget::describe(&budget)).to_string(),
         None => format!("Goal {} is {}.", goal.id, state(&goal)),
+    })
+}
+
+async fn dismiss(session: &Session, id: String) -> Result<()> {
+    let request = DismissObligationRequest { goal: session.goal(), operation_id: session.op(), obligation: id.clone() };
+    let response = session.client.call(request).await?;
+    session.show(&response, || match response.waived {
+        true => format!("Waived {id}."),
+        false => format!("What gave rise to {id} still holds, so agents may try it again."),
     })
 }
 

@@ -5,6 +5,7 @@ mod apply;
 mod attest;
 mod bench;
 mod budget;
+mod close;
 mod common;
 mod completions;
 mod down;
@@ -21,6 +22,7 @@ pub mod output;
 mod peers;
 mod progress;
 mod report;
+mod route;
 mod run;
 mod serve;
 mod session;
@@ -33,6 +35,7 @@ mod todo;
 mod token;
 mod turn;
 mod up;
+mod vision;
 mod worktree;
 
 use std::process::ExitCode;
@@ -73,7 +76,7 @@ enum Command {
     Log(log::Args),
     /// Show which agents are there, and what each holds
     Peers(peers::Args),
-    /// Show, stop, resume and budget goals
+    /// Show, stop, resume, budget and close goals
     #[command(subcommand)]
     Goal(goal::Command),
     /// Register agents
@@ -91,6 +94,9 @@ enum Command {
     /// Begin and settle turns by hand
     #[command(subcommand)]
     Turn(turn::Command),
+    /// Show and change an agent's vision
+    #[command(subcommand)]
+    Vision(vision::Command),
     /// Ask and answer questions that hold work
     #[command(subcommand)]
     Gate(gate::Command),
@@ -134,6 +140,7 @@ impl Command {
             Self::Todo(command) => block_on(command.run(common)),
             Self::Lease(command) => block_on(command.run(common)),
             Self::Turn(command) => block_on(command.run(common)),
+            Self::Vision(command) => block_on(command.run(common)),
             Self::Gate(command) => block_on(command.run(common)),
             Self::Monitor(command) => block_on(command.run(common)),
             Self::Effect(command) => block_on(command.run(common)),

@@ -129,7 +129,10 @@ impl Agent {
 
     fn begin(&mut self, contract: &Contract) -> Line {
         let id = if contract.obligation.is_empty() { &contract.todo } else { &contract.obligation };
-        let work = one_line(&text::join(": ", [id, &contract.title]));
+        let work = one_line(&text::join(
+            ": ",
+            [id, if contract.title.is_empty() { &contract.reason } else { &contract.title }],
+        ));
         *self = Self { work, turn: contract.turn.clone(), began: Some(Instant::now()), last_wait: String::new() };
         Line::new(("·", Style::new()), if contract.recorded.is_some() { "adopted" } else { "began" }, &self.work)
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output::{self, one_line};
 use super::text::{self, section};
-use super::{Common, Session, status, todo, worktree};
+use super::{Common, Session, route, status, todo, worktree};
 use crate::proto::*;
 
 /// `dir` is where to look for the goal's branch.
@@ -48,6 +48,7 @@ pub fn describe(status: &GetStatusResponse, todos: &[Todo]) -> String {
             section("Done", &entries(&done)),
             section("Closed", &entries(&closed)),
             section("Left", &todo::view::table(left, "")),
+            route::of_goal(status),
             status::attention(status),
             section("Spent", &status.spend.as_ref().map(status::spend).unwrap_or_default()),
         ],

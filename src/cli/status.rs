@@ -23,6 +23,7 @@ pub fn describe(status: &GetStatusResponse) -> String {
             summary(status).add("setup", onboarding(status)).to_string(),
             attention(status),
             section("Running", &super::lease::table(&status.leases, "")),
+            super::route::of_goal(status),
             section("Planning owed", &text::join("\n", obligations)),
             section("Agents", &text::join("\n", agents)),
             section("Spent", &status.spend.as_ref().map(spend).unwrap_or_default()),

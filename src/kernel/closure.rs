@@ -6,6 +6,8 @@ use super::budget::GOAL;
 use super::{State, requirement, vision};
 use crate::proto::{Condition, Effect, Lease, Proposal, RequirementStatus, ShortName, Todo};
 
+const NAMED_LANES: usize = 3;
+
 /// A plan of the owner's todos with no acceptance conditions is finite: it ends with them, and invites no more work.
 pub fn is_open_ended(state: &State) -> bool {
     !state.goal().acceptance.is_empty() || !state.head.planned_by_owner
@@ -24,7 +26,10 @@ pub enum Obstacle<'a> {
     Leases(usize),
     Obligations(usize),
     Proposals(usize),
-    Visions(&'a str, usize),
+    OpenVision(&'a str),
+    MissingCheckpoint(&'a str),
+    /// Agents with one of those two gaps, beyond the ones that are named.
+    MoreLanes(usize),
 }
 
 pub fn obstacles(state: &State) -> impl Iterator<Item = Obstacle<'_>> {
@@ -39,12 +44,22 @@ pub fn obstacles(state: &State) -> impl Iterator<Item = Obstacle<'_>> {
         counted(index.refuted, Obstacle::InvalidSources),
         counted(index.obligations.len(), Obstacle::Obligations),
         counted(state.count::<Proposal>(), Obstacle::Proposals),
-        index.vision_gaps.first().map(|agent| Obstacle::Visions(agent, index.vision_gaps.len())),
         (open_ended && !nothing_more_is_wanted(state)).then_some(Obstacle::NoFollowupMissing),
     ];
     let requirements = requirement::required(state).map(|condition| (condition, requirement::status(state, condition)));
     let unmet = requirements.filter(|(_, status)| *status != RequirementStatus::Passed);
-    counts.into_iter().flatten().chain(unmet.map(|(condition, status)| Obstacle::Requirement(condition, status)))
+    let unmet = unmet.map(|(condition, status)| Obstacle::Requirement(condition, status));
+    counts.into_iter().flatten().chain(unmet).chain(lanes(state))
+}
+
+fn lanes(state: &State) -> impl Iterator<Item = Obstacle<'_>> {
+    let gapped = &state.index.vision_gaps;
+    let named = gapped.iter().take(NAMED_LANES).flat_map(|agent| {
+        let course = vision::course(state, agent);
+        let missing = (course.missing_since > 0).then_some(Obstacle::MissingCheckpoint(agent));
+        [missing, course.vision_open.then_some(Obstacle::OpenVision(agent))]
+    });
+    named.chain([(gapped.len() > NAMED_LANES).then(|| Obstacle::MoreLanes(gapped.len() - NAMED_LANES))]).flatten()
 }
 
 pub fn is_complete(state: &State) -> bool {
@@ -61,13 +76,20 @@ pub fn nothing_more_is_wanted(state: &State) -> bool {
 }
 
 impl Obstacle<'_> {
-    /// Whether planning must remove it, as opposed to a check, a peer or time.
-    pub fn needs_planning(self) -> bool {
+    /// Whether only more work can remove it, as opposed to a check, a person, a peer or time.
+    pub fn calls_for_work(self) -> bool {
         match self {
-            Self::Work(_) | Self::Gates(_) | Self::Monitors(_) | Self::Effects(_) | Self::InvalidSources(_) => true,
             Self::Requirement(condition, status) => condition.check.is_empty() || status == RequirementStatus::Failed,
-            Self::NoFollowupMissing => true,
-            Self::Leases(_) | Self::Obligations(_) | Self::Proposals(_) | Self::Visions(..) => false,
+            _ => matches!(self, Self::NoFollowupMissing | Self::InvalidSources(_)),
+        }
+    }
+
+    /// Whether it belies a claim that nothing more is needed.
+    pub fn is_unfinished_business(self) -> bool {
+        match self {
+            Self::Work(_) | Self::Gates(_) | Self::Monitors(_) | Self::Effects(_) => true,
+            Self::NoFollowupMissing => false,
+            _ => self.calls_for_work(),
         }
     }
 }
@@ -87,11 +109,13 @@ impl fmt::Display for Obstacle<'_> {
             Self::Leases(leases) => count(leases, "lease", "live"),
             Self::Obligations(owed) => count(owed, "obligation", "unsettled"),
             Self::Proposals(pending) => count(pending, "proposal", "pending"),
-            Self::Visions(agent, 1) => write!(f, "{agent} has an open vision or a missing checkpoint"),
-            Self::Visions(agent, all) => {
-                write!(f, "{agent} and {} more have open visions or missing checkpoints", all - 1)
-            }
+            Self::OpenVision(agent) => write!(f, "{agent}'s vision is open"),
+            Self::MissingCheckpoint(agent) => write!(f, "{agent} owes a vision checkpoint"),
+            Self::MoreLanes(agents) => count(agents, "more agent", "left with an open vision or a missing checkpoint"),
             Self::NoFollowupMissing => f.write_str("no replan has found that nothing more is needed"),
+            Self::Requirement(condition, RequirementStatus::Failed) => {
+                write!(f, "acceptance {} has failed its check", condition.id)
+            }
             Self::Requirement(condition, status) => write!(f, "acceptance {} is {}", condition.id, status.short_name()),
         }
     }

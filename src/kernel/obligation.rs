@@ -6,7 +6,7 @@ use compact_str::format_compact;
 
 use super::quota::Applicant;
 use super::{Id, State, Tx, amendment, intent};
-use crate::proto::{Agent, EventKind, Lease, Obligation, ObligationKind, Proposal, ShortName, Todo, Trigger};
+use crate::proto::{Agent, EventKind, History, Lease, Obligation, ObligationKind, Proposal, ShortName, Todo, Trigger};
 
 impl Obligation {
     /// What the index files it under. No todo's id holds a space.
@@ -55,18 +55,38 @@ fn store(tx: &mut Tx, owed: Arc<Obligation>) {
     tx.put::<Obligation>(&owed.id, owed.clone());
 }
 
-/// An obligation that follows from the goal as it stands, with its attempts if a turn has been bound to it.
+/// An obligation that follows from the goal as it stands, with its attempts if a turn has been bound to it. It takes
+/// over the question, the answers and the attempts of one that lapsed unsettled, but not its count of failures.
 pub fn derive(state: &State, id: String, describe: impl FnOnce() -> Obligation) -> Arc<Obligation> {
-    state.get::<Obligation>(&id).cloned().unwrap_or_else(|| Arc::new(Obligation { id, derived: true, ..describe() }))
+    let fresh = Obligation { id, derived: true, ..describe() };
+    Arc::new(match last_derived(state, &fresh) {
+        Some(same) if same.id == fresh.id => {
+            Obligation { reason: fresh.reason, trigger: fresh.trigger, ..Obligation::clone(same) }
+        }
+        Some(lapsed) => {
+            let History { attempts, answers, .. } = lapsed.history.clone().unwrap_or_default();
+            let history = Some(History { attempts, answers, ..History::default() });
+            Obligation { history, gate: lapsed.gate.clone(), ..fresh }
+        }
+        None => fresh,
+    })
 }
 
-/// Stores a derived obligation for its first turn, in place of any that earlier facts left behind.
+fn last_derived<'a>(state: &'a State, owed: &Obligation) -> Option<&'a Arc<Obligation>> {
+    state.index.owed_on.of(&owed.topic()).filter_map(|id| state.get::<Obligation>(id)).find(|stored| stored.derived)
+}
+
+/// Stores a derived obligation for a turn, in place of any that earlier facts left behind.
 pub fn bind(tx: &mut Tx, owed: &Arc<Obligation>) {
-    if tx.get::<Obligation>(&owed.id).is_none() {
-        for lapsed in tx.index.owed_on.of(&owed.topic()).cloned().collect::<Vec<Id>>() {
-            tx.remove::<Obligation>(&lapsed);
+    if !owed.derived {
+        return;
+    }
+    match last_derived(tx, owed).map(|stored| stored.id.clone()) {
+        Some(same) if same == owed.id => tx.put::<Obligation>(&same, owed.clone()),
+        lapsed => {
+            lapsed.iter().for_each(|id| tx.remove::<Obligation>(id));
+            store(tx, owed.clone());
         }
-        store(tx, owed.clone());
     }
 }
 
@@ -95,6 +115,11 @@ pub fn settle_about(tx: &mut Tx, todo: &str) {
 
 pub fn settle_subject(tx: &mut Tx, subject: &str) {
     settle_about(tx, &subject_topic(subject));
+}
+
+/// Whether a turn is open on an obligation with this subject.
+pub fn is_leased(state: &State, subject: &str) -> bool {
+    state.index.owed_on.of(&subject_topic(subject)).any(|id| state.get::<Lease>(id).is_some())
 }
 
 /// An agent is at it, or will be after a retry delay. An earlier derivation of it counts, so only one plans at a time.

@@ -4,11 +4,13 @@ use super::access::Actor;
 use super::input::{Path, Problems, invalid};
 use super::limits::OUTPUT_CHARS;
 use super::refusal::refuse;
-use super::{Decided, State, Tx};
+use super::{Decided, State, Tx, obligation};
 use crate::proto::*;
 
 /// How many completed todos a condition remembers.
 const REMEMBERED: usize = 20;
+/// The subject of the obligation to run the checks.
+pub const AUDIT: &str = "audit";
 
 pub fn condition<'a>(state: &'a State, id: &str) -> Option<&'a Condition> {
     state.goal().acceptance.iter().find(|condition| condition.id == id)
@@ -46,8 +48,12 @@ pub fn work_changed(tx: &mut Tx) {
     tx.head_mut().work_revision += 1;
 }
 
-/// A model that plans may also have touched the workspace, so checks that passed must run again before closure.
+/// A model that plans may also have touched the workspace, so checks that passed must run again before closure,
+/// and an audit that is running now proves nothing.
 pub fn expire_passed_checks(tx: &mut Tx) {
+    if obligation::is_leased(tx, AUDIT) {
+        obligation::settle_subject(tx, AUDIT);
+    }
     let passed =
         |condition: &&Condition| !condition.check.is_empty() && status(tx, condition) == RequirementStatus::Passed;
     for id in tx.goal().acceptance.iter().filter(passed).map(|condition| condition.id.clone()).collect::<Vec<_>>() {

@@ -13,6 +13,10 @@ impl Turn {
         if self.obligation.is_empty() { &self.todo } else { &self.obligation }
     }
 
+    pub(super) fn begun_position(&self) -> u64 {
+        self.phases.first().map_or(0, |begun| begun.position)
+    }
+
     pub(super) fn pass(&mut self, phases: &[Phase], position: u64) {
         let receipts = phases.iter().map(|&phase| PhaseReceipt { phase: phase.into(), position, failed: false });
         self.phases.extend(receipts);

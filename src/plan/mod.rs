@@ -3,6 +3,7 @@
 //! This module knows the file's shape and its lines. Whether a plan makes sense is the daemon's decision.
 
 mod id;
+mod presets;
 mod problems;
 mod sections;
 mod table;

@@ -99,6 +99,16 @@ fn section<'d, 's>(document: &'d DeTable<'d>, steps: &'s [&'s str]) -> Option<(S
             let (name, command) = checks.iter().nth(index.parse().ok()?)?;
             Some((format!("checks.{}", name.get_ref()), command, &[]))
         }
+        ["goal", name @ ("acceptance" | "reading"), rest @ ..] => Some(((*name).into(), document.get(*name)?, rest)),
+        ["agents", index, "preset", rest @ ..] => {
+            let agent = list("agent").get(index.parse::<usize>().ok()?)?.get_ref();
+            let (own, name) = (agent.get("vision"), agent.get("preset").and_then(|name| name.get_ref().as_str()));
+            let is_own = own.zip(rest.first()).is_some_and(|(own, key)| own.get_ref().get(*key).is_some());
+            match name.filter(|_| !is_own) {
+                Some(name) => Some((format!("preset.{name}"), document.get("preset")?.get_ref().get(name)?, rest)),
+                None => Some(("agent.vision".into(), own?, rest)),
+            }
+        }
         ["goal", rest @ ..] => Some(("goal".into(), document.get("goal")?, rest)),
         ["agents", index, rest @ ..] => Some(("agent".into(), list("agent").get(index.parse::<usize>().ok()?)?, rest)),
         ["todos", index, rest @ ..] => {

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use toml::de::DeTable;
 
+use super::presets::Presets;
 use super::problems::Problem;
 use super::table::Table;
 use super::{Launch, PlanFile, Workplace, id, values};
@@ -16,18 +17,25 @@ pub fn read(document: &DeTable<'_>, problems: &mut Vec<Problem>) -> PlanFile {
         problems.push(Problem { offset: 0, message: "a plan needs a [goal] with an `id` and an `objective`".into() });
     }
     Table::read("the plan", document, problems, |file| {
-        let not_in_file = ["checks", "state", "automation_off", "incarnation", "created_at", "basis"];
+        let not_in_file =
+            ["checks", "state", "automation_off", "incarnation", "created_at", "basis", "acceptance", "reading"];
         let goal = file.table("goal", |goal| (goal.message::<Goal>(&not_in_file), workplace(goal)));
         let (goal, workplace) = goal.unzip();
         let workplace = workplace.unwrap_or_default();
         let checks = checks(file);
-        let (agents, launches): (_, Vec<_>) =
-            file.tables("agent", |table| agent(table, &workplace)).into_iter().map(|(_, agent)| agent).unzip();
+        let (acceptance, reading, presets) =
+            (messages(file, "acceptance"), messages(file, "reading"), Presets::read(file));
+        let agents = file.tables("agent", |table| agent(table, &workplace, &presets));
+        let (agents, launches): (_, Vec<_>) = agents.into_iter().map(|(_, agent)| agent).unzip();
         let todos = todos(file);
         let notify = file.table("notify", |notify| notify.parse("command", values::command)).flatten();
-        let plan = Plan { goal: goal.map(|goal| Goal { checks, ..goal }), agents, todos };
+        let plan = Plan { goal: goal.map(|goal| Goal { checks, acceptance, reading, ..goal }), agents, todos };
         PlanFile { plan, launches: launches.into_iter().flatten().collect(), notify, ..PlanFile::default() }
     })
+}
+
+fn messages<M: prost::Name + Default>(file: &mut Table<'_, '_>, key: &'static str) -> Vec<M> {
+    file.tables(key, |table| table.message(&[])).into_iter().map(|(_, message)| message).collect()
 }
 
 fn checks(file: &mut Table<'_, '_>) -> Vec<Check> {
@@ -44,8 +52,8 @@ fn workplace(goal: &mut Table<'_, '_>) -> Workplace {
     Workplace { worktree: goal.parse("worktree", values::boolean), setup: goal.parse("setup", values::string) }
 }
 
-fn agent(table: &mut Table<'_, '_>, workplace: &Workplace) -> (Agent, Option<Launch>) {
-    let agent: Agent = table.message(&["host", "registered"]);
+fn agent(table: &mut Table<'_, '_>, workplace: &Workplace, presets: &Presets) -> (Agent, Option<Launch>) {
+    let agent = Agent { preset: presets.seed(table), ..table.message(&["host", "registered", "preset"]) };
     let command = table.parse("command", values::command);
     let plans = table.parse("plans", values::boolean).unwrap_or(command.is_none());
     let ttl = table.parse("ttl", values::duration);

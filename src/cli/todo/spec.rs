@@ -29,6 +29,9 @@ pub struct SpecFlags {
     /// An agent that may not do it
     #[arg(long, value_name = "AGENT", value_delimiter = ',')]
     exclude: Option<Vec<String>>,
+    /// An acceptance condition that it works towards
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    covers: Option<Vec<String>>,
 }
 
 impl SpecFlags {
@@ -43,6 +46,7 @@ impl SpecFlags {
             ("check", self.check.is_some()),
             ("capabilities", self.capabilities.is_some()),
             ("exclude", self.exclude.is_some()),
+            ("covers", self.covers.is_some()),
         ];
         fields.into_iter().filter_map(|(name, given)| given.then_some(name))
     }
@@ -59,6 +63,7 @@ impl SpecFlags {
             check: self.check.unwrap_or_default(),
             capabilities: list(self.capabilities),
             exclude: list(self.exclude),
+            covers: list(self.covers),
             ..TodoSpec::default()
         }
     }

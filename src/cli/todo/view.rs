@@ -74,6 +74,7 @@ fn add_guards(fields: &mut Fields, todo: &Todo) {
         .list("never done", &todo.unmet)
         .add("follows", &todo.follows)
         .list("writes", &todo.writes)
+        .list("covers", &todo.covers)
         .list("needs", &todo.needs)
         .list("granted", &todo.granted)
         .list("capabilities", &todo.capabilities)

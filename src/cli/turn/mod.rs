@@ -1,3 +1,4 @@
+mod planning;
 mod result;
 mod settle;
 pub mod view;
@@ -5,12 +6,12 @@ pub mod view;
 use anyhow::Result;
 
 use self::result::ResultFlags;
-use super::{Common, Session, flags, text};
+use super::{Common, Session, flags, route, text};
 use crate::proto::*;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Say what the agent would be given now, without beginning it
+    /// Say where the agent stands: its open turn's contract, or what it would be given now
     Next {
         /// Say why each unfinished todo was or was not chosen
         #[arg(long)]
@@ -93,7 +94,7 @@ impl HostFlags {
 
 async fn next(session: &Session, explain: bool, host: HostFlags) -> Result<()> {
     let (goal, agent, host) = (session.goal(), session.agent()?, host.into_host());
-    let mut request = DecideRequest { goal, agent, host, explain, page: None };
+    let mut request = DecideRequest { goal, agent, host, explain, page: None, bearings: true };
     let mut response = session.client.call(request.clone()).await?;
     if !response.next_page_token.is_empty() {
         request.page = Some(Page { size: 1000, token: std::mem::take(&mut response.next_page_token) });
@@ -101,7 +102,15 @@ async fn next(session: &Session, explain: bool, host: HostFlags) -> Result<()> {
     }
     session.show(&response, || {
         let decision = response.decision.iter().map(view::decision).collect();
-        text::join("\n\n", [decision, view::explanations(&response.explanations)])
+        let route = response.route.iter().filter(|_| response.guidance.is_some()).map(route::describe);
+        let sections = [
+            ("Contract", response.contract.iter().map(view::contract).collect()),
+            ("Objective", response.objective.clone()),
+            ("Guidance", response.guidance.iter().map(route::guidance).collect()),
+            ("Route", route.collect()),
+        ];
+        let sections = text::join("\n\n", sections.map(|(title, body)| text::section(title, &body)));
+        text::join("\n\n", [decision, sections, view::explanations(&response.explanations)])
     })
 }
 

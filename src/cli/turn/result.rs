@@ -1,11 +1,10 @@
 //! A turn's result, from flags or from a file.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use super::planning::PlanningFlags;
 use crate::cli::flags;
 use crate::cli::todo::{Proof, titled};
 use crate::proto::*;
@@ -49,6 +48,8 @@ pub struct ResultFlags {
     /// Dollars that the turn cost
     #[arg(long, value_name = "USD", value_parser = flags::dollars)]
     cost: Option<f64>,
+    #[command(flatten)]
+    planning: PlanningFlags,
 }
 
 impl ResultFlags {
@@ -56,7 +57,9 @@ impl ResultFlags {
     pub fn into_result(self) -> Result<Option<TurnResult>> {
         let mut result = match (self.kind, &self.file) {
             (Some(kind), _) => TurnResult { kind: kind.into(), ..TurnResult::default() },
-            (_, Some(path)) => read(path).with_context(|| format!("cannot use the result in {}", path.display()))?,
+            (_, Some(path)) => {
+                flags::json_file(path).with_context(|| format!("cannot use the result in {}", path.display()))?
+            }
             _ => return Ok(None),
         };
         result.summary = self.summary.unwrap_or(result.summary);
@@ -66,6 +69,7 @@ impl ResultFlags {
         result.resume_when = self.until.or(result.resume_when);
         result.evidence.extend(self.proof.evidence);
         result.successors.extend(titled(self.proof.successors));
+        self.planning.add_to(&mut result);
         if let Some(result_hash) = self.hash {
             result.observation = Some(Observation { result_hash, material: self.material });
         }
@@ -77,11 +81,4 @@ impl ResultFlags {
         }
         Ok(Some(result))
     }
-}
-
-fn read(path: &Path) -> Result<TurnResult> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let text = io::read_to_string(source.take(MAX_REQUEST_BYTES as u64 + 1))?;
-    ensure!(text.len() <= MAX_REQUEST_BYTES, "a result is at most {} MiB", MAX_REQUEST_BYTES >> 20);
-    Ok(json::from_json(&text)?)
 }

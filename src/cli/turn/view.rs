@@ -1,9 +1,9 @@
 //! Decisions, contracts and turns as text.
 
-use crate::cli::hint;
 use crate::cli::output::one_line;
 use crate::cli::text::{self, Fields};
 use crate::cli::todo::view::{answer, attempt};
+use crate::cli::{hint, route};
 use crate::proto::*;
 
 pub fn decision(decision: &Decision) -> String {
@@ -49,6 +49,7 @@ pub fn contract(contract: &Contract) -> String {
         .add("obligation", text::join(": ", [&contract.obligation, &contract.reason]))
         .list("writes", &contract.writes)
         .each("check", contract.check.as_ref().map(text::check))
+        .each("checks", contract.checks.iter().map(text::check))
         .each("resolve first", contract.effects.iter().map(effect))
         .each("attempts", contract.attempts.iter().map(attempt))
         .each("answers", contract.answers.iter().map(answer))
@@ -56,6 +57,7 @@ pub fn contract(contract: &Contract) -> String {
         .add("more", &contract.more)
         .add("last hash", &contract.last_hash)
         .add("objective", &contract.objective)
+        .each("guidance", contract.guidance.as_deref().map(route::guidance))
         .each("ask the user", contract.user.as_ref().map(questions))
         .each("use at most", contract.cap.as_ref().map(cap))
         .each("recorded", contract.recorded.as_ref().map(result))
@@ -71,6 +73,7 @@ pub fn settlement(settlement: &Settlement) -> String {
     let status = text::words(settlement.todo_status());
     let proof = if settlement.verified { ", verified" } else { ", unverified" };
     let proof = text::when(settlement.todo_status() == TodoStatus::Done, proof);
+    let rejected = settlement.deltas.iter().filter(|delta| !delta.rejected.is_empty() && settlement.failure.is_empty());
     let ending = text::join(": ", [&text::words(settlement.state()), settlement.failure.trim_end_matches('.')]);
     text::join(
         " ",
@@ -78,6 +81,11 @@ pub fn settlement(settlement: &Settlement) -> String {
             format!("Turn {} {}.", settlement.turn, one_line(&ending)),
             text::when(!status.is_empty(), format_args!("Its todo is {status}{proof}.")),
             text::when(!settlement.created.is_empty(), format_args!("Added {}.", settlement.created.join(", "))),
+            text::when(
+                settlement.checkpoint() == CheckpointDecision::MissingRequired,
+                "It owes a vision checkpoint: a patch, or a reason why the vision is unchanged.",
+            ),
+            text::join(" ", rejected.map(|delta| one_line(&format!("Not counted: {}.", delta.rejected)))),
         ],
     )
 }

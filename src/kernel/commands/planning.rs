@@ -64,10 +64,9 @@ fn audit(tx: &mut Tx, turn: &Turn, owed: &Obligation, receipts: &[CheckReceipt])
 pub fn write(tx: &mut Tx, turn: &Turn, result: &TurnResult, created: &[String]) -> Decided<Result<Planned, Failure>> {
     let (agent, is_replan) = (turn.agent.as_str(), result.kind() == ResultKind::Replanned);
     let owed = tx.get::<Obligation>(&turn.obligation).cloned();
-    let vision_changed = match &result.vision {
-        Some(patch) => vision::write(tx, RESULT.field("vision"), agent, patch, turn.action() == Action::Replan)?,
-        None => false,
-    };
+    if let Some(patch) = &result.vision {
+        vision::write(tx, RESULT.field("vision"), agent, patch, turn.action() == Action::Replan)?;
+    }
     for (index, citation) in result.citations.iter().enumerate() {
         requirement::cite(tx, Actor::agent(agent), RESULT.field("citations").item(index), citation)?;
     }
@@ -75,15 +74,13 @@ pub fn write(tx: &mut Tx, turn: &Turn, result: &TurnResult, created: &[String]) 
     if is_replan {
         let touched =
             created.iter().chain(result.changes.iter().map(|change| &change.todo)).map(String::as_str).collect();
-        planned.deltas = delta::verify(tx, owed.as_deref(), &Replan { turn, result, touched, vision_changed })?;
+        planned.deltas = delta::verify(tx, owed.as_deref(), &Replan { turn, result, touched })?;
     }
     planned.checkpoint = close_out(tx, turn, result, &planned.deltas);
 
     let claims_settled = is_replan || result.kind() == ResultKind::Answered;
     match tx.get::<Obligation>(&turn.obligation).cloned().filter(|_| claims_settled) {
-        Some(owed) if is_replan && delta::settles(tx, &owed, agent, &planned.deltas) => {
-            delta::acknowledge(tx, &owed, agent)
-        }
+        Some(owed) if is_replan && delta::settles(tx, &owed, &planned.deltas) => delta::acknowledge(tx, &owed, agent),
         Some(owed) if tx.get::<Proposal>(&owed.gate).is_some() => {}
         Some(owed) if is_replan && moved_something(&owed, result, &planned) => planned.fell_short = true,
         Some(owed) => return Ok(Err(noop(&owed, planned.deltas))),
@@ -156,6 +153,7 @@ fn close_out(tx: &mut Tx, turn: &Turn, result: &TurnResult, deltas: &[Delta]) ->
     let disproved = deltas.iter().any(|delta| delta.kind() == DeltaKind::NoFollowup && !delta.holds());
     let closeout = Closeout {
         turn: &turn.id,
+        since: Some(turn.begun_position()),
         material: delivers || result.kind() == ResultKind::Replanned || !result.next_step.is_empty(),
         patched: result.vision.is_some(),
         unchanged_reason: &result.vision_unchanged,

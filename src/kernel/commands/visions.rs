@@ -121,15 +121,19 @@ fn verify_acceptance_once(tx: &mut Tx, request: &VerifyAcceptanceRequest) -> Dec
 
 pub fn dismiss(tx: &mut Tx, request: &DismissObligationRequest) -> Decided<DismissObligationResponse> {
     let Some(owed) = tx.get::<Obligation>(&request.obligation).cloned() else {
-        refuse!(NotFound, "no obligation {:?} has been taken up; see `{}`", request.obligation, tx.suggest("status"));
+        let (id, status) = (&request.obligation, tx.suggest("status"));
+        refuse!(NotFound, "no obligation {id:?} is stored; one that only shows in `{status}` lapses with its cause");
     };
-    match owed.kind() {
-        ObligationKind::Replan if !owed.derived => delta::waive(tx, &owed),
-        // What gave rise to it still holds, so agents get it again with a clean slate.
-        _ => tx.put::<Obligation>(
-            &owed.id,
-            Obligation { escalated: false, history: None, not_before: None, ..Obligation::clone(&owed) },
-        ),
+    if owed.kind() == ObligationKind::Replan && !owed.derived {
+        delta::waive(tx, &owed);
+        return Ok(DismissObligationResponse { receipt: None, waived: true });
     }
-    Ok(DismissObligationResponse::default())
+    // What gave rise to it still holds, so agents get it again with a clean slate.
+    tx.update::<Obligation>(&owed.id, |owed| {
+        let History { attempts, answers, .. } = owed.history.take().unwrap_or_default();
+        (owed.escalated, owed.not_before) = (false, None);
+        owed.history = Some(History { attempts, answers, ..History::default() });
+    });
+    tx.log(EventKind::ObligationOpened, &owed.id).saying("the owner asked for another try");
+    Ok(DismissObligationResponse { receipt: None, waived: false })
 }

@@ -1,6 +1,6 @@
 //! What a replan changed. A claim counts only if the goal, as the result leaves it, bears it out.
 
-use super::lane;
+use super::{chain, frontier, lane, periodic};
 use crate::kernel::budget::GOAL;
 use crate::kernel::closure::{self, Obstacle};
 use crate::kernel::quota::Applicant;
@@ -15,7 +15,13 @@ pub struct Replan<'a> {
     pub result: &'a TurnResult,
     /// The todos that it added, reopened or deferred.
     pub touched: Vec<&'a str>,
-    pub vision_changed: bool,
+}
+
+impl Replan<'_> {
+    /// In its result, or by a call of its own during the turn.
+    fn changed_vision(&self, state: &State) -> bool {
+        course(state, &self.turn.agent).vision_changed_at > self.turn.begun_position()
+    }
 }
 
 impl Delta {
@@ -37,7 +43,12 @@ pub fn verify(tx: &mut Tx, owed: Option<&Obligation>, replan: &Replan) -> Decide
     }
     for delta in deltas.iter().filter(|delta| delta.holds()) {
         match delta.kind() {
-            DeltaKind::WatchLane => watch(tx, &agent.id, &delta.todo)?,
+            DeltaKind::WatchLane | DeltaKind::ExactWait => {
+                // A lane's wait answers for that lane alone.
+                for who in [agent.id.as_str()].into_iter().chain(lane_of.is_none().then_some(GOAL)) {
+                    wait_on(tx, who, &delta.todo)?;
+                }
+            }
             DeltaKind::NoFollowup => {
                 vision::retire(tx, &agent.id, &replan.turn.id);
                 declare_no_followup(tx, &replan.result.no_followup);
@@ -59,7 +70,7 @@ fn claims(state: &State, replan: &Replan) -> Vec<(DeltaKind, String)> {
         (kind, todo.id.clone())
     });
     let others = [
-        (DeltaKind::VisionPatch, replan.result.vision.is_some()),
+        (DeltaKind::VisionPatch, replan.result.vision.is_some() || replan.changed_vision(state)),
         (DeltaKind::NoFollowup, !replan.result.no_followup.is_empty()),
     ];
     let others = others.into_iter().filter(|(_, implied)| *implied).map(|(kind, _)| (kind, String::new()));
@@ -77,7 +88,9 @@ fn objection(
     let in_lane = |todo: &Todo| lane_of.is_none_or(|applicant| lane::holds(applicant.seeker(), todo));
     let is_open_work = |todo: &Todo| todo.is_work() && todo.status() == TodoStatus::Open && todo.unmet.is_empty();
     let todo = match kind {
-        DeltaKind::VisionPatch => return Ok((!replan.vision_changed).then(|| "the vision says nothing new".into())),
+        DeltaKind::VisionPatch => {
+            return Ok((!replan.changed_vision(state)).then(|| "the vision says nothing new".into()));
+        }
         DeltaKind::NoFollowup => return Ok(objection_to_no_followup(state, replan.result)),
         _ => match state.find::<Todo>(id)? {
             Some(todo) => todo,
@@ -121,14 +134,16 @@ fn objection_to_no_followup(state: &State, result: &TurnResult) -> Option<String
     if result.no_followup.trim().is_empty() {
         return Some("the result gives no reason in `no_followup`".into());
     }
-    let stands = |obstacle: &Obstacle| obstacle.needs_planning() && !matches!(obstacle, Obstacle::NoFollowupMissing);
+    let stands = |obstacle: &Obstacle| obstacle.is_unfinished_business();
     closure::obstacles(state).find(stands).map(|obstacle| obstacle.to_string())
 }
 
-fn watch(tx: &mut Tx, agent: &str, monitor: &str) -> Decided<()> {
-    let (generation, intent_revision) = (tx.todo(monitor)?.generation(), tx.basis().revision);
-    for who in [agent, GOAL] {
-        let watching = Watching { monitor: monitor.to_owned(), generation, intent_revision };
+/// Work that waits needs no record: it is in the lane.
+fn wait_on(tx: &mut Tx, who: &str, id: &str) -> Decided<()> {
+    let (todo, intent_revision, work_revision) = (tx.todo(id)?, tx.basis().revision, tx.head.work_revision);
+    if !todo.is_work() {
+        let watching =
+            Watching { monitor: id.to_owned(), generation: todo.generation(), intent_revision, work_revision };
         update_course(tx, who, |course| course.watching = Some(watching));
     }
     Ok(())
@@ -139,18 +154,19 @@ pub fn declare_no_followup(tx: &mut Tx, reason: &str) {
     update_course(tx, GOAL, |course| (course.no_followup, course.no_followup_revision) = (reason.to_owned(), revision));
 }
 
-/// Whether the deltas that hold, with the checkpoint that followed them, are what this obligation asked for.
-pub fn settles(state: &State, owed: &Obligation, agent: &str, deltas: &[Delta]) -> bool {
-    let mut holding = deltas.iter().filter(|delta| delta.holds()).map(Delta::kind);
+/// Whether the result did what this obligation asked for. One that follows from a state is settled only if the state
+/// is gone, or it would come straight back with a clean slate, out of the loop breaker's reach.
+pub fn settles(state: &State, owed: &Obligation, deltas: &[Delta]) -> bool {
     match owed.trigger() {
-        Trigger::CheckpointMissing => course(state, agent).missing_since == 0,
+        Trigger::CheckpointMissing => course(state, &owed.agent).missing_since == 0,
         Trigger::FrontierExhausted | Trigger::MonitorOnly | Trigger::AcceptanceFailed => {
-            let lane_is_closed = !owed.agent.is_empty() && !course(state, agent).vision_open;
-            let goal_needs_nothing = owed.agent.is_empty() && super::for_goal(state).is_none();
-            lane_is_closed || goal_needs_nothing || holding.any(|kind| kind != DeltaKind::VisionPatch)
+            match state.get::<Agent>(&owed.agent) {
+                Some(agent) => frontier::starved_vision(state, Applicant::new(agent, None)).is_none(),
+                None => frontier::for_goal(state).is_none(),
+            }
         }
         Trigger::LongChain | Trigger::Periodic | Trigger::IntentChanged | Trigger::DreamApproved => {
-            holding.next().is_some()
+            deltas.iter().any(Delta::holds)
         }
         _ => false,
     }
@@ -159,15 +175,16 @@ pub fn settles(state: &State, owed: &Obligation, agent: &str, deltas: &[Delta]) 
 /// A replan that moved something answers for the turns, the chain and the succession gaps that came before it.
 pub fn acknowledge(tx: &mut Tx, owed: &Obligation, agent: &str) {
     waive(tx, owed);
-    let (chain, position) = (tx.index.own_todos.get(agent).map_or(0, |own| own.1), tx.next_position());
-    update_course(tx, agent, |course| {
-        (course.turns_since_replan, course.chain_seen, course.last_material) = (0, chain, position);
-    });
-    obligation::settle_subject(tx, &format!("chain:{agent}"));
-    if owed.agent.is_empty() && closure::is_open_ended(tx) {
-        update_course(tx, GOAL, |course| course.turns_since_replan = 0);
-        obligation::settle_subject(tx, &format!("periodic:{GOAL}"));
-        tx.head_mut().succession_gaps = 0;
+    let position = tx.next_position();
+    update_course(tx, agent, |course| course.last_material = position);
+    forgive_chain(tx, agent);
+    forgive_turns(tx, agent);
+    if owed.agent == GOAL && closure::is_open_ended(tx) {
+        forgive_turns(tx, GOAL);
+        // With no next step, only a no-follow-up can fill them.
+        if tx.count::<Todo>() > 0 {
+            tx.head_mut().succession_gaps = 0;
+        }
     }
 }
 
@@ -175,8 +192,20 @@ pub fn acknowledge(tx: &mut Tx, owed: &Obligation, agent: &str) {
 pub fn waive(tx: &mut Tx, owed: &Obligation) {
     obligation::settle(tx, &owed.id);
     match owed.trigger() {
-        Trigger::Periodic => update_course(tx, &owed.agent, |course| course.turns_since_replan = 0),
+        Trigger::Periodic => forgive_turns(tx, &owed.agent),
+        Trigger::LongChain => forgive_chain(tx, &owed.agent),
         Trigger::DreamApproved => tx.remove::<Dream>(&owed.agent),
         _ => {}
     }
+}
+
+fn forgive_turns(tx: &mut Tx, who: &str) {
+    update_course(tx, who, |course| course.turns_since_replan = 0);
+    obligation::settle_subject(tx, &periodic(who));
+}
+
+fn forgive_chain(tx: &mut Tx, agent: &str) {
+    let queued = tx.index.own_todos.get(agent).map_or(0, |(_, all)| *all);
+    update_course(tx, agent, |course| course.chain_seen = queued);
+    obligation::settle_subject(tx, &chain(agent));
 }

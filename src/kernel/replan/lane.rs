@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::kernel::State;
+use crate::kernel::budget::GOAL;
 use crate::kernel::selection::Seeker;
 use crate::kernel::vision::course;
 use crate::proto::{Standing, Todo};
@@ -45,12 +46,12 @@ pub fn has_monitor(state: &State, seeker: Seeker) -> bool {
     first(state, seeker, &[Standing::Watching, Standing::Due], |todo| todo.monitor.is_some()).is_some()
 }
 
-/// The monitor that a replan chose to wait on. It is a stored fact, so polls and accounting cannot hide it: only the
-/// monitor's change or end, or a new intent, ends the wait.
+/// The monitor or gate that a replan chose to wait on. It is a stored fact, so polls and accounting cannot hide it: only
+/// its change or end, new work or a new intent ends the wait.
 pub fn watching<'s>(state: &'s State, who: &str) -> Option<&'s Arc<Todo>> {
-    let watching =
-        course(state, who).watching.as_ref().filter(|watching| watching.intent_revision == state.basis().revision)?;
-    state
-        .get::<Todo>(&watching.monitor)
-        .filter(|monitor| monitor.generation() == watching.generation && monitor.block.is_none())
+    let watching = course(state, who).watching.as_ref()?;
+    let is_current = watching.intent_revision == state.basis().revision
+        && (who != GOAL || watching.work_revision == state.head.work_revision);
+    let todo = state.get::<Todo>(&watching.monitor)?;
+    (is_current && todo.generation() == watching.generation && todo.block.is_none()).then_some(todo)
 }

@@ -7,7 +7,7 @@ use super::{amend, check_status, cycle, save, succession};
 use crate::kernel::access::Actor;
 use crate::kernel::lease::{self, Ending};
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Id, State, Tx, obligation, replan, requirement, resume, source};
+use crate::kernel::{Decided, Id, State, Tx, closure, obligation, replan, requirement, resume, source};
 use crate::proto::{
     Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus, Trigger,
 };
@@ -48,7 +48,9 @@ pub fn block(tx: &mut Tx, actor: Actor, id: &str, cause: BlockCause, reason: &st
     let todo = Todo { block: Some(block), ..leave_status(tx, id, TodoStatus::Blocked)? };
     save(tx, todo);
     tx.log(EventKind::TodoBlocked, id).by(actor.agent).saying(reason);
-    if cause >= BlockCause::LoopBreaker {
+    // Where agents plan, a dead end is theirs to get round before it is the owner's.
+    let is_dead_end = cause == BlockCause::Reported && !actor.is_owner && closure::is_open_ended(tx);
+    if cause >= BlockCause::LoopBreaker || is_dead_end {
         let blocked = tx.todo(id)?;
         obligation::open_replan(tx, blocked.claimant(), id, Trigger::BlockedTodo, format!("{id} is blocked: {reason}"));
     }

@@ -133,7 +133,11 @@ fn unplanned(asking: Asking) -> impl Iterator<Item = Attention> {
             }
             false => return None,
         };
-        let command = if owed.todo.is_empty() { state.suggest("status") } else { show(state, &owed.todo) };
+        let command = match owed.todo.as_str() {
+            "" if owed.escalated => state.suggest(format_args!("goal dismiss {}", owed.id)),
+            "" => state.suggest("status"),
+            todo => show(state, todo),
+        };
         Some(item(kind, &owed.id, 0, text, command))
     });
     items.take(LISTED).collect::<Vec<_>>().into_iter()

@@ -7,14 +7,12 @@ use crate::proto::*;
 const SHOWN_PREDECESSORS: usize = 5;
 const SHOWN_EFFECTS: usize = 10;
 
-fn instruction(action: Action) -> &'static str {
+fn instruction(action: Action, owed: Option<&Obligation>) -> &'static str {
     match action {
         Action::Recover => "The last turns brought nothing new. Try another way: without new evidence this is blocked.",
         Action::Poll => "Poll once. Report `observed` with a hash of what you saw, and whether the change is material.",
         Action::Resume => "Reopen, supersede or close this todo in `changes`, and report `answered`.",
-        Action::Replan => {
-            "Deal with the reason: add `todos`, make `changes`, patch `vision`, or give `no_followup` if the goal is met. Report `replanned`."
-        }
+        Action::Replan => guidance::replan_instruction(owed.map(Obligation::trigger).unwrap_or_default()),
         Action::Rebase => {
             "The goal's intent changed. Read it, patch `vision` if it no longer fits, and report `answered`."
         }
@@ -43,7 +41,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
     let (predecessors, more) = predecessors(state, &todo)?;
     Ok(Contract {
         action: turn.action,
-        instruction: instruction(turn.action()).to_owned(),
+        instruction: instruction(turn.action(), owed.map(|owed| &**owed)).to_owned(),
         todo: todo.id.clone(),
         title: todo.title.clone(),
         body: state.body(&todo)?,

@@ -1,10 +1,10 @@
 //! A decision in words: its state, its two channels and its hint.
 
 use super::todos::by_age;
-use super::{Asking, route};
+use super::{Asking, contract, guidance, route};
 use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, State, gate, hint};
+use crate::kernel::{Decided, State, closure, gate, hint, replan};
 use crate::proto::*;
 
 pub fn of(state: &State, applicant: Applicant, next: &Next, now: Timestamp) -> Decision {
@@ -53,7 +53,13 @@ fn why(state: &State, applicant: Applicant, next: &Next) -> String {
             format!("another turn would exceed {whose}'s budget for {}{until}", shortfall.limit)
         }
         Next::NoWork if quota::outlook(state) == Outlook::Complete => "the goal is complete".into(),
-        Next::NoWork => "no work is open to it now".into(),
+        Next::NoWork if !applicant.attests && replan::audit(state).is_some() => {
+            format!("the acceptance checks wait for a host, or for the owner's `{}`", state.suggest("goal close"))
+        }
+        Next::NoWork => match closure::obstacles(state).next().filter(|_| state.count::<Todo>() == 0) {
+            Some(obstacle) => format!("no work is open to it now, and {obstacle}"),
+            None => "no work is open to it now".into(),
+        },
     }
 }
 
@@ -64,7 +70,12 @@ pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) ->
     let decision = of(state, applicant, &next, now);
     let (todos, next_page_token) = if request.explain { by_age(state, &request.page)? } else { Default::default() };
     let explanations = todos.into_iter().map(|todo| explain(state, applicant, &next, &decision.why, todo)).collect();
+    let turn = state.index.turns.get(agent.id.as_str()).filter(|_| request.bearings && caller.sees_host_details());
+    let orients = request.bearings && turn.is_none();
     Ok(DecideResponse {
+        contract: turn.map(|turn| contract::of(state, turn)).transpose()?,
+        objective: if orients { state.goal().objective.clone() } else { String::new() },
+        guidance: orients.then(|| guidance::between_turns(state, &agent.id)).flatten().map(|guidance| *guidance),
         decision: Some(decision),
         cursor: Some(state.cursor()),
         explanations,

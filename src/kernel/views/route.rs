@@ -21,8 +21,8 @@ fn work(state: &State, standings: &[Standing]) -> Option<Sample> {
     let count = standings.iter().map(|&standing| state.index.standings.count_work(standing)).sum();
     let queued =
         standings.iter().flat_map(|&standing| state.index.standings.queue(standing).todos_where(Todo::is_work));
-    let running = state.index.expiries.iter().filter(|_| standings.contains(&Standing::Running));
-    let running = running.filter_map(|(_, work)| state.get::<Todo>(work)).filter(|todo| todo.is_work());
+    let leases = standings.contains(&Standing::Running).then_some(&state.index.expiries).into_iter().flatten();
+    let running = leases.filter_map(|(_, work)| state.get::<Todo>(work)).filter(|todo| todo.is_work());
     sample(count, queued.chain(running).map(|todo| &todo.id))
 }
 

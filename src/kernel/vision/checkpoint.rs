@@ -1,6 +1,6 @@
 //! The decision about its vision that an agent owes at every material closeout.
 
-use super::update_course;
+use super::{course, update_course};
 use crate::kernel::Tx;
 use crate::proto::{Checkpoint, CheckpointDecision, Vision};
 
@@ -11,6 +11,8 @@ const EVIDENCE_TURNS: usize = 20;
 pub struct Closeout<'a> {
     /// Empty outside a turn.
     pub turn: &'a str,
+    /// The position at which its turn began. A decision that the agent made since then, by a call of its own, counts.
+    pub since: Option<u64>,
     /// It delivered, replanned or named a next step.
     pub material: bool,
     /// It wrote the vision, which is stored already.
@@ -22,10 +24,17 @@ pub struct Closeout<'a> {
 pub fn record(tx: &mut Tx, agent: &str, closeout: Closeout) -> CheckpointDecision {
     use CheckpointDecision::*;
     let written = tx.get::<Vision>(agent);
-    let (decision, reason) = match written {
-        Some(vision) if closeout.patched && vision.is_closed() => (RetiredOrSuperseded, vision.closed_by.as_str()),
-        Some(vision) if closeout.patched => (Patched, vision.last_patch()),
-        Some(_) if !closeout.unchanged_reason.trim().is_empty() => (UnchangedWithReason, closeout.unchanged_reason),
+    let decided_already = course(tx, agent).checkpoint.as_ref().filter(|last| {
+        closeout.since.is_some_and(|since| last.position > since)
+            && matches!(last.decision(), Patched | UnchangedWithReason | RetiredOrSuperseded)
+    });
+    let (decision, reason) = match (written, decided_already) {
+        (Some(vision), _) if closeout.patched && vision.is_closed() => (RetiredOrSuperseded, vision.closed_by.as_str()),
+        (Some(vision), _) if closeout.patched => (Patched, vision.last_patch()),
+        (Some(_), _) if !closeout.unchanged_reason.trim().is_empty() => {
+            (UnchangedWithReason, closeout.unchanged_reason)
+        }
+        (_, Some(last)) => (last.decision(), last.reason.as_str()),
         _ if !closeout.no_followup.trim().is_empty() => (RetiredOrSuperseded, ""),
         _ if closeout.material || !closeout.unchanged_reason.is_empty() => (MissingRequired, ""),
         _ => (NotRequired, ""),

@@ -117,8 +117,8 @@ pub fn check_budget(state: &State, at: Path, vision: &Vision) -> Decided<()> {
     budget::check(at, vision, state.settings().vision_chars)
 }
 
-/// Writes a valid patch. Returns whether the vision now says anything new.
-pub fn write(tx: &mut Tx, at: Path, agent: &str, patch: &Vision, in_replan: bool) -> Decided<bool> {
+/// Writes a valid patch.
+pub fn write(tx: &mut Tx, at: Path, agent: &str, patch: &Vision, in_replan: bool) -> Decided<()> {
     let (written, vision) = (tx.get::<Vision>(agent).cloned(), merged(of(tx, agent), patch));
     check_budget(tx, at, &vision)?;
     if vision == Vision::default() {
@@ -138,9 +138,12 @@ pub fn write(tx: &mut Tx, at: Path, agent: &str, patch: &Vision, in_replan: bool
         return invalid(at.field("path"), problem);
     }
     let says = |vision: &Vision| Vision { last_patch: None, path: None, ..vision.clone() };
-    let is_new = written.is_none_or(|before| says(&before) != says(&vision));
+    if written.is_none_or(|before| says(&before) != says(&vision)) {
+        let position = tx.next_position();
+        update_course(tx, agent, |course| course.vision_changed_at = position);
+    }
     store(tx, agent, vision);
-    Ok(is_new)
+    Ok(())
 }
 
 /// Ends the agent's lane, if its vision is still open.

@@ -417,18 +417,20 @@ class Turn(_message.Message):
     def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[TurnState, str]] = ..., epoch: _Optional[int] = ..., resumed: bool = ..., begun_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., phases: _Optional[_Iterable[_Union[PhaseReceipt, _Mapping]]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.CheckReceipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., log: _Optional[str] = ..., worker: bool = ..., result_digest: _Optional[int] = ..., session: _Optional[int] = ..., subject: _Optional[str] = ...) -> None: ...
 
 class DecideRequest(_message.Message):
-    __slots__ = ("goal", "agent", "host", "explain", "page")
+    __slots__ = ("goal", "agent", "host", "explain", "page", "bearings")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     EXPLAIN_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
+    BEARINGS_FIELD_NUMBER: _ClassVar[int]
     goal: str
     agent: str
     host: Host
     explain: bool
     page: _common_pb2.Page
-    def __init__(self, goal: _Optional[str] = ..., agent: _Optional[str] = ..., host: _Optional[_Union[Host, _Mapping]] = ..., explain: bool = ..., page: _Optional[_Union[_common_pb2.Page, _Mapping]] = ...) -> None: ...
+    bearings: bool
+    def __init__(self, goal: _Optional[str] = ..., agent: _Optional[str] = ..., host: _Optional[_Union[Host, _Mapping]] = ..., explain: bool = ..., page: _Optional[_Union[_common_pb2.Page, _Mapping]] = ..., bearings: bool = ...) -> None: ...
 
 class Explanation(_message.Message):
     __slots__ = ("todo", "title", "chosen", "why")
@@ -443,18 +445,24 @@ class Explanation(_message.Message):
     def __init__(self, todo: _Optional[str] = ..., title: _Optional[str] = ..., chosen: bool = ..., why: _Optional[str] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
-    __slots__ = ("decision", "cursor", "explanations", "next_page_token", "route")
+    __slots__ = ("decision", "cursor", "explanations", "next_page_token", "route", "contract", "objective", "guidance")
     DECISION_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     EXPLANATIONS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
+    CONTRACT_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
+    GUIDANCE_FIELD_NUMBER: _ClassVar[int]
     decision: Decision
     cursor: _common_pb2.Cursor
     explanations: _containers.RepeatedCompositeFieldContainer[Explanation]
     next_page_token: str
     route: _vision_pb2.Route
-    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ...) -> None: ...
+    contract: Contract
+    objective: str
+    guidance: Guidance
+    def __init__(self, decision: _Optional[_Union[Decision, _Mapping]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., explanations: _Optional[_Iterable[_Union[Explanation, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., contract: _Optional[_Union[Contract, _Mapping]] = ..., objective: _Optional[str] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ...) -> None: ...
 
 class BeginTurnRequest(_message.Message):
     __slots__ = ("goal", "operation_id", "agent", "host", "turn", "todo", "ttl", "log_dir")

@@ -418,7 +418,9 @@ class DismissObligationRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., obligation: _Optional[str] = ...) -> None: ...
 
 class DismissObligationResponse(_message.Message):
-    __slots__ = ("receipt",)
+    __slots__ = ("receipt", "waived")
     RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    WAIVED_FIELD_NUMBER: _ClassVar[int]
     receipt: _common_pb2.Receipt
-    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ...) -> None: ...
+    waived: bool
+    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., waived: bool = ...) -> None: ...

@@ -1,0 +1,66 @@
+//! `rota goal close`: tests the acceptance here and now. It declares nothing; the daemon says whether the goal is open.
+
+use std::env;
+
+use anyhow::{Result, bail};
+
+use super::{Session, route, text, worktree};
+use crate::client;
+use crate::host::check::{self, Site};
+use crate::proto::*;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A condition with no check that you have seen to hold
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    confirm: Vec<String>,
+    /// Why nothing more is needed
+    #[arg(long, value_name = "WHY", default_value = "the owner closed the goal", allow_hyphen_values = true)]
+    reason: String,
+}
+
+impl Args {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let (client, goal) = (&session.client, session.goal());
+        let read_route = || client.call(GetRouteRequest { goal: session.goal(), agent: String::new() });
+        let (before, status, daemon) = tokio::try_join!(
+            read_route(),
+            client.call(GetStatusRequest { goal: session.goal() }),
+            client.call(GetDaemonRequest {}),
+        )?;
+        if daemon.token.unwrap_or_default().role() != Role::Owner {
+            bail!(client::Error::new(Reason::Forbidden, "only the owner closes a goal"));
+        }
+        let dir = env::current_dir()?;
+        let behind = worktree::survey(&dir, &goal).await.filter(|branch| branch.new_commits > 0);
+        if let Some(branch) = behind.filter(|_| !before.checks.is_empty()) {
+            bail!("the checks would not see the goal's work; merge {} here first", branch.name);
+        }
+        let request = VerifyAcceptanceRequest { goal, work_revision: before.work_revision, ..Default::default() };
+        // These go first, so that a mistyped id does not waste the checks.
+        if !self.confirm.is_empty() {
+            let citations = self.confirm.into_iter().map(|condition| Citation { condition, todos: Vec::new() });
+            client.call(VerifyAcceptanceRequest { citations: citations.collect(), ..request.clone() }).await?;
+        }
+        let timeout = status.goal.and_then(|goal| goal.policy?.check_timeout);
+        let checks = check::audit(&mut Site::new(dir, &request.goal), &before.checks, timeout).await?;
+        let (operation_id, checks, no_followup) = (session.op(), checks.checks, self.reason);
+        client.call(VerifyAcceptanceRequest { operation_id, checks, no_followup, ..request }).await?;
+        conclude(session, &read_route().await?)
+    }
+}
+
+fn conclude(session: &Session, after: &GetRouteResponse) -> Result<()> {
+    let (goal, keeps_open) = (session.goal(), after.route.as_ref().map_or(&[][..], |route| &route.keeps_open));
+    let complete = text::when(keeps_open.is_empty(), format_args!("Goal {goal} is complete."));
+    session.show(after, || text::join("\n", [route::requirements(&after.requirements), complete]))?;
+    if keeps_open.is_empty() {
+        return Ok(());
+    }
+    let unmet = after.requirements.iter().filter(|requirement| requirement.status() != RequirementStatus::Passed);
+    let unconfirmed = unmet.flat_map(|unmet| &unmet.condition).filter(|one| one.check.is_empty() && !one.optional);
+    let ids = text::join(",", unconfirmed.map(|condition| &condition.id));
+    let confirm = format!("If they hold, confirm those with no check: `rota goal close --confirm {ids} --goal {goal}`");
+    let open = text::section(&format!("goal {goal} is still open:"), &route::lines(keeps_open));
+    bail!(client::Error::new(Reason::ValidationFailed, text::join("\n", [open, text::when(!ids.is_empty(), confirm)])))
+}
