@@ -1,5 +1,6 @@
 //! Every test that needs the real binary. They share one executable, which keeps the build short.
 
+mod course;
 mod harness;
 
 mod cli_commands;
