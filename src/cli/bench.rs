@@ -28,6 +28,9 @@ pub struct Args {
     /// How many agents take turns at once
     #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     agents: u32,
+    /// Over how many goals the agents are spread
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    goals: u32,
     /// For how long
     #[arg(long, default_value = "10", value_parser = seconds)]
     seconds: Duration,
@@ -45,11 +48,18 @@ impl Args {
     pub async fn run(self, common: &Common) -> Result<()> {
         let client = Session::open(common)?.client;
         let goal = format!("bench-{}", &uuid::Uuid::new_v4().simple().to_string()[..8]);
-        client.call(ApplyPlanRequest { plan: Some(plan(&goal, self.agents)), ..Default::default() }).await?;
+        let goals = self.goal_names(&goal);
+        for id in &goals {
+            let plan = Some(plan(id, self.agents.div_ceil(self.goals)));
+            client.call(ApplyPlanRequest { plan, ..Default::default() }).await?;
+        }
         let began = Instant::now();
-        let mut latencies_us = self.drive(&client, &goal, began + self.seconds).await?;
+        let mut latencies_us = self.drive(&client, &goals, began + self.seconds).await?;
         let (elapsed, turns) = (began.elapsed().as_secs_f64(), latencies_us.len() as u64);
-        let spent = self.close(&client, &goal).await?;
+        let mut spent = 0;
+        for id in &goals {
+            spent += self.close(&client, id).await?;
+        }
         ensure!(spent == turns, "{turns} turns were settled, but goal {goal} was charged for {spent}");
 
         latencies_us.sort_unstable();
@@ -72,15 +82,20 @@ impl Args {
         )
     }
 
+    fn goal_names(&self, first: &str) -> Vec<String> {
+        [first.to_owned()].into_iter().chain((2..=self.goals).map(|number| format!("{first}-{number}"))).collect()
+    }
+
     /// How long each turn took, from sending its result to holding the next contract. Each agent settles at least one.
-    async fn drive(&self, client: &Client, goal: &str, end: Instant) -> Result<Vec<u32>> {
+    async fn drive(&self, client: &Client, goals: &[String], end: Instant) -> Result<Vec<u32>> {
         let mut agents = JoinSet::new();
-        let mut connection = client.clone();
+        let mut connections = Vec::new();
         for number in 0..self.agents {
             if number % AGENTS_PER_CONNECTION == 0 {
-                connection = Client::new(client.target().clone());
+                connections = client.target().spread().into_iter().map(Client::new).collect();
             }
-            agents.spawn(take_turns(connection.clone(), goal.to_owned(), number, end));
+            let (connection, goal) = (&connections[number as usize % connections.len()], number % self.goals);
+            agents.spawn(take_turns(connection.clone(), goals[goal as usize].clone(), number / self.goals, end));
         }
         let mut latencies_us = Vec::new();
         let deadline = (end + STALL).into();

@@ -54,6 +54,14 @@ impl Target {
         }
     }
 
+    /// The same target once for each of its daemons, trying that one first.
+    pub fn spread(&self) -> Vec<Self> {
+        let Self::Address { address, token } = self else { return vec![self.clone()] };
+        let all: Vec<_> = address.split(',').collect();
+        let from = |first| [&all[first..], &all[..first]].concat().join(",");
+        (0..all.len()).map(|first| Self::Address { address: from(first), token: token.clone() }).collect()
+    }
+
     fn token(&self) -> Result<String, Error> {
         match self {
             Self::Address { token, .. } | Self::Local { token: Some(token), .. } => Ok(token.clone()),

@@ -16,7 +16,7 @@ use std::sync::{Arc, Weak};
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 use tokio::runtime::Handle;
-use tokio::sync::mpsc;
+use tokio::sync::{broadcast, mpsc};
 use tokio_util::sync::CancellationToken;
 
 pub use self::clock::{Clock, Reading};
@@ -25,7 +25,7 @@ pub use self::goal::Goal;
 pub use self::waiters::Pace;
 use crate::kernel::{Caller, Refusal, token};
 use crate::proto::Reason;
-use crate::store::{Store, StoreError};
+use crate::store::{News, Store, StoreError};
 
 /// No goal can have this name either.
 const NO_PARTITION: &str = " ";
@@ -36,6 +36,7 @@ pub struct Engine {
     /// Names that calls in flight have asked for, and that another daemon may turn out to have created.
     strangers: Mutex<HashMap<String, Weak<Goal>>>,
     tokens: Arc<Goal>,
+    noted: broadcast::Sender<News>,
 }
 
 /// What every goal uses.
@@ -90,7 +91,8 @@ impl Engine {
         }
         let tokens = Goal::new(shared.clone(), token::PARTITION, None);
         tasks::spawn(&tokens);
-        let engine = Arc::new(Self { shared, goals: RwLock::default(), strangers: Mutex::default(), tokens });
+        let noted = broadcast::Sender::new(peers::QUEUED_NEWS);
+        let engine = Arc::new(Self { shared, noted, goals: RwLock::default(), strangers: Mutex::default(), tokens });
         engine.join_peers(check_queue);
         tokio::spawn(tasks::watch_clock(engine.clone()));
         for name in engine.shared.with_store(|store| store.goals()).await? {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use bytes::Bytes;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::time::sleep;
 
 use super::clock::TICK;
@@ -15,6 +15,7 @@ use crate::store::{News, Sharing, StoreError};
 
 /// How late a goal that nobody here is watching may be, and how late any goal is after a lost notification.
 const POLL: Duration = Duration::from_secs(1);
+pub const QUEUED_NEWS: usize = 1_024;
 const CHECKS_PER_QUERY: usize = 4_096;
 
 /// Asks for a goal's position. Their number is bounded by the calls in flight.
@@ -41,17 +42,23 @@ impl Engine {
         let Some(sharing) = self.shared.store.sharing() else { return };
         let (engine, stopping) = (Arc::downgrade(self), &self.shared.stopping);
         sharing.listen(Box::new(move |news| drop(Weak::upgrade(&engine).inspect(|engine| engine.hear(news)))));
-        tokio::spawn(stopping.clone().run_until_cancelled_owned(keep_beating(self.shared.clone())));
+        tokio::spawn(stopping.clone().run_until_cancelled_owned(keep_beating(self.clone())));
         tokio::spawn(stopping.clone().run_until_cancelled_owned(answer_checks(self.shared.clone(), checks)));
         tokio::spawn(stopping.clone().run_until_cancelled_owned(poll(self.clone())));
     }
 
     fn hear(&self, news: News) {
-        match news {
-            News::Moved { goal, position } => self.partition(&goal).hear(position),
-            News::Noted { goal: Some(goal) } => self.goal(&goal).changed(),
-            News::Noted { goal: None } => self.goals().iter().for_each(|goal| goal.changed()),
+        match &news {
+            News::Moved { goal, position } => return self.partition(goal).hear(*position),
+            News::Noted { goal, .. } => self.goal(goal).changed(),
+            News::Regrouped => self.goals().iter().for_each(|goal| goal.changed()),
         }
+        self.noted.send(news).ok();
+    }
+
+    /// News of the other daemons' notes. A reader that lags must take it as [`News::Regrouped`].
+    pub fn follow_notes(&self) -> broadcast::Receiver<News> {
+        self.noted.subscribe()
     }
 
     /// Learns of every goal that another daemon has created by now, and of how far each has come.
@@ -66,6 +73,10 @@ impl Engine {
 }
 
 impl Goal {
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_shared()
+    }
+
     /// Makes sure that whatever is decided next rests on all that any daemon has acknowledged by now.
     pub async fn refresh(&self) -> Result<(), Refusal> {
         let Some(checks) = &self.shared.checks else { return Ok(()) };
@@ -87,13 +98,17 @@ impl Goal {
     }
 }
 
-async fn keep_beating(shared: Arc<Shared>) {
+async fn keep_beating(engine: Arc<Engine>) {
     let mut was_lost = false;
     loop {
         sleep(TICK.into()).await;
-        let beat = shared.beat().await;
+        let beat = engine.shared.beat().await;
         match (&beat, std::mem::replace(&mut was_lost, beat.is_err())) {
-            (Err(error), false) => tracing::error!(%error, "lost the store"),
+            (Err(error), false) => {
+                tracing::error!(%error, "lost the store");
+                // Every stream waits on its token, and must not go on waiting here.
+                engine.tokens.changed();
+            }
             (Ok(()), true) => tracing::info!("the store is back"),
             _ => {}
         }

@@ -116,7 +116,13 @@ impl Goal {
             pace.gather().await;
             let (mut left, mut work) = (usize::MAX, Duration::ZERO);
             while left > 0 {
-                let Ok(held) = self.hold().await else { break };
+                let Ok(held) = self.hold().await else {
+                    // Their streams then end, and their clients try another daemon.
+                    if self.is_shared() {
+                        waiters.list.lock().clear();
+                    }
+                    break;
+                };
                 let (Some(state), start) = (held.state(), Instant::now()) else { break };
                 waiters.wake_one(state, held.now, &mut left);
                 work += start.elapsed();

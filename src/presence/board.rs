@@ -21,10 +21,13 @@ pub struct Read {
     pub reply: oneshot::Sender<Output>,
 }
 
-#[derive(Default)]
+/// Is told an agent's id, when it was registered, and all its reports on this daemon, whenever those change.
+pub type Share = Box<dyn Fn(&str, u64, &[&Presence]) + Send + Sync>;
+
 pub struct Board {
     inner: Mutex<Inner>,
     stirred: Notify,
+    share: Share,
 }
 
 #[derive(Default)]
@@ -41,6 +44,8 @@ struct Entry {
     registered: u64,
     /// Oldest first.
     sightings: Vec<Sighting>,
+    /// What providers have reported to other daemons.
+    elsewhere: Vec<Presence>,
     waits: Option<broadcast::Sender<Vec<Presence>>>,
 }
 
@@ -62,6 +67,10 @@ pub struct Post {
 }
 
 impl Board {
+    pub fn new(share: Share) -> Self {
+        Self { inner: Mutex::default(), stirred: Notify::new(), share }
+    }
+
     /// Takes the place of any earlier report from the same provider and handle.
     pub fn post(self: &Arc<Self>, agent: &Agent, mut presence: Presence, reads: Option<mpsc::Sender<Read>>) -> Post {
         let mut inner = self.inner.lock();
@@ -74,9 +83,34 @@ impl Board {
             entry.make_room(&presence);
             entry.sightings.reserve_exact(1);
             entry.sightings.push(Sighting { post: number, presence, reads });
+            self.share(&id, entry);
             self.announce(&mut inner, &id);
         }
         Post { board: self.clone(), agent: id, number, last, left: false }
+    }
+
+    /// Replaces what the other daemons know of an agent, each report with the time of the agent's registration.
+    pub fn set_elsewhere(&self, agent: &Id, reports: Vec<(u64, Presence)>) {
+        let mut inner = self.inner.lock();
+        let known = inner.agents.get(agent).map(|entry| entry.registered);
+        let Some(registered) = reports.iter().map(|(registered, _)| *registered).chain(known).max() else { return };
+        let Some(entry) = inner.entry(&Agent { id: agent.to_string(), registered, ..Agent::default() }) else { return };
+        let mut reports: Vec<_> = reports.into_iter().filter(|of| of.0 == registered).map(|of| of.1).collect();
+        // A provider whose daemon has gone is lost with it.
+        for was in &entry.elsewhere {
+            if reports.len() < REPORTS_PER_AGENT && reports.iter().all(|report| report.provider != was.provider) {
+                reports.push(lost(was));
+            }
+        }
+        if reports != entry.elsewhere {
+            entry.elsewhere = reports;
+            self.announce(&mut inner, agent);
+        }
+    }
+
+    pub fn seen_elsewhere(&self) -> Vec<Id> {
+        let inner = self.inner.lock();
+        inner.agents.iter().filter(|(_, entry)| !entry.elsewhere.is_empty()).map(|(id, _)| id.clone()).collect()
     }
 
     pub fn reports(&self, agent: &Agent) -> Vec<Presence> {
@@ -103,7 +137,8 @@ impl Board {
     pub fn sweep(&self, is_registered: impl Fn(&str, u64) -> bool) {
         let agents = &mut self.inner.lock().agents;
         if agents.len() > 2 * AGENTS {
-            agents.retain(|id, entry| is_registered(id, entry.registered));
+            let removed = agents.extract_if(|id, entry| !is_registered(id, entry.registered));
+            removed.for_each(|(id, entry)| (self.share)(&id, entry.registered, &[]));
         }
     }
 
@@ -119,6 +154,10 @@ impl Board {
     /// Returns once there may be something to take. Only one task may wait here.
     pub async fn stirred(&self) {
         self.stirred.notified().await;
+    }
+
+    fn share(&self, agent: &str, entry: &Entry) {
+        (self.share)(agent, entry.registered, &entry.sightings.iter().map(|seen| &seen.presence).collect::<Vec<_>>());
     }
 
     fn announce(&self, inner: &mut Inner, agent: &Id) {
@@ -149,8 +188,11 @@ impl Inner {
 }
 
 impl Entry {
+    /// A provider that has moved between daemons is shown only where it is now.
     fn reports(&self) -> impl Iterator<Item = &Presence> {
-        self.sightings.iter().map(|seen| &seen.presence)
+        let here = || self.sightings.iter().map(|seen| &seen.presence);
+        let elsewhere = self.elsewhere.iter().filter(move |report| !gives_way(report, here().chain(&self.elsewhere)));
+        elsewhere.chain(here().filter(|report| !gives_way(report, self.elsewhere.iter())))
     }
 
     /// When the list is full, a provider crowds out what is lost, then its own reports, and only then another's.
@@ -162,6 +204,24 @@ impl Entry {
             self.sightings.remove(lost.or_else(|| self.sightings.iter().position(is_own)).unwrap_or(0));
         }
     }
+}
+
+fn gives_way<'a>(report: &Presence, mut others: impl Iterator<Item = &'a Presence>) -> bool {
+    let is_lost = |presence: &Presence| presence.state() == PresenceState::Unreachable;
+    let rank = |presence: &Presence| (!is_lost(presence), presence.observed_at);
+    others.any(|other| {
+        other.provider == report.provider
+            && (other.handle == report.handle || is_lost(report))
+            && rank(other) > rank(report)
+    })
+}
+
+fn lost(was: &Presence) -> Presence {
+    if was.state() == PresenceState::Unreachable {
+        return was.clone();
+    }
+    let (state, observed_at) = (PresenceState::Unreachable.into(), Some(SystemTime::now().into()));
+    Presence { state, observed_at, offers_output: false, detail: String::new(), ..was.clone() }
 }
 
 impl Sighting {
@@ -190,13 +250,13 @@ impl Post {
 
     fn change(&self, state: PresenceState, edit: impl FnOnce(&mut Sighting)) {
         let mut inner = self.board.inner.lock();
-        let entry = inner.agents.get_mut(&self.agent);
-        let own = entry.and_then(|entry| entry.sightings.iter_mut().find(|seen| seen.post == self.number));
-        let Some(seen) = own else { return };
+        let Some(entry) = inner.agents.get_mut(&self.agent) else { return };
+        let Some(seen) = entry.sightings.iter_mut().find(|seen| seen.post == self.number) else { return };
         if seen.presence.state() != state {
             (seen.presence.state, seen.presence.observed_at) = (state.into(), Some(SystemTime::now().into()));
         }
         edit(seen);
+        self.board.share(&self.agent, entry);
         self.board.announce(&mut inner, &self.agent);
     }
 }

@@ -3,5 +3,5 @@
 mod board;
 mod feed;
 
-pub use board::{Board, Post, Read};
+pub use board::{Board, Post, Read, Share};
 pub use feed::{Feed, Place, Update};

@@ -102,7 +102,8 @@ impl Daemon {
         let engine = Engine::start(store, clock).await?;
         auth::ensure_owner_token(&engine, &data).await?;
         let address = data.set_address(&listener.local_addr()?.to_string())?;
-        let (sessions, directories, activity, stopping) = Default::default();
+        let (sessions, activity, stopping) = Default::default();
+        let directories = Directories::new(&engine);
         let api = Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping });
         Ok(Self { api, data, listener, address, lock })
     }
@@ -128,6 +129,7 @@ impl Daemon {
                 () = stop => {}
                 () = api.stopping.cancelled() => {}
                 () = health::follow(&api, &health) => {}
+                () = directory::elsewhere::follow(&api) => {}
                 () = activity::idle(&api) => tracing::info!("nobody has needed the daemon for a while"),
             }
             health::set(&health, false).await;

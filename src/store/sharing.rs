@@ -27,8 +27,10 @@ pub struct Beat {
 pub enum News {
     /// Another daemon has brought a goal to this position.
     Moved { goal: String, position: u64 },
-    /// What [`Sharing::notes`] returns for this goal has changed. `None` stands for every goal.
-    Noted { goal: Option<String> },
+    /// Another daemon's note has changed.
+    Noted { goal: String, key: String },
+    /// Any of the other daemons' notes may have changed.
+    Regrouped,
 }
 
 /// Methods that return a `Result` block.

@@ -11,4 +11,5 @@ mod cli_usage;
 mod conformance;
 mod host;
 mod peers;
+mod postgres;
 mod rules;

@@ -1,5 +1,6 @@
 //! DirectoryService: joins the engine's goals with their presence.
 
+pub mod elsewhere;
 mod report;
 mod wait;
 mod watch;
@@ -12,25 +13,34 @@ use parking_lot::Mutex;
 use self::watch::Publisher;
 use super::Api;
 use super::auth::Bearer;
+use crate::engine::Engine;
 use crate::kernel::peers::{self, provider, rollup};
 use crate::kernel::{Access, Refusal, State};
 use crate::presence::Board;
 use crate::proto::*;
 
-/// By goal.
-#[derive(Default)]
-pub struct Directories(Mutex<HashMap<String, Arc<Directory>>>);
+pub struct Directories {
+    engine: Arc<Engine>,
+    by_goal: Mutex<HashMap<String, Arc<Directory>>>,
+}
 
-#[derive(Default)]
 struct Directory {
     board: Arc<Board>,
     publisher: Publisher,
 }
 
 impl Directories {
+    pub fn new(engine: &Arc<Engine>) -> Self {
+        Self { engine: engine.clone(), by_goal: Mutex::default() }
+    }
+
     /// Only for a goal that exists, or any name could take up memory.
     fn of(&self, goal: &str) -> Arc<Directory> {
-        self.0.lock().entry(goal.to_owned()).or_default().clone()
+        let new = || {
+            let board = Arc::new(Board::new(elsewhere::share(self.engine.goal(goal))));
+            Arc::new(Directory { board, publisher: Publisher::default() })
+        };
+        self.by_goal.lock().entry(goal.to_owned()).or_insert_with(new).clone()
     }
 
     /// The board of a goal that exists, ready to be added to.
@@ -41,7 +51,7 @@ impl Directories {
     }
 
     fn reports(&self, goal: &str) -> impl Fn(&Agent) -> Vec<Presence> + use<> {
-        let directory = self.0.lock().get(goal).cloned();
+        let directory = self.by_goal.lock().get(goal).cloned();
         move |agent| directory.as_ref().map(|directory| directory.board.reports(agent)).unwrap_or_default()
     }
 }

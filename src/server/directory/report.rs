@@ -34,7 +34,13 @@ impl Api {
     pub async fn tail_peer(&self, bearer: Bearer, request: TailPeerRequest) -> Result<TailPeerResponse, Refusal> {
         let (agent, max_bytes) = self.ask(&bearer, &request).await?;
         let missing = |why| Refusal::new(Reason::NotFound, format!("there is no live output of {}: {why}", agent.id));
-        let offer = self.directories.of(&request.goal).board.output(&agent);
+        let board = &self.directories.of(&request.goal).board;
+        let offer = board.output(&agent);
+        if offer.is_none() && board.reports(&agent).iter().any(|report| report.offers_output) {
+            // A client that knows the other daemons tries those next.
+            let message = format!("the output of {} is offered on another daemon; give that one's address", agent.id);
+            return Err(Refusal::new(Reason::Unavailable, message));
+        }
         let (source, reads) = offer.ok_or_else(|| missing("no provider that offers it is connected"))?;
         let read = async move {
             let (reply, answer) = oneshot::channel();

@@ -108,19 +108,16 @@ impl Directory {
     }
 
     async fn round(&self, goal: &Goal) -> Result<(), Refusal> {
-        // It runs again only on a goal that was loaded anew, where everything counts as touched.
+        // It may run more than once, and what it takes is gone.
+        let (mut changed, mut is_complete, mut roster_changed) = (self.board.take_changed(), false, false);
         let changes = |tx: &mut Tx| {
-            let (touched, mut changed) = (tx.take_touched(), self.board.take_changed());
-            let (is_complete, roster_changed) = touched.as_ref().map_or((true, true), |some| (false, some.roster));
-            let agents = touched.map(|touched| {
-                changed.extend(touched.agents);
-                changed.into_iter().collect()
-            });
-            Ok(Update {
-                rows: peers::rows(tx, agents, &|agent| self.board.reports(agent)),
-                is_complete,
-                roster_changed,
-            })
+            let touched = tx.take_touched();
+            is_complete |= touched.is_none();
+            roster_changed |= touched.as_ref().is_none_or(|touched| touched.roster);
+            changed.extend(touched.into_iter().flat_map(|touched| touched.agents));
+            let agents = (!is_complete).then(|| changed.iter().cloned().collect());
+            let rows = peers::rows(tx, agents, &|agent| self.board.reports(agent));
+            Ok(Update { rows, is_complete, roster_changed })
         };
         let update = goal.run(&Caller::daemon(), changes).await?;
         self.publisher.feed.send_if_modified(|feed| feed.update(update));

@@ -137,7 +137,7 @@ impl Gossip {
         let (changed, complete) = (board.set_serving(daemons), board.is_complete());
         drop(board);
         if changed {
-            self.tell(News::Noted { goal: None });
+            self.tell(News::Regrouped);
         }
         if !complete {
             self.post(|outbox| outbox.asks = true);
@@ -198,14 +198,14 @@ impl Gossip {
             match Kind::try_from(kind) {
                 Ok(Kind::Moved) => self.tell(News::Moved { goal, position }),
                 Ok(Kind::Note) => {
-                    self.board.lock().set(daemon, goal.clone(), key, value);
-                    self.tell(News::Noted { goal: Some(goal) });
+                    self.board.lock().set(daemon, goal.clone(), key.clone(), value);
+                    self.tell(News::Noted { goal, key });
                 }
                 Ok(Kind::Ask) => self.post(|outbox| outbox.was_asked = true),
                 Ok(Kind::Begin) => self.board.lock().begin(daemon),
                 Ok(Kind::End) => {
                     self.board.lock().end(daemon);
-                    self.tell(News::Noted { goal: None });
+                    self.tell(News::Regrouped);
                 }
                 Err(_) => {}
             }

@@ -1,11 +1,13 @@
 use std::fs;
-use std::net::TcpListener;
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use tempfile::TempDir;
+use tokio::net::TcpSocket;
 
 use super::{Process, Run, wait_for};
 
@@ -32,7 +34,13 @@ pub struct Postgres {
 
 /// Below the ports that the system hands out, so that it is still free when its server restarts.
 pub fn lasting_port() -> u16 {
-    wait_for(|| Some(fastrand::u16(10_000..30_000)).filter(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()))
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(10_000..30_000).into());
+    // The probe does not listen, since a child that is just then starting would hold the port for a moment.
+    let is_free = |port: &u16| {
+        let probe = TcpSocket::new_v4().unwrap();
+        probe.set_reuseaddr(true).and_then(|()| probe.bind(([127, 0, 0, 1], *port).into())).is_ok()
+    };
+    wait_for(|| Some(NEXT.fetch_add(1, Ordering::Relaxed)).filter(is_free))
 }
 
 /// Debian keeps these off the PATH.
@@ -108,7 +116,7 @@ impl Postgres {
         self.crash();
         let log = self.dir().join("log");
         let mut command = self.command("sh");
-        command.args(["-c", SERVE, "sh"]).arg(program("postgres")).args(["-D", "data"]);
+        command.args(["-c", SERVE, "sh"]).arg(program("postgres")).args(["-D", "data"]).stdout(Stdio::null());
         let mut server = command.stdin(Stdio::piped()).stderr(fs::File::create(&log).unwrap()).spawn().unwrap();
         wait_for(|| {
             assert!(server.try_wait().unwrap().is_none(), "PostgreSQL stopped:\n{}", fs::read_to_string(&log).unwrap());
