@@ -65,7 +65,8 @@ impl Postgres {
             chown(postgres.dir(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
         fs::write(postgres.dir().join("password"), PASSWORD).unwrap();
-        let flags = "-D data -U rota --pwfile password --auth scram-sha-256 --no-locale -E UTF8 --no-sync";
+        // SCRAM takes an unoptimized daemon a long time for each connection.
+        let flags = "-D data -U rota --pwfile password --auth password --no-locale -E UTF8 --no-sync";
         Process::spawn(postgres.command(program("initdb")).args(flags.split(' '))).wait().ok();
         let usual = format!("listen_addresses = '127.0.0.1'\nport = {}\nunix_socket_directories = ''", postgres.port);
         // Recovery would otherwise sync every file that `--no-sync` left, one by one.

@@ -57,6 +57,8 @@ fn tls_is_used_and_the_certificate_is_verified() {
             );
             Process::spawn(database.command("openssl").args(flags.split(' '))).wait().ok();
         }
+        let rule = "hostssl all all 127.0.0.1/32 scram-sha-256";
+        std::fs::write(database.dir().join("data/pg_hba.conf"), rule).unwrap();
         "ssl = on".into()
     });
     let trusting = |name| {
