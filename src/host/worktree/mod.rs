@@ -65,8 +65,9 @@ pub struct Survey {
     pub unlanded: Vec<String>,
 }
 
+/// An empty `.git` is none: Codex's sandbox puts one in `/tmp` while it runs a command.
 pub fn in_repository(dir: &Path) -> bool {
-    dir.ancestors().any(|dir| dir.join(".git").exists())
+    dir.ancestors().any(|dir| dir.join(".git").is_file() || dir.join(".git/HEAD").exists())
 }
 
 impl Worktrees {
