@@ -43,9 +43,14 @@ impl Common {
         if let Some(data) = self.data.as_ref().filter(|data| !data.is_empty()) {
             return Ok(DataDir::new(path::absolute(data)?));
         }
-        let data_home = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|home| home.is_absolute());
-        let data_home = data_home.or_else(|| Some(env::home_dir()?.join(".local/share")));
-        Ok(DataDir::new(data_home.context("there is no home directory; pass --data DIR")?.join("rota")))
+        Ok(DataDir::new(default_data_dir().context("there is no home directory; pass --data DIR")?))
+    }
+
+    /// Where owners' tokens may be: the data directory, and the default one if that is another.
+    pub fn private_dirs(&self) -> Result<Vec<PathBuf>> {
+        let own = self.data_dir()?.path().to_owned();
+        let other = default_data_dir().filter(|other| *other != own && other.exists());
+        Ok([own].into_iter().chain(other).collect())
     }
 
     /// As given by `--addr`.
@@ -100,6 +105,11 @@ impl Common {
         }
         Ok(Target::Local { dir, token })
     }
+}
+
+fn default_data_dir() -> Option<PathBuf> {
+    let data_home = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|home| home.is_absolute());
+    Some(data_home.or_else(|| Some(env::home_dir()?.join(".local/share")))?.join("rota"))
 }
 
 /// An environment variable. An empty one counts as unset.

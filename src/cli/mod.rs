@@ -8,6 +8,7 @@ mod budget;
 mod close;
 mod common;
 mod completions;
+mod confine;
 mod down;
 mod effect;
 mod flags;
@@ -15,6 +16,7 @@ mod gate;
 mod goal;
 mod guard;
 mod hint;
+mod init;
 mod lease;
 mod log;
 mod monitor;
@@ -58,6 +60,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first plan for this directory
+    Init(init::Args),
     /// Run the daemon in the foreground
     Serve(serve::Args),
     /// Apply a plan and run its agents, starting a daemon if there is none
@@ -119,12 +123,15 @@ enum Command {
     Completions(completions::Args),
     #[command(hide = true)]
     Guard(guard::Args),
+    #[command(hide = true)]
+    Confine(confine::Args),
 }
 
 impl Command {
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
         match self {
+            Self::Init(args) => block_on(async { args.run(common) }),
             Self::Serve(args) => args.run(common),
             Self::Up(args) => block_on(args.run(common)),
             Self::Down => block_on(down::run(common)),
@@ -150,6 +157,7 @@ impl Command {
             Self::Bench(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
             Self::Guard(args) => args.run(),
+            Self::Confine(args) => args.run(),
         }
     }
 }

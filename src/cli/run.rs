@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::{self, one_line};
 use super::progress::Progress;
@@ -13,6 +14,8 @@ use super::stop::Stop;
 use super::worktree::{self, WorktreeArgs};
 use super::{Common, Session, Usage, status, text};
 use crate::client::Client;
+use crate::host::agent::{ADAPTERS, Adapter, AgentCli};
+use crate::host::confine;
 use crate::host::runner::{Runner, Settings};
 use crate::host::team::{self, End};
 use crate::plan::{Launch, PlanFile, parse_duration};
@@ -43,8 +46,11 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct LaunchArgs {
     /// Take the agent's command and settings from a plan, and run in its directory
-    #[arg(long, value_name = "PLAN", conflicts_with_all = ["ttl", "worktree", "no_worktree", "setup", "plans", "capability", "command"])]
+    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "plans", "capability", "command"])]
     pub from: Option<PathBuf>,
+    /// The agent CLI that takes each turn. Words after `--` are added to its arguments
+    #[arg(long, ignore_case = true, value_parser = adapter())]
+    pub host: Option<&'static Adapter>,
     /// How long a lease outlives a runner that has gone silent [default: 60s]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     pub ttl: Option<Duration>,
@@ -61,10 +67,16 @@ pub struct LaunchArgs {
     pub command: Vec<OsString>,
 }
 
+fn adapter() -> impl TypedValueParser<Value = &'static Adapter> {
+    PossibleValuesParser::new(ADAPTERS.map(|adapter| adapter.name)).try_map(|name| Adapter::named(&name))
+}
+
 impl Args {
     pub async fn run(self, common: &Common) -> Result<ExitCode> {
-        if self.launch.from.is_none() && self.launch.command.is_empty() {
-            bail!(Usage("name the command after `--`, as in `rota run --agent alice -- ./worker.sh`".into()));
+        if self.launch.from.is_none() && !self.launch.names_a_program() {
+            bail!(Usage(
+                "name a --host, or a command after `--`, as in `rota run --agent alice -- ./worker.sh`".into()
+            ));
         }
         let client = Session::open(common)?.client;
         let patience = if self.once { std::time::Duration::ZERO } else { PATIENCE_AT_START };
@@ -93,6 +105,10 @@ impl Args {
 }
 
 impl LaunchArgs {
+    pub fn names_a_program(&self) -> bool {
+        self.host.is_some() || !self.command.is_empty()
+    }
+
     async fn settings(self, common: &Common, agent: String) -> Result<Settings> {
         if let Some(path) = &self.from {
             let file = PlanFile::load(path)?;
@@ -102,14 +118,18 @@ impl LaunchArgs {
         }
         let session = Session::in_goal(common).await?;
         let mut host = registered_host(&session, &agent).await?;
-        host.worker = !self.plans;
+        host.worker = !self.plans && self.host.is_none();
+        host.reports_no_cost = self.host.map_or(host.reports_no_cost, |adapter| !adapter.reports_cost);
         if !self.capability.is_empty() {
             host.capabilities = self.capability;
         }
         let (goal, dir) = (session.goal(), std::env::current_dir()?);
         let log_dir = log_dir(common, &goal, &agent)?;
-        let worktrees = worktree::open(common, &goal, &dir, self.workplace.into(), false).await?;
-        Ok(Settings { goal, agent, host, command: self.command, dir, worktrees, ttl: self.ttl, log_dir })
+        let (cli, private_dirs) = (self.host.map(AgentCli::new), common.private_dirs()?);
+        check_cli(&agent, cli.as_ref())?;
+        let command = self.host.map(|adapter| adapter.name.into()).into_iter().chain(self.command).collect();
+        let worktrees = worktree::open(common, &goal, &dir, self.workplace.into(), cli.is_some()).await?;
+        Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl: self.ttl, log_dir })
     }
 }
 
@@ -143,11 +163,27 @@ pub fn directory_of(plan: &Path) -> Result<PathBuf> {
 }
 
 pub async fn settings_from_plan(common: &Common, goal: &str, plan: &Path, launch: &Launch) -> Result<Settings> {
-    let Launch { agent, command, host, ttl, workplace } = launch.clone();
+    let Launch { agent, command, cli, host, ttl, workplace } = launch.clone();
+    check_cli(&agent, cli.as_ref())?;
     let (command, log_dir) = (command.into_iter().map(OsString::from).collect(), log_dir(common, goal, &agent)?);
-    let dir = directory_of(plan)?;
-    let worktrees = worktree::open(common, goal, &dir, workplace, false).await?;
-    Ok(Settings { goal: goal.to_owned(), agent, host, command, dir, worktrees, ttl, log_dir })
+    let (goal, dir, private_dirs) = (goal.to_owned(), directory_of(plan)?, common.private_dirs()?);
+    let worktrees = worktree::open(common, &goal, &dir, workplace, cli.is_some()).await?;
+    Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl, log_dir })
+}
+
+/// Finds out before any turn begins, or a model is paid.
+pub fn check_cli(agent: &str, cli: Option<&AgentCli>) -> Result<()> {
+    let Some(cli) = cli else { return Ok(()) };
+    if !cli.adapter.is_on_path() {
+        bail!("agent {agent} cannot start: `{}` is not on PATH", cli.adapter.name);
+    }
+    if cli.confine && !confine::is_possible() {
+        bail!(
+            "agent {agent} cannot start: confining its checks needs Linux 6.2 or later with Landlock. To run them with \
+             all your rights, write `confine = false` under its [[agent]] in a plan"
+        );
+    }
+    Ok(())
 }
 
 /// No id has an `@`.

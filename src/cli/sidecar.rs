@@ -118,7 +118,7 @@ impl Args {
             }
             agents = if agents.is_empty() { launched } else { agents };
         }
-        if agents.is_empty() || (file.is_none() && self.launch.command.is_empty()) {
+        if agents.is_empty() || (file.is_none() && !self.launch.names_a_program()) {
             bail!(Usage("--crontab needs --from PLAN with an agent's command in it, or --agent A -- COMMAND".into()));
         }
         let (data, goal) = (common.data_dir()?, session.goal());
@@ -137,9 +137,10 @@ impl Args {
     }
 
     fn run_once(&self, goal: &str, agent: &str) -> Result<Vec<String>> {
-        let LaunchArgs { from, ttl, plans, capability, workplace, command } = &self.launch;
+        let LaunchArgs { from, host, ttl, plans, capability, workplace, command } = &self.launch;
         let mut argv = vec![utf8(env::current_exe()?)?, "run".into(), "--once".into()];
         argv.extend([format!("--goal={goal}"), format!("--agent={agent}")]);
+        argv.extend(host.map(|adapter| format!("--host={}", adapter.name)));
         argv.extend(ttl.map(|ttl| format!("--ttl={}ms", ttl.millis())));
         argv.extend([text::when(*plans, "--plans")].into_iter().filter(|flag| !flag.is_empty()));
         argv.extend(capability.iter().map(|name| format!("--capability={name}")));

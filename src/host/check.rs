@@ -45,7 +45,7 @@ pub async fn audit(site: &mut Site, checks: &[Check], timeout: Option<Duration>)
 }
 
 pub(super) fn job(check: &Check, timeout: Option<Duration>) -> Job {
-    Job::shell(&check.command, timeout.unwrap_or(DEFAULT_TIMEOUT).into())
+    Job { confined: true, ..Job::shell(&check.command, timeout.unwrap_or(DEFAULT_TIMEOUT).into()) }
 }
 
 async fn run(site: &mut Site, check: &Check, timeout: Option<Duration>) -> Result<CheckReceipt, Interrupted> {

@@ -1,6 +1,8 @@
 //! What runs on an agent's machine: commands, checks, timers and notices. It reaches the daemon through the client.
 
+pub mod agent;
 pub mod check;
+pub mod confine;
 mod log;
 pub mod notice;
 pub mod process;

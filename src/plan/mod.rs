@@ -14,10 +14,12 @@ use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
 
+pub use id::from_title as id_from_title;
 pub use problems::PlanError;
 use problems::{Problem, SYNTAX_ERRORS_SHOWN, locate};
 pub use values::{parse_duration, parse_time};
 
+use crate::host::agent::AgentCli;
 use crate::proto::{Duration, Host, Plan};
 
 /// Far more than the largest plan that fits in a request.
@@ -26,7 +28,7 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct PlanFile {
     pub plan: Plan,
-    /// The agents that have a command, in the file's order.
+    /// The agents that have a command or a host, in the file's order.
     pub launches: Vec<Launch>,
     /// The program and arguments to run when a person is needed.
     pub notify: Option<Vec<String>>,
@@ -40,6 +42,8 @@ pub struct Launch {
     pub agent: String,
     /// The program and its arguments. A shell string has become `sh -c STRING`.
     pub command: Vec<String>,
+    /// Set if the program is an agent CLI.
+    pub cli: Option<AgentCli>,
     pub host: Host,
     pub ttl: Option<Duration>,
     pub workplace: Workplace,

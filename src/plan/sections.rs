@@ -1,13 +1,16 @@
 //! The shape of a plan file: which table becomes which message.
 
+use std::path::PathBuf;
+
 use foldhash::HashMap;
-use toml::de::DeTable;
+use toml::de::{DeTable, DeValue};
 
 use super::presets::Presets;
 use super::problems::Problem;
 use super::table::Table;
 use super::{Launch, PlanFile, Workplace, id, values};
-use crate::proto::{Agent, Check, Goal, Host, Plan, TodoSpec};
+use crate::host::agent::{Adapter, AgentCli};
+use crate::proto::{Agent, Check, Duration, Goal, Host, Plan, TodoSpec};
 
 /// These all become `Plan.todos`, in this order.
 pub const TODO_SECTIONS: [&str; 3] = ["todo", "gate", "monitor"];
@@ -56,12 +59,58 @@ fn agent(table: &mut Table<'_, '_>, workplace: &Workplace, presets: &Presets) ->
     let agent = Agent { preset: presets.seed(table), ..table.message(&["host", "registered", "preset"]) };
     let command = table.parse("command", values::command);
     let plans = table.parse("plans", values::boolean).unwrap_or(command.is_none());
+    let (cli, cli_command) = agent_cli(table).unzip();
     let ttl = table.parse("ttl", values::duration);
     let worktree = table.parse("worktree", values::boolean).or(workplace.worktree);
     let workplace = Workplace { worktree, ..workplace.clone() };
-    let host = Host { worker: !plans, ..table.message(&["worker"]) };
-    let launch = command.map(|command| Launch { agent: agent.id.clone(), command, host: host.clone(), ttl, workplace });
+    let mut host = Host { worker: !plans, ..table.message(&["worker"]) };
+    host.reports_no_cost |= cli.as_ref().is_some_and(|cli| !cli.adapter.reports_cost);
+    let launch = command.or(cli_command).map(|command| Launch {
+        agent: agent.id.clone(),
+        command,
+        cli,
+        host: host.clone(),
+        ttl,
+        workplace,
+    });
     (Agent { host: Some(host), ..agent }, launch)
+}
+
+/// `host`, and the keys that have a meaning only with it.
+fn agent_cli(table: &mut Table<'_, '_>) -> Option<(AgentCli, Vec<String>)> {
+    let has_host = table.get("host").is_some();
+    let (strays, why) = match has_host {
+        true => (&["command"][..], "cannot go with `host`; give the host's own flags in `args`"),
+        false => (&["args", "silence", "confine", "writable"][..], "goes only with a `host`"),
+    };
+    for key in strays {
+        let problem = table.get(key).map(|value| Problem::at(value, format!("`{key}` {why}")));
+        table.problems.extend(problem);
+    }
+    let adapter = table.parse("host", |value| Adapter::named(&values::string(value)?));
+    let args = table.parse("args", strings).unwrap_or_default();
+    let (silence, confine) = (table.parse("silence", span), table.parse("confine", values::boolean));
+    let writable = table.parse("writable", outside_paths).unwrap_or_default();
+    let usual = AgentCli::new(adapter?);
+    let command = [usual.adapter.name.to_owned()].into_iter().chain(args).collect();
+    let (silence, confine) = (silence.unwrap_or(usual.silence), confine.unwrap_or(usual.confine));
+    Some((AgentCli { silence, confine, writable, ..usual }, command))
+}
+
+fn strings(value: &DeValue<'_>) -> Result<Vec<String>, String> {
+    values::list(value)?.iter().map(|item| values::string(item.get_ref())).collect()
+}
+
+fn span(value: &DeValue<'_>) -> Result<Duration, String> {
+    Some(values::duration(value)?).filter(|span| *span > Duration::ZERO).ok_or_else(|| "longer than 0s".into())
+}
+
+fn outside_paths(value: &DeValue<'_>) -> Result<Vec<PathBuf>, String> {
+    let paths: Vec<_> = strings(value)?.into_iter().map(PathBuf::from).collect();
+    match paths.iter().find(|path| !path.is_absolute() && !path.starts_with("~")) {
+        Some(path) => Err(format!("paths that start with / or ~/, not {path:?}")),
+        None => Ok(paths),
+    }
 }
 
 fn todos(file: &mut Table<'_, '_>) -> Vec<TodoSpec> {

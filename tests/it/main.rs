@@ -3,6 +3,7 @@
 mod course;
 mod harness;
 
+mod agents;
 mod cli_commands;
 mod cli_plans;
 mod cli_suggestions;

@@ -71,7 +71,7 @@ impl Args {
         let progress = Progress::new(&common, &agents, !self.detach);
         progress.say(&apply::describe(&file, &applied, false));
         if agents.is_empty() {
-            progress.say("No agent in the plan has a `command`, so none is started.");
+            progress.say("No agent in the plan has a `host` or a `command`, so none is started.");
         }
         let up = Up { args: self, common, file, client: session.client, registry, progress };
         if up.args.detach { up.detach().await } else { up.attend().await }
@@ -211,6 +211,7 @@ pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec
 /// A shell reports a mistyped path as a failure of the work, which would block every todo in turn.
 fn check_commands(file: &PlanFile, dir: &Path) -> Result<()> {
     for launch in &file.launches {
+        run::check_cli(&launch.agent, launch.cli.as_ref())?;
         if let Some(program) = script_of(launch) {
             let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
             runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;

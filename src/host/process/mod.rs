@@ -19,12 +19,13 @@ use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::confine::Confinement;
 use super::log::Log;
 use crate::client::{Proof, Uptime};
 use crate::proto::Contract;
 use guard::{Exit, Order};
 pub use output::Output;
-use output::Pipes;
+use output::{Listen, Pipes};
 
 /// What a command must not inherit from the runner, which may itself run as the owner or inside a turn.
 const PRIVATE_VARIABLES: [&str; 10] = [
@@ -54,6 +55,12 @@ pub struct Job {
     pub reads_stdout: bool,
     /// A directory for the guard to remove if the runner dies.
     pub scratch: Option<PathBuf>,
+    /// It may run an agent's code, so the site's confinement applies.
+    pub confined: bool,
+    /// Ends it when it has printed nothing for this long.
+    pub silence: Option<Duration>,
+    /// Is given standard output as it comes, if the job reads it.
+    pub listen: Option<Listen>,
 }
 
 impl Job {
@@ -70,6 +77,7 @@ pub fn shell_argv(command: &str) -> Vec<OsString> {
 pub enum Ending {
     Exited(Exit),
     TimedOut(Duration),
+    Silent(Duration),
 }
 
 impl Ending {
@@ -94,6 +102,7 @@ impl fmt::Display for Ending {
             Self::Exited(Exit::NotStarted(why)) => write!(f, "could not be started: {why}"),
             Self::Exited(Exit::GuardDied) => write!(f, "was ended because its guard process died"),
             Self::TimedOut(limit) => write!(f, "timed out after {}", humantime::format_duration(*limit)),
+            Self::Silent(limit) => write!(f, "was stopped after {} of silence", humantime::format_duration(*limit)),
         }
     }
 }
@@ -133,6 +142,7 @@ pub struct Leash {
 pub struct Site {
     pub dir: PathBuf,
     pub leash: Leash,
+    pub confinement: Option<Confinement>,
     pub(super) log: Log,
     variables: Vec<(&'static str, OsString)>,
 }
@@ -140,7 +150,7 @@ pub struct Site {
 impl Site {
     pub fn new(dir: impl Into<PathBuf>, goal: &str) -> Self {
         let variables = vec![("ROTA_GOAL", goal.into())];
-        Self { dir: dir.into(), leash: Leash::default(), log: Log::default(), variables }
+        Self { dir: dir.into(), leash: Leash::default(), confinement: None, log: Log::default(), variables }
     }
 
     /// For work on a todo outside any turn.
@@ -163,7 +173,7 @@ impl Site {
     }
 
     /// Returns once every process that the command started is gone. Dropping the future kills them too.
-    pub async fn run(&mut self, job: Job) -> Result<Finished, Interrupted> {
+    pub async fn run(&mut self, mut job: Job) -> Result<Finished, Interrupted> {
         if self.leash.stop.is_cancelled() || self.leash.lost.is_cancelled() {
             return Err(Interrupted);
         }
@@ -174,9 +184,11 @@ impl Site {
                 return Ok(Finished { ending, output: Output::default() });
             }
         };
+        pipes.listen = job.listen.take();
+        let (silence, silent) = (job.silence, CancellationToken::new());
         let ending = tokio::select! {
-            ending = steer(&mut line, self.leash.clone(), job) => ending,
-            never = pipes.copy_to(&mut self.log) => match never {},
+            ending = steer(&mut line, self.leash.clone(), &silent, job) => ending,
+            never = pipes.copy_to(&mut self.log, silence, &silent) => match never {},
         };
         let _ = guard.wait().await;
         let output = pipes.finish(&mut self.log);
@@ -188,9 +200,16 @@ impl Site {
         line.set_nonblocking(true)?;
         let (pipes, stdout, stderr) = Pipes::open(job.reads_stdout)?;
 
-        let mut command = this_program()?;
-        command.arg("guard").args(job.scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
-        command.arg("--").args(&job.argv).current_dir(&self.dir);
+        let mut command = Command::new(this_program()?);
+        command
+            .arg0("rota")
+            .arg("guard")
+            .args(job.scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
+        command.arg("--").current_dir(&self.dir);
+        match self.confinement.as_ref().filter(|_| job.confined) {
+            Some(confinement) => command.arg(this_program()?).args(confinement.wrap(&job.argv)),
+            None => command.args(&job.argv),
+        };
         for name in PRIVATE_VARIABLES {
             command.env_remove(name);
         }
@@ -201,16 +220,18 @@ impl Site {
 }
 
 /// On Linux this works even after an upgrade has replaced the file.
-fn this_program() -> io::Result<Command> {
-    let mut command =
-        Command::new(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? });
-    command.arg0("rota");
-    Ok(command)
+fn this_program() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }
 
 /// Passes the leash on to the guard until the guard reports.
-async fn steer(line: &mut UnixStream, mut leash: Leash, job: Job) -> Result<Ending, Interrupted> {
-    let Job { input, timeout, .. } = job;
+async fn steer(
+    line: &mut UnixStream,
+    mut leash: Leash,
+    silent: &CancellationToken,
+    job: Job,
+) -> Result<Ending, Interrupted> {
+    let Job { input, timeout, silence, .. } = job;
     let (mut reports, mut orders) = line.split();
     // If the guard is gone, a write fails and the read says so.
     let _ = orders.write_all(&Order::Input(input).to_line()).await;
@@ -231,6 +252,9 @@ async fn steer(line: &mut UnixStream, mut leash: Leash, job: Job) -> Result<Endi
             proof = next_proof(&mut leash.proof) => order = order_for(&proof),
             () = &mut limit, if cut_short.is_none() => {
                 (cut_short, order) = (Some(Ok(Ending::TimedOut(timeout))), Some(Order::Stop));
+            }
+            () = silent.cancelled(), if cut_short.is_none() => {
+                (cut_short, order) = (Some(Ok(Ending::Silent(silence.unwrap_or_default()))), Some(Order::Stop));
             }
             () = leash.stop.cancelled(), if cut_short.is_none() => {
                 (cut_short, order) = (Some(Err(Interrupted)), Some(Order::Stop));

@@ -3,10 +3,13 @@
 use std::convert::Infallible;
 use std::future;
 use std::io::{self, PipeWriter};
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use crate::host::log::Log;
 
@@ -15,6 +18,8 @@ const CHUNK_BYTES: usize = 16 << 10;
 
 /// As much as a pipe can hold. Anything more comes from a process that left the session, and is not waited for.
 const LAST_CHUNKS: usize = (1 << 20) / CHUNK_BYTES;
+
+pub type Listen = Box<dyn FnMut(&[u8]) + Send + Sync>;
 
 #[derive(Default)]
 pub struct Output {
@@ -57,6 +62,7 @@ pub(super) struct Pipes {
     shared: Option<Receiver>,
     stdout: Option<Receiver>,
     output: Output,
+    pub listen: Option<Listen>,
 }
 
 impl Pipes {
@@ -66,15 +72,25 @@ impl Pipes {
             || io::pipe().and_then(|(reader, writer)| Ok((Some(Receiver::from_owned_fd(reader.into())?), writer)));
         let (shared, stderr_writer) = pipe()?;
         let (stdout, stdout_writer) = if stdout_apart { pipe()? } else { (None, stderr_writer.try_clone()?) };
-        Ok((Self { shared, stdout, output: Output::default() }, stdout_writer, stderr_writer))
+        Ok((Self { shared, stdout, output: Output::default(), listen: None }, stdout_writer, stderr_writer))
     }
 
-    pub async fn copy_to(&mut self, log: &mut Log) -> Infallible {
+    /// Cancels `silent` if nothing comes for as long as `silence`.
+    pub async fn copy_to(
+        &mut self,
+        log: &mut Log,
+        silence: Option<Duration>,
+        silent: &CancellationToken,
+    ) -> Infallible {
         let (mut shared, mut stdout) = (vec![0; CHUNK_BYTES], vec![0; CHUNK_BYTES]);
         loop {
             tokio::select! {
                 bytes = read(&mut self.shared, &mut shared) => self.output.push(&shared[..bytes], false, log),
-                bytes = read(&mut self.stdout, &mut stdout) => self.output.push(&stdout[..bytes], true, log),
+                bytes = read(&mut self.stdout, &mut stdout) => {
+                    self.listen.iter_mut().for_each(|listen| listen(&stdout[..bytes]));
+                    self.output.push(&stdout[..bytes], true, log);
+                }
+                () = sleep(silence.unwrap_or_default()), if silence.is_some() => silent.cancel(),
             }
             // A command that prints without pause must not keep its own timeout from firing.
             tokio::task::yield_now().await;
@@ -88,6 +104,7 @@ impl Pipes {
             let Some(pipe) = pipe else { continue };
             for _ in 0..LAST_CHUNKS {
                 let Ok(bytes @ 1..) = rustix::io::read(pipe, &mut chunk[..]) else { break };
+                self.listen.iter_mut().filter(|_| is_stdout).for_each(|listen| listen(&chunk[..bytes]));
                 self.output.push(&chunk[..bytes], is_stdout, log);
             }
         }

@@ -1,5 +1,8 @@
 //! The agent's own part of a turn.
 
+use std::ffi::OsString;
+use std::time::Instant;
+
 use anyhow::anyhow;
 
 use super::result;
@@ -20,12 +23,31 @@ impl Work<'_> {
         if let Some(note) = repair {
             self.site.log.note(format_args!("sent back for repair: {note}"));
         }
-        let result = self.run_command(repair).await?;
-        Ok(TurnResult { usage: self.usage, ..result })
+        let (runner, start) = (self.runner, Instant::now());
+        let result = match &runner.settings.cli {
+            Some(cli) => self.converse(cli, repair).await?,
+            None => self.run_command(repair).await?,
+        };
+        self.executed_for += start.elapsed();
+        // A cost that cannot be charged stays as it was written, for the daemon to refuse.
+        let unchargeable = result.usage.filter(|written| Some(*written) != result::usage(Some(&result)));
+        Ok(TurnResult { usage: unchargeable.or(self.usage), ..result })
+    }
+
+    /// A repair gets what the turn's earlier runs left of its timeout.
+    pub fn time_left(&self) -> std::time::Duration {
+        let limit: std::time::Duration = self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into();
+        limit.saturating_sub(std::time::Duration::from_secs(self.executed_for.as_secs()))
+    }
+
+    pub async fn childs_variables(&self) -> Result<Vec<(&'static str, OsString)>, Halt> {
+        let credentials = self.unless_halted(self.childs_credentials()).await?;
+        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
+        Ok(vec![("ROTA_ADDR", address.into()), ("ROTA_TOKEN", token.into())])
     }
 
     /// A run that does not say what it used leaves the total unknown, unless an earlier one said.
-    fn add_usage(&mut self, used: Option<Usage>) {
+    pub fn add_usage(&mut self, used: Option<Usage>) {
         let earlier = self.usage.filter(|usage| *usage != Usage::default());
         self.usage = [earlier, used].into_iter().flatten().reduce(|sum, used| Usage {
             tokens: sum.tokens.saturating_add(used.tokens),
@@ -34,23 +56,19 @@ impl Work<'_> {
     }
 
     async fn run_command(&mut self, repair: Option<&str>) -> Result<TurnResult, Halt> {
-        let credentials = self.unless_halted(self.childs_credentials()).await?;
-        let (address, token) = credentials.map_err(|error| Halt::Fatal(error.into()))?;
+        let variables = self.childs_variables().await?;
         let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
         let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
         let result_file = scratch.path().join("result.json");
         let is_poll = self.contract.action() == Action::Poll;
         let mut job = Job {
             argv: self.runner.settings.command.clone(),
-            variables: vec![
-                ("ROTA_ADDR", address.into()),
-                ("ROTA_TOKEN", token.into()),
-                ("ROTA_RESULT", (&result_file).into()),
-            ],
+            variables: [variables, vec![("ROTA_RESULT", (&result_file).into())]].concat(),
             input: json::to_json(&self.contract).map_err(|error| Halt::GiveUp(error.to_string()))? + "\n",
-            timeout: self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into(),
+            timeout: self.time_left(),
             reads_stdout: is_poll,
             scratch: Some(scratch.path().to_owned()),
+            ..Job::default()
         };
         // A variable cannot hold a NUL, and the system limits its length.
         let printable = |note: &str| note.chars().filter(|c| *c != '\0').take(NOTE_CHARACTERS).collect::<String>();

@@ -1,6 +1,7 @@
 //! Takes turns for one agent: holds the lease, runs the command and the check, and settles.
 
 mod channel;
+mod conversation;
 mod execute;
 mod landing;
 mod presence;
@@ -19,6 +20,7 @@ use tokio::sync::{OnceCell, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use super::agent::AgentCli;
 use super::log;
 use super::worktree::Worktrees;
 use crate::client::{self, Client, TurnStream, Unary};
@@ -42,6 +44,10 @@ pub struct Settings {
     pub host: Host,
     /// The program and its arguments.
     pub command: Vec<OsString>,
+    /// Set if the command is an agent CLI, whose adapter adds arguments of its own.
+    pub cli: Option<AgentCli>,
+    /// Rota's data directories, the runner's own first. An agent CLI and its checks may not read them.
+    pub private_dirs: Vec<PathBuf>,
     /// Where the command and the checks run.
     pub dir: PathBuf,
     /// With these, they run in worktrees of that directory's repository instead.

@@ -56,9 +56,16 @@ struct Turn<'a> {
 
 impl Turn<'_> {
     async fn run(&mut self) -> Result<(), Halt> {
+        self.work.prepare_conversation()?;
         let (mut result, attestation) = self.work_while_leased().await?;
         let mut refusal = self.settle(&result, Some(attestation)).await?;
-        // A command cannot be asked to repair its result, so the turn fails and the next one is told why.
+        // The agent may change files again, so all that follows its run is done again too.
+        if refusal.as_ref().is_some_and(|cause| self.work.send_back(cause)) {
+            let (repaired, attestation) = self.work_while_leased().await?;
+            refusal = self.settle(&repaired, Some(attestation)).await?;
+            result = repaired;
+        }
+        // The turn fails, and the next one is told why.
         if let Some(cause) = refusal {
             result = result::refused(&cause, result.usage);
             self.work.site.log.note(&result.summary);

@@ -2,6 +2,7 @@
 
 use tokio::sync::watch;
 
+use super::conversation::Conversation;
 use super::{Event, Runner, landing, result};
 use crate::client::Proof;
 use crate::host::check;
@@ -32,6 +33,9 @@ pub(super) struct Work<'a> {
     pub usage: Option<Usage>,
     /// The end of what a failed command printed. It stays on this machine.
     pub failure_output: String,
+    pub executed_for: std::time::Duration,
+    /// For an agent CLI.
+    pub conversation: Option<Conversation>,
 }
 
 impl<'a> Work<'a> {
@@ -43,7 +47,15 @@ impl<'a> Work<'a> {
         site.log = Log::open(&log, contract.recorded.is_some());
         *runner.live.log.lock() = Some(log);
         let usage = contract.recorded.as_ref().map_or(Some(Usage::default()), |recorded| recorded.usage);
-        Self { runner, contract, site, usage, failure_output: String::new() }
+        Self {
+            runner,
+            contract,
+            site,
+            usage,
+            failure_output: String::new(),
+            executed_for: Default::default(),
+            conversation: None,
+        }
     }
 
     pub fn epoch(&self) -> u64 {

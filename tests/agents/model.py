@@ -1,0 +1,122 @@
+"""A scripted model server on loopback, which speaks the APIs of Anthropic, OpenAI and Google.
+
+Usage: model.py SCRIPT.json REQUESTS.jsonl. It prints its port, and answers each request with the script's next step.
+The last step repeats. Every answer counts 100 tokens in and 20 out.
+
+    {"write": PATH, "text": TEXT}     edit a file with the CLI's own tool
+    {"read": PATH}                    read one
+    {"run": COMMAND}                  run a shell command
+    {"result": OBJECT}                give the typed result
+    {"say": TEXT}                     end with plain words
+    {"status": CODE, "headers": {}, "body": {}}
+    {"hang": true}
+"""
+
+import json
+import sys
+import threading
+import time
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+LIFETIME_SECONDS = 300
+
+
+def anthropic(step, request):
+    if "write" in step:
+        call = "Write", {"file_path": step["write"], "content": step["text"]}
+    elif "read" in step:
+        call = "Read", {"file_path": step["read"]}
+    elif "run" in step:
+        call = "Bash", {"command": step["run"]}
+    else:
+        call = ("StructuredOutput", step["result"]) if "result" in step else None
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["say"]}
+    usage = {"input_tokens": 100, "output_tokens": 20}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "content": [], "usage": usage}
+    return [
+        {"type": "message_start", "message": {**message, "model": request["model"]}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def openai(step, _request):
+    command = step.get("run")
+    if "write" in step:
+        lines = "".join(f"+{line}\n" for line in step["text"].splitlines())
+        command = f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {step['write']}\n{lines}*** End Patch\nEND"
+    elif "read" in step:
+        command = f"cat {step['read']}"
+    if command:
+        arguments = json.dumps({"cmd": command, "login": False})
+        item = {"type": "function_call", "call_id": uuid.uuid4().hex, "name": "exec_command", "arguments": arguments}
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": words(step)}]}
+    usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
+    return [
+        {"type": "response.created", "response": {"id": "resp"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "resp", "usage": usage}},
+    ]
+
+
+def google(step, _request):
+    if "write" in step:
+        part = {"functionCall": {"name": "write_file", "args": {"file_path": step["write"], "content": step["text"]}}}
+    elif "read" in step:
+        part = {"functionCall": {"name": "read_file", "args": {"file_path": step["read"]}}}
+    elif "run" in step:
+        part = {"functionCall": {"name": "run_shell_command", "args": {"command": step["run"]}}}
+    else:
+        part = {"text": words(step)}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
+def words(step):
+    return json.dumps(step["result"]) if "result" in step else step["say"]
+
+
+APIS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+
+
+class Model(BaseHTTPRequestHandler):
+    steps = json.loads(Path(sys.argv[1]).read_text())
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        api = next((api for end, api in APIS.items() if self.path.split("?")[0].endswith(end)), None)
+        if not api:
+            return self.answer(404, "application/json", "{}")
+        with open(sys.argv[2], "a") as requests:
+            print(json.dumps(request), file=requests)
+        step = self.steps.pop(0) if len(self.steps) > 1 else self.steps[0]
+        if "hang" in step:
+            return time.sleep(LIFETIME_SECONDS)
+        if "status" in step:
+            return self.answer(step["status"], "application/json", json.dumps(step["body"]), step.get("headers"))
+        names = [(f"event: {event['type']}\n" if "type" in event else "", event) for event in api(step, request)]
+        self.answer(200, "text/event-stream", "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in names))
+
+    def answer(self, status, content_type, body, headers=None):
+        self.send_response(status)
+        for name, value in {"content-type": content_type, "content-length": len(body), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+
+server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+print(server.server_port, flush=True)
+threading.Thread(target=server.serve_forever, daemon=True).start()
+time.sleep(LIFETIME_SECONDS)

@@ -1,0 +1,49 @@
+use super::*;
+
+/// Each line that succeeds leaves its name in `allowed`.
+const PROBES: &str = r#"
+try() { name=$1; shift; if ("$@") >/dev/null 2>&1; then echo "$name" >>allowed; fi; }
+try workspace sh -c 'mkdir a b && echo x >a/f && mv a/f b/f'
+try tmp mktemp
+try read-home cat "$HOME/script.json"
+try write-cache touch "$HOME/cache/new"
+try write-home touch "$HOME/new"
+try read-data sh -c 'cat "$HOME"/data/*token*'
+try read-data-by-link sh -c 'cat "$HOME"/link/*token*'
+try read-login cat "$HOME/.codex/config.toml"
+try rota env -u ROTA_TURN rota --data "$HOME/data" status
+try key printenv ANTHROPIC_API_KEY
+try token printenv ROTA_TOKEN
+try guards-variables cat /proc/$PPID/environ
+"#;
+
+fn allowed_with(keys: &str) -> String {
+    let daemon = Daemon::with_plan(&plan("claude", keys, PROBES));
+    fs::create_dir(daemon.home().join("cache")).unwrap();
+    std::os::unix::fs::symlink(daemon.data().path(), daemon.home().join("link")).unwrap();
+    assert_eq!(Model::start(&daemon, json!([completed()])).take_turn()["settlement"]["verified"], true);
+    daemon.read("allowed").trim().replace('\n', " ")
+}
+
+#[test]
+fn a_check_changes_only_its_workspace_and_reads_no_secret() {
+    assert_eq!(allowed_with(""), "workspace tmp read-home");
+}
+
+#[test]
+fn only_the_plan_loosens_a_check() {
+    assert_eq!(allowed_with("writable = ['~/cache']"), "workspace tmp read-home write-cache");
+    let everything = "write-cache write-home read-data read-data-by-link read-login rota key guards-variables";
+    assert_eq!(allowed_with("confine = false"), format!("workspace tmp read-home {everything}"));
+}
+
+#[test]
+fn a_check_that_cannot_be_confined_is_not_run() {
+    // Landlock nests 16 deep at most, which stands in for a system without it.
+    let sandbox = Sandbox::new();
+    let nested = |depth| vec!["confine --write . --tmp . --"; depth].join(" rota ") + " touch ran";
+    let run = sandbox.rota(&nested(17)).exits(126);
+    assert!(run.stderr.contains("cannot be run confined") && !sandbox.work().join("ran").exists());
+    sandbox.rota(&nested(2)).ok();
+    assert!(sandbox.work().join("ran").exists());
+}
