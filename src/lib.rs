@@ -6,6 +6,7 @@ pub mod data_dir;
 pub mod engine;
 pub mod host;
 pub mod kernel;
+pub mod mcp;
 pub mod plan;
 pub mod presence;
 pub mod proto;

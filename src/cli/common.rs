@@ -53,6 +53,10 @@ impl Common {
         Ok([own].into_iter().chain(other).collect())
     }
 
+    pub fn names_data_dir(&self) -> bool {
+        self.data.as_ref().is_some_and(|data| !data.is_empty())
+    }
+
     /// As given by `--addr`.
     pub fn named_address(&self) -> Option<&str> {
         given(self.addr.as_deref())

@@ -9,6 +9,7 @@ mod close;
 mod common;
 mod completions;
 mod confine;
+mod connect;
 mod down;
 mod effect;
 mod flags;
@@ -19,6 +20,7 @@ mod hint;
 mod init;
 mod lease;
 mod log;
+mod mcp;
 mod monitor;
 pub mod output;
 mod peers;
@@ -117,6 +119,10 @@ enum Command {
     Signal(signal::Args),
     /// Keep real timers in line with hints, and announce what needs you
     Sidecar(sidecar::Args),
+    /// Serve one agent's turns as MCP tools, on standard input and output
+    Mcp(mcp::Args),
+    /// Set up Claude Code, Codex or Gemini CLI to take turns interactively
+    Connect(connect::Args),
     /// Measure how many turns a second the daemon settles
     Bench(bench::Args),
     /// Print a script that completes these commands in a shell
@@ -154,6 +160,8 @@ impl Command {
             Self::Hint(command) => block_on(command.run(common)),
             Self::Signal(args) => block_on(args.run(common)),
             Self::Sidecar(args) => block_on(args.run(common)),
+            Self::Mcp(args) => block_on(args.run(common)),
+            Self::Connect(args) => block_on(async { args.run(common) }),
             Self::Bench(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
             Self::Guard(args) => args.run(),

@@ -8,14 +8,15 @@ use std::process::Stdio;
 use sha2::{Digest, Sha256};
 use tokio::process::Command;
 
-pub use super::process::Site;
-use super::process::{Interrupted, Job};
-use crate::proto::{Attestation, Check, CheckReceipt, Duration, Evidence, EvidenceKind};
+use super::process::{Finished, Job};
+pub use super::process::{Interrupted, Site};
+use crate::proto::{Attestation, Check, CheckReceipt, Duration, Effect, EffectState, Evidence, EvidenceKind};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
 
 /// `CheckReceipt.output` holds 4,096 characters, which must leave room to say how the check ended.
 const OUTPUT_CHARACTERS: usize = 3800;
+const PAYLOAD_CHARACTERS: usize = 2000;
 
 /// Runs the check, if there is one, and hashes the files among the evidence. The check gets no token.
 ///
@@ -42,6 +43,28 @@ pub async fn audit(site: &mut Site, checks: &[Check], timeout: Option<Duration>)
         attestation.checks.push(run(site, check, timeout).await?);
     }
     Ok(attestation)
+}
+
+/// Runs a monitor's check, whose standard output is what it observed.
+pub async fn poll(site: &mut Site, check: &Check, timeout: Option<Duration>) -> Result<Finished, Interrupted> {
+    site.run(Job { reads_stdout: true, ..job(check, timeout) }).await
+}
+
+/// Finds out whether an interrupted effect happened, and gives its payload if it did.
+pub async fn read_back(
+    site: &mut Site,
+    effect: &Effect,
+    timeout: Option<Duration>,
+) -> Result<(EffectState, String), Interrupted> {
+    let Some(readback) = &effect.readback else { return Ok((EffectState::Unknown, String::new())) };
+    site.log.note(format_args!("reading back {}: {}", effect.r#ref, readback.command));
+    let variables = vec![("ROTA_EFFECT", (&effect.r#ref).into())];
+    let Finished { ending, output } = site.run(Job { variables, reads_stdout: true, ..job(readback, timeout) }).await?;
+    Ok(match ending.code() {
+        Some(0) => (EffectState::Committed, output.stdout().chars().take(PAYLOAD_CHARACTERS).collect()),
+        Some(1) => (EffectState::Absent, String::new()),
+        _ => (EffectState::Unknown, String::new()),
+    })
 }
 
 pub(super) fn job(check: &Check, timeout: Option<Duration>) -> Job {

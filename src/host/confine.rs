@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::agent::ADAPTERS;
+
 /// As arguments, since a check is confined by being started through `rota confine`.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Confinement {
@@ -23,6 +25,21 @@ pub struct Confinement {
 }
 
 impl Confinement {
+    /// Hides Rota's `private` directories and the user's logins. A path in `writable` may begin with `~`.
+    pub fn for_checks(writable: &[PathBuf], private: &[PathBuf], tmp: PathBuf) -> Self {
+        let home = std::env::home_dir().unwrap_or_default();
+        let expand = |path: &PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
+        let logins =
+            ADAPTERS.iter().map(|adapter| adapter.name).chain(["ssh"]).map(|name| home.join(format!(".{name}")));
+        let secrets = ADAPTERS.iter().flat_map(|adapter| adapter.secrets).chain(&["ROTA_TOKEN", "ROTA_ADDR"]);
+        Self {
+            write: writable.iter().map(expand).collect(),
+            hide: private.iter().cloned().chain(logins).collect(),
+            unset: secrets.map(|name| name.to_string()).collect(),
+            tmp,
+        }
+    }
+
     /// Arguments with which this program runs `argv` confined, and lets it change its working directory too.
     pub fn wrap(&self, argv: &[OsString]) -> Vec<OsString> {
         let mut wrapped = vec!["confine".into(), "--write=.".into(), "--tmp".into(), self.tmp.clone().into()];

@@ -6,6 +6,7 @@ The last step repeats. Every answer counts 100 tokens in and 20 out.
     {"write": PATH, "text": TEXT}     edit a file with the CLI's own tool
     {"read": PATH}                    read one
     {"run": COMMAND}                  run a shell command
+    {"tool": NAME, "with": OBJECT}    call a tool of `rota mcp`
     {"result": OBJECT}                give the typed result
     {"say": TEXT}                     end with plain words
     {"status": CODE, "headers": {}, "body": {}}
@@ -30,6 +31,8 @@ def anthropic(step, request):
         call = "Read", {"file_path": step["read"]}
     elif "run" in step:
         call = "Bash", {"command": step["run"]}
+    elif "tool" in step:
+        call = f"mcp__rota__{step['tool']}", step["with"]
     else:
         call = ("StructuredOutput", step["result"]) if "result" in step else None
     if call:
@@ -59,6 +62,9 @@ def openai(step, _request):
     if command:
         arguments = json.dumps({"cmd": command, "login": False})
         item = {"type": "function_call", "call_id": uuid.uuid4().hex, "name": "exec_command", "arguments": arguments}
+    elif "tool" in step:
+        call = {"namespace": "mcp__rota", "name": step["tool"], "arguments": json.dumps(step["with"])}
+        item = {"type": "function_call", "call_id": uuid.uuid4().hex, **call}
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": words(step)}]}
     usage = {"input_tokens": 100, "output_tokens": 20, "total_tokens": 120}
@@ -76,6 +82,8 @@ def google(step, _request):
         part = {"functionCall": {"name": "read_file", "args": {"file_path": step["read"]}}}
     elif "run" in step:
         part = {"functionCall": {"name": "run_shell_command", "args": {"command": step["run"]}}}
+    elif "tool" in step:
+        part = {"functionCall": {"name": f"mcp_rota_{step['tool']}", "args": step["with"]}}
     else:
         part = {"text": words(step)}
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}

@@ -10,6 +10,7 @@ mod cli_suggestions;
 mod cli_turns;
 mod cli_usage;
 mod conformance;
+mod connect;
 mod host;
 mod peers;
 mod postgres;

@@ -32,7 +32,7 @@ pub fn repair(note: &str) -> String {
 }
 
 /// Without what only the host acts on.
-fn for_model(contract: Contract) -> Contract {
+pub fn for_model(contract: Contract) -> Contract {
     Contract {
         user: None,
         goal: String::new(),

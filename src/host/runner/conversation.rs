@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::result;
 use super::work::{Halt, Work};
-use crate::host::agent::{ADAPTERS, AgentCli, CHECK_PROGRAM, Listener, Report, Request, prompt};
+use crate::host::agent::{AgentCli, CHECK_PROGRAM, Listener, Report, Request, prompt};
 use crate::host::confine::Confinement;
 use crate::host::process::guard::Exit;
 use crate::host::process::{Ending, Finished, Job, shell_argv};
@@ -38,18 +38,9 @@ impl Work<'_> {
         let data = &settings.private_dirs[0];
         let scratch = make_scratch(&data.join("tmp")).with_context(|| format!("cannot write to {}", data.display()));
         let scratch = scratch.map_err(Halt::Fatal)?;
-        let home = env::home_dir().unwrap_or_default();
-        let expand = |path: &PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
-        let writable: Vec<_> = cli.writable.iter().map(expand).collect();
-        let logins =
-            ADAPTERS.iter().map(|adapter| adapter.name).chain(["ssh"]).map(|name| home.join(format!(".{name}")));
-        let secrets = ADAPTERS.iter().flat_map(|adapter| adapter.secrets).chain(&["ROTA_TOKEN", "ROTA_ADDR"]);
-        self.site.confinement = cli.confine.then(|| Confinement {
-            write: writable.clone(),
-            hide: settings.private_dirs.iter().cloned().chain(logins).collect(),
-            unset: secrets.map(|name| name.to_string()).collect(),
-            tmp: scratch.path().join("tmp"),
-        });
+        let confinement = Confinement::for_checks(&cli.writable, &settings.private_dirs, scratch.path().join("tmp"));
+        let writable = confinement.write.clone();
+        self.site.confinement = cli.confine.then_some(confinement);
         self.conversation = Some(Conversation { scratch, writable, last: Report::default(), refusal: None });
         Ok(())
     }

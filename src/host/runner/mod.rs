@@ -5,7 +5,7 @@ mod conversation;
 mod execute;
 mod landing;
 mod presence;
-mod result;
+pub(crate) mod result;
 mod turn;
 mod work;
 mod worktree;

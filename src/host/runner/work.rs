@@ -10,8 +10,6 @@ use crate::host::log::Log;
 use crate::host::process::{Finished, Interrupted, Job, Site};
 use crate::proto::*;
 
-const PAYLOAD_CHARACTERS: usize = 2000;
-
 /// Why a turn has no result to settle.
 pub(super) enum Halt {
     /// The lease has ended.
@@ -125,21 +123,12 @@ impl<'a> Work<'a> {
         if let Some(trees) = self.runner.settings.worktrees.as_ref().filter(|_| effect.host_reads_back) {
             return Ok(landing::read_back(&trees.branch, effect).await?);
         }
-        let Some(readback) = &effect.readback else { return Ok((EffectState::Unknown, String::new())) };
-        self.site.log.note(format_args!("reading back {}: {}", effect.r#ref, readback.command));
-        let variables = vec![("ROTA_EFFECT", (&effect.r#ref).into())];
-        let job = Job { variables, reads_stdout: true, ..check::job(readback, self.contract.check_timeout) };
-        let Finished { ending, output } = self.run_job(job).await?;
-        Ok(match ending.code() {
-            Some(0) => (EffectState::Committed, output.stdout().chars().take(PAYLOAD_CHARACTERS).collect()),
-            Some(1) => (EffectState::Absent, String::new()),
-            _ => (EffectState::Unknown, String::new()),
-        })
+        check::read_back(&mut self.site, effect, self.contract.check_timeout).await.map_err(|cause| self.halt(cause))
     }
 
     async fn poll(&mut self, check: &Check) -> Result<TurnResult, Halt> {
-        let job = Job { reads_stdout: true, ..check::job(check, self.contract.check_timeout) };
-        let finished = self.run_job(job).await?;
+        let finished =
+            check::poll(&mut self.site, check, self.contract.check_timeout).await.map_err(|cause| self.halt(cause))?;
         Ok(result::observed("check", &finished, &self.contract.last_hash))
     }
 

@@ -3,6 +3,7 @@
 mod confinement;
 mod faults;
 mod init;
+mod interactive;
 mod turns;
 
 use std::fs;
