@@ -1,5 +1,6 @@
 //! Finds the daemon, and makes single attempts at calls.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use tokio_stream::Stream;
 use tonic::client::Grpc;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status, Streaming};
 use tonic_prost::ProstCodec;
 
@@ -117,13 +118,38 @@ pub(super) struct Connection {
 }
 
 fn endpoint(address: &str, timeouts: Timeouts) -> Result<Endpoint, Error> {
-    let url = format!("http://{}", address.strip_prefix("http://").unwrap_or(address));
-    let endpoint = Endpoint::from_shared(url)
-        .ok()
-        .filter(|endpoint| endpoint.uri().port().is_some())
-        .ok_or_else(|| Error::new(Reason::Invalid, format!("the address {address:?} is not HOST:PORT")))?;
+    let bad_address = || Error::new(Reason::Invalid, format!("the address {address:?} is not HOST:PORT"));
+    let (host, _) = address.rsplit_once(':').ok_or_else(bad_address)?;
+    let is_loopback =
+        host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    // A token crosses a network in the clear only if the address says so outright.
+    let scheme = if address.contains("://") {
+        ""
+    } else if is_loopback {
+        "http://"
+    } else {
+        "https://"
+    };
+    let endpoint =
+        Endpoint::from_shared(format!("{scheme}{address}")).ok().filter(|endpoint| endpoint.uri().port().is_some());
+    let mut endpoint = endpoint.ok_or_else(bad_address)?;
+    if endpoint.uri().scheme_str() == Some("https") {
+        let unusable = |error| {
+            Error::new(Reason::Invalid, format!("no certificate to trust {address} by: {}", root_cause(&error)))
+        };
+        endpoint = endpoint.tls_config(trust()?).map_err(unusable)?;
+    }
     let Timeouts { connect, ping_interval, ping } = timeouts;
     Ok(endpoint.connect_timeout(connect).http2_keep_alive_interval(ping_interval).keep_alive_timeout(ping))
+}
+
+/// The certificates in the file that `ROTA_CA` names, or else the system's.
+fn trust() -> Result<ClientTlsConfig, Error> {
+    let Some(file) = std::env::var_os("ROTA_CA").filter(|file| !file.is_empty()) else {
+        return Ok(ClientTlsConfig::new().with_native_roots());
+    };
+    let unreadable = |error| Error::new(Reason::Invalid, format!("cannot read ROTA_CA, {}: {error}", file.display()));
+    Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(std::fs::read(&file).map_err(unreadable)?)))
 }
 
 fn root_cause(error: &dyn std::error::Error) -> String {

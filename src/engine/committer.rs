@@ -3,10 +3,12 @@
 use std::mem;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::watch;
 
+use super::trail::{self, Commits};
 use crate::store::{Commit, Store, StoreError};
 
 /// How much of one goal, as it stands in memory, is on disk. After a fault, the goal catches up and has a new ledger.
@@ -72,18 +74,20 @@ struct Queue {
 pub struct Committer {
     queue: Arc<(Mutex<Queue>, Condvar)>,
     thread: Mutex<Option<JoinHandle<()>>>,
+    pub commits: Arc<Mutex<Commits>>,
 }
 
 impl Committer {
     pub fn start(store: Arc<dyn Store>) -> std::io::Result<Self> {
         let queue = Arc::<(Mutex<Queue>, Condvar)>::default();
-        let theirs = queue.clone();
+        let commits = Arc::<Mutex<Commits>>::default();
+        let (theirs, counted) = (queue.clone(), commits.clone());
         let thread = thread::Builder::new().name("rota-commit".into()).spawn(move || {
             while let Some(group) = next_group(&theirs) {
-                commit(&*store, group);
+                commit(&*store, group, &counted);
             }
         })?;
-        Ok(Self { queue, thread: Mutex::new(Some(thread)) })
+        Ok(Self { queue, thread: Mutex::new(Some(thread)), commits })
     }
 
     pub fn submit(&self, commit: Commit, ledger: Arc<Ledger>) {
@@ -113,7 +117,7 @@ fn next_group((queue, wake): &(Mutex<Queue>, Condvar)) -> Option<Vec<(Commit, Ar
     (room > 0).then(|| mem::replace(&mut queue.commits, Vec::with_capacity(room)))
 }
 
-fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>) {
+fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>, counted: &Mutex<Commits>) {
     // These were decided on top of a commit that was lost.
     group.retain(|(_, ledger)| ledger.durable_position().is_some());
     let mut ends: Vec<(String, u64, Arc<Ledger>)> = Vec::new();
@@ -128,7 +132,9 @@ fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>) {
     if commits.is_empty() {
         return;
     }
+    let (count, entries, began) = (commits.len(), trail::entries(&commits), Instant::now());
     let outcome = store.commit(commits);
+    counted.lock().note_group(count, began.elapsed(), outcome.is_err());
     for (goal, position, ledger) in ends {
         match &outcome {
             Ok(conflicts) if conflicts.contains(&goal) => ledger.lose(),
@@ -136,4 +142,7 @@ fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>) {
             Err(error) => ledger.fail(Fault::Store(error.clone())),
         }
     }
+    let kept =
+        entries.into_iter().filter(|(goal, _)| outcome.as_ref().is_ok_and(|conflicts| !conflicts.contains(goal)));
+    kept.for_each(|(goal, entry)| trail::log(&goal, entry));
 }

@@ -8,6 +8,7 @@ mod goal;
 mod history;
 mod peers;
 mod tasks;
+mod trail;
 mod waiters;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::clock::{Clock, Reading};
 use self::committer::Committer;
 pub use self::goal::Goal;
+pub use self::trail::Commits;
 pub use self::waiters::Pace;
 use crate::kernel::{Caller, Refusal, token};
 use crate::proto::Reason;
@@ -136,9 +138,13 @@ impl Engine {
         if name == token::PARTITION { self.tokens.clone() } else { self.goal_to_create(name) }
     }
 
-    /// False while a shared store cannot be reached.
+    /// False while a shared store cannot be reached, or the embedded one cannot be written.
     pub fn is_serving(&self) -> bool {
-        self.shared.clock.fault().is_none()
+        self.shared.clock.fault().is_none() && (self.shared.is_shared() || !self.commits().is_failing)
+    }
+
+    pub fn commits(&self) -> Commits {
+        *self.shared.committer.commits.lock()
     }
 
     /// In order of name. Some may have been deleted, and on a shared store the newest are known after [`Self::discover`].

@@ -23,6 +23,10 @@ impl Activity {
         self.called.store(true, Ordering::Relaxed);
     }
 
+    pub fn open_streams(&self) -> usize {
+        Arc::strong_count(&self.streams) - 1
+    }
+
     /// The stream counts until the value is dropped.
     pub fn note_stream(&self) -> Arc<()> {
         self.streams.clone()
@@ -35,8 +39,7 @@ pub async fn idle(api: &Api) {
     let mut needed_at = Instant::now();
     while needed_at.elapsed() < period {
         sleep(period / LOOKS).await;
-        let has_clients =
-            api.activity.called.swap(false, Ordering::Relaxed) || Arc::strong_count(&api.activity.streams) > 1;
+        let has_clients = api.activity.called.swap(false, Ordering::Relaxed) || api.activity.open_streams() > 0;
         if has_clients || has_leases(api).await {
             needed_at = Instant::now();
         }

@@ -2,13 +2,20 @@
 
 use std::time::Duration;
 
+use tonic::service::Routes;
 use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
+use tonic_health::server::{HealthReporter, health_reporter};
 
 use super::Api;
 use crate::proto::SERVICES;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+pub async fn service() -> (HealthReporter, Routes) {
+    let (health, service) = health_reporter();
+    set(&health, true).await;
+    (health, Routes::new(service))
+}
 
 /// For the daemon as a whole, and for each service.
 pub async fn set(health: &HealthReporter, is_serving: bool) {

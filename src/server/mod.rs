@@ -7,6 +7,8 @@ mod calls;
 mod codec;
 mod directory;
 mod health;
+mod metrics;
+mod ports;
 mod serve_turns;
 mod services;
 mod status;
@@ -18,19 +20,17 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use tokio::net::TcpListener;
+use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
+use tonic::transport::Identity;
 
 use self::activity::Activity;
-use self::auth::Authenticate;
 use self::directory::Directories;
+use self::metrics::Calls;
+use self::ports::Ports;
 use self::serve_turns::Sessions;
 use crate::data_dir::DataDir;
 use crate::engine::{Clock, Engine};
-use crate::kernel::limits::SILENCE;
 use crate::store::embedded::{Lock, Recovery};
 use crate::store::{EmbeddedStore, PostgresStore, Store};
 
@@ -38,17 +38,25 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
 
 /// How long calls in flight are given to finish once the daemon is stopping.
 const DRAIN: Duration = Duration::from_secs(3);
-/// A quiet connection is pinged after this long. One that stays silent is closed, which makes its agents unreachable.
-const PING_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Config {
     pub data: DataDir,
     pub listen: SocketAddr,
     /// The URL of a PostgreSQL database, which may hold a password. Without one, the store is in `data`.
     pub store: Option<String>,
+    /// The certificate and key for `listen`.
+    pub tls: Option<Identity>,
+    /// Where metrics and health are served with no token, if anywhere.
+    pub metrics_listen: Option<SocketAddr>,
     /// Stop after this long with no client and no lease.
     pub idle_exit: Option<Duration>,
     pub clock: Clock,
+}
+
+impl Config {
+    pub fn new(data: DataDir, listen: SocketAddr) -> Self {
+        Self { data, listen, store: None, tls: None, metrics_listen: None, idle_exit: None, clock: Clock::default() }
+    }
 }
 
 /// What every call shares.
@@ -57,6 +65,7 @@ struct Api {
     sessions: Arc<Sessions>,
     directories: Directories,
     activity: Activity,
+    calls: Calls,
     recovery: Recovery,
     idle_exit: Option<Duration>,
     stopping: CancellationToken,
@@ -65,7 +74,7 @@ struct Api {
 pub struct Daemon {
     api: Arc<Api>,
     data: DataDir,
-    listener: TcpListener,
+    ports: Ports,
     /// Local clients trust the address only while this is open.
     address: File,
     /// Keeps the data directory to this daemon, where no embedded store does.
@@ -84,46 +93,35 @@ async fn open_store(data: &DataDir, url: Option<String>) -> Result<(Arc<dyn Stor
 
 impl Daemon {
     /// Opens the store and the port. Calls are answered once [`Self::serve`] runs.
-    pub async fn open(Config { data, listen, store, idle_exit, clock }: Config) -> Result<Self> {
-        ensure!(
-            listen.ip().is_loopback(),
-            "{listen} is not a loopback address, and tokens must not cross a network without TLS"
-        );
-        data.create().with_context(|| format!("cannot create {}", data.path().display()))?;
-        let (store, recovery, lock) = open_store(&data, store).await?;
-        let listener = match TcpListener::bind(listen).await {
-            Ok(listener) => listener,
+    pub async fn open(config: Config) -> Result<Self> {
+        config.data.create().with_context(|| format!("cannot create {}", config.data.path().display()))?;
+        // The store comes first, so that a second daemon is told of the first and not of a busy port.
+        let (store, recovery, lock) = open_store(&config.data, config.store.clone()).await?;
+        let ports = match Ports::bind(&config).await {
+            Ok(ports) => ports,
             Err(error) => {
-                store.close()?;
-                return Err(error)
-                    .with_context(|| format!("cannot listen on {listen}; choose another port with --listen"));
+                return tokio::task::spawn_blocking(move || store.close()).await?.map_err(Into::into).and(Err(error));
             }
         };
+        let Config { data, idle_exit, clock, .. } = config;
         let engine = Engine::start(store, clock).await?;
         auth::ensure_owner_token(&engine, &data).await?;
-        let address = data.set_address(&listener.local_addr()?.to_string())?;
-        let (sessions, activity, stopping) = Default::default();
+        let address = data.set_address(&ports.local_address()?.to_string())?;
+        let (sessions, activity, calls, stopping) = Default::default();
         let directories = Directories::new(&engine);
-        let api = Arc::new(Api { engine, sessions, directories, activity, recovery, idle_exit, stopping });
-        Ok(Self { api, data, listener, address, lock })
-    }
-
-    pub fn address(&self) -> std::io::Result<SocketAddr> {
-        self.listener.local_addr()
+        let api = Arc::new(Api { engine, sessions, directories, activity, calls, recovery, idle_exit, stopping });
+        Ok(Self { api, data, ports, address, lock })
     }
 
     /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
-        let Self { api, data, listener, address: _address, lock: _lock } = self;
-        let (health, routes) = services::standard().await?;
-        let server = Server::builder()
-            .http2_keepalive_interval(Some(PING_INTERVAL))
-            .http2_keepalive_timeout(Some(Duration::from(SILENCE) - PING_INTERVAL))
-            .serve_with_incoming_shutdown(
-                Authenticate { api: api.clone(), inner: routes },
-                TcpIncoming::from(listener).with_nodelay(Some(true)),
-                api.stopping.cancelled(),
-            );
+        let Self { api, data, ports, address: _address, lock: _lock } = self;
+        let (health, only_health) = health::service().await;
+        let server = ports.serve(
+            &api,
+            services::with_reflection(only_health.clone())?,
+            metrics::route(api.clone(), only_health),
+        );
         let deadline = async {
             tokio::select! {
                 () = stop => {}
@@ -142,6 +140,6 @@ impl Daemon {
         };
         data.clear_address().ok();
         api.engine.stop().await?;
-        Ok(served?)
+        served
     }
 }

@@ -1,6 +1,7 @@
 //! From a gRPC path to the function that serves it.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
 use tonic::body::Body;
@@ -9,7 +10,6 @@ use tonic::codegen::{Service, http};
 use tonic::server::Grpc;
 use tonic::service::Routes;
 use tonic::{Request, Response, Status};
-use tonic_health::server::{HealthReporter, health_reporter};
 use tower::service_fn;
 
 use super::auth::Bearer;
@@ -37,8 +37,12 @@ pub async fn serve(
         }};
     }
     if let Some(handler) = unary::handler(request.uri().path()) {
+        let uri = request.uri().clone();
         let answer = service_fn(|request: Request<_>| async {
-            Ok::<_, Status>(Response::new(handler(api.clone(), bearer.clone(), request.into_inner())?.await?))
+            let began = Instant::now();
+            let answer = async { handler(api.clone(), bearer.clone(), request.into_inner())?.await }.await;
+            api.calls.note(uri.path(), answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
+            Ok::<_, Status>(Response::new(answer?))
         });
         return grpc::<RawCodec>().unary(answer, request).await;
     }
@@ -53,16 +57,12 @@ pub async fn serve(
     }
 }
 
-/// Health, and both versions of reflection.
-pub async fn standard() -> Result<(HealthReporter, Routes)> {
-    let (health, health_service) = health_reporter();
+/// Adds both versions of reflection.
+pub fn with_reflection(routes: Routes) -> Result<Routes> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DOCUMENTED_DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    super::health::set(&health, true).await;
-    let routes =
-        Routes::new(health_service).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
-    Ok((health, routes.prepare()))
+    Ok(routes.add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?).prepare())
 }

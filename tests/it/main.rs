@@ -12,6 +12,7 @@ mod cli_usage;
 mod conformance;
 mod connect;
 mod host;
+mod operations;
 mod peers;
 mod postgres;
 mod rules;

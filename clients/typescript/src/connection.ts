@@ -1,5 +1,8 @@
 /** One connection to one daemon, and single attempts at calls on it. */
 
+import { readFileSync } from "node:fs";
+import { env } from "node:process";
+
 import { type DescMethod, fromBinary, type Message } from "@bufbuild/protobuf";
 import * as grpc from "@grpc/grpc-js";
 
@@ -29,7 +32,8 @@ export class Connection {
 
   constructor(address: string, token: string) {
     const isSecure = address.startsWith("https://");
-    const credentials = isSecure ? grpc.credentials.createSsl() : grpc.credentials.createInsecure();
+    const trusted = isSecure && env.ROTA_CA ? readFileSync(env.ROTA_CA) : undefined;
+    const credentials = isSecure ? grpc.credentials.createSsl(trusted) : grpc.credentials.createInsecure();
     this.#grpc = new grpc.Client(`dns:${address.replace(/^https:\/\//, "")}`, credentials, OPTIONS);
     this.#metadata.set("authorization", `Bearer ${token}`);
   }

@@ -95,5 +95,7 @@ function parse(given: string | string[]): string[] {
   const addresses = (typeof given === "string" ? given.split(",") : given).map((each) => each.trim()).filter(Boolean);
   const bad = addresses.find((address) => !/^(https?:\/\/)?[^\s/]+:\d{1,5}$/.test(address));
   if (bad) throw new RotaError(Reason.INVALID, `the address ${JSON.stringify(bad)} is not HOST:PORT`);
-  return addresses.map((address) => address.replace(/^http:\/\//, ""));
+  // A token crosses a network in the clear only if the address says so outright.
+  const asWritten = /^(https?:\/\/|(localhost|127(\.\d+){3}|\[::1\]):)/;
+  return addresses.map((address) => (asWritten.test(address) ? address.replace(/^http:\/\//, "") : `https://${address}`));
 }

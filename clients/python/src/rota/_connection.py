@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import grpc
@@ -30,11 +32,20 @@ _OPTIONS = [
 ]
 
 
+def _trusted() -> bytes | None:
+    """The certificates in the file that ROTA_CA names. With none, gRPC uses its own."""
+    file = os.environ.get("ROTA_CA")
+    try:
+        return Path(file).read_bytes() if file else None
+    except OSError as error:
+        raise Error(v1.REASON_INVALID, f"cannot read ROTA_CA: {error}") from None
+
+
 class Connection:
     def __init__(self, address: str, token: str) -> None:
         host = "dns:///" + address.removeprefix("https://")
         if address.startswith("https://"):
-            self._channel = grpc.aio.secure_channel(host, grpc.ssl_channel_credentials(), _OPTIONS)
+            self._channel = grpc.aio.secure_channel(host, grpc.ssl_channel_credentials(_trusted()), _OPTIONS)
         else:
             self._channel = grpc.aio.insecure_channel(host, _OPTIONS)
         self._metadata = (("authorization", f"Bearer {token}"),)

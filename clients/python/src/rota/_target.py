@@ -10,6 +10,7 @@ from rota import v1
 from rota._error import Error
 
 _ADDRESS = re.compile(r"(https?://)?[^\s/]+:\d{1,5}")
+_AS_WRITTEN = re.compile(r"https?://|(localhost|127(\.\d+){3}|\[::1\]):")
 _TOKEN = re.compile(r"[!-~]+")
 
 
@@ -83,4 +84,5 @@ def _parse(given: str | Sequence[str]) -> list[str]:
     for address in addresses:
         if not _ADDRESS.fullmatch(address):
             raise Error(v1.REASON_INVALID, f"the address {address!r} is not HOST:PORT")
-    return [address.removeprefix("http://") for address in addresses]
+    # A token crosses a network in the clear only if the address says so outright.
+    return [each.removeprefix("http://") if _AS_WRITTEN.match(each) else f"https://{each}" for each in addresses]

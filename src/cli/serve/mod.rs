@@ -1,26 +1,27 @@
 //! `rota serve`: the daemon, in the foreground.
 
+mod settings;
+
 use std::io::IsTerminal;
-use std::net::ToSocketAddrs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
+use self::settings::{LogFormat, Settings};
 use super::Common;
-use crate::engine::Clock;
-use crate::server::{Config, DEFAULT_ADDRESS, Daemon};
+use crate::server::{Config, Daemon};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A loopback address; port 0 picks a free one
-    #[arg(long, value_name = "HOST:PORT", default_value = DEFAULT_ADDRESS)]
-    listen: String,
-    /// A PostgreSQL database that several daemons may share, instead of the store in the data directory
-    #[arg(long, value_name = "postgres://…", env = "ROTA_STORE", hide_env_values = true)]
-    store: Option<String>,
+    /// A TOML file of these settings; flags and the environment come before it
+    #[arg(long, value_name = "FILE", env = "ROTA_CONFIG")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
     /// Exit after this long with no client and no lease
     #[arg(long, hide = true, value_parser = humantime::parse_duration)]
     idle_exit: Option<Duration>,
@@ -28,14 +29,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, common: &Common) -> Result<ExitCode> {
-        let filter = EnvFilter::try_from_env("ROTA_LOG").unwrap_or_else(|_| EnvFilter::new("warn,rota=info"));
-        let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-        log.with_ansi(std::io::stderr().is_terminal()).init();
-
-        let listen = self.listen.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
-        let listen = listen.with_context(|| format!("--listen {} is not a HOST:PORT", self.listen))?;
-        let (data, store) = (common.data_dir()?, self.store.filter(|url| !url.is_empty()));
-        let config = Config { data, listen, store, idle_exit: self.idle_exit, clock: Clock::default() };
+        let settings = match &self.config {
+            Some(file) => self.settings.or(Settings::read(file)?),
+            None => self.settings,
+        };
+        start_log(settings.log_format.unwrap_or_default());
+        let config = Config { idle_exit: self.idle_exit, ..settings.into_config(common)? };
         // The thread that commits needs a core of its own.
         let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
@@ -44,12 +43,21 @@ impl Args {
     }
 }
 
+/// A line for every event is for a collector, and would only bury the rest in a terminal.
+fn start_log(format: LogFormat) {
+    let usual = if format == LogFormat::Json { "warn,rota=info" } else { "warn,rota=info,rota::events=off" };
+    let filter = EnvFilter::try_from_env("ROTA_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    match format {
+        LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+}
+
 async fn serve(config: Config) -> Result<()> {
     // Taken over first, so that a signal during start-up still ends in a clean close.
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let data = config.data.clone();
     let daemon = Daemon::open(config).await?;
-    tracing::info!(address = %daemon.address()?, data = %data.path().display(), "serving");
     let stop = async move {
         tokio::select! {
             _ = terminate.recv() => {}
