@@ -240,3 +240,14 @@ fn add_to_meter(tx: &mut Tx, who: &str, tally: Tally) {
     bucket.tally = Some(bucket.tally.unwrap_or_default() + tally);
     tx.put::<Meter>(who, Meter { lifetime: Some(meter.lifetime.unwrap_or_default() + tally), current: Some(bucket) });
 }
+
+/// Moves every bucket with a step of the clock, so that spend leaves its window no sooner and no later.
+pub fn shift(tx: &mut Tx, step: Duration) {
+    let shift = |bucket: &mut Bucket| bucket.ends_at = bucket.ends_at.map(|end| end + step);
+    for who in tx.all::<Meter>().into_iter().map(|(who, _)| who.clone()).collect::<Vec<_>>() {
+        tx.update::<Meter>(&who, |meter| meter.current.iter_mut().for_each(shift));
+        if tx.get::<PastBuckets>(&who).is_some() {
+            tx.update::<PastBuckets>(&who, |past| past.buckets.iter_mut().for_each(shift));
+        }
+    }
+}

@@ -4,8 +4,8 @@ use super::lease::{self, Ending};
 use super::limits::OUTAGE_GRACE;
 use super::record::Kind;
 use super::todo::amend;
-use super::{Decided, Id, State, Tx, amendment, monitor, resume};
-use crate::proto::{Duration, EventKind, Lease, Obligation, Outcome, Standing, Timestamp, Todo};
+use super::{Decided, Id, State, Tx, amendment, budget, monitor, resume};
+use crate::proto::{Duration, EventKind, Lane, Lease, Obligation, Outcome, Timestamp, Todo};
 
 pub fn next_deadline(state: &State) -> Option<Timestamp> {
     if amendment::ready(state).is_some() {
@@ -60,7 +60,7 @@ pub struct Disturbance {
     pub outage_ended: Option<Timestamp>,
 }
 
-/// Keeps a step of the clock from shortening or stretching a lease or a retry, and gives grace after an outage.
+/// Keeps a step of the clock from shortening or stretching a lease, a delay or a budget's window, and gives grace after an outage.
 pub fn ride_out(tx: &mut Tx, disturbance: Disturbance) -> Decided<()> {
     let (now, shift) = (tx.now, |time: Option<Timestamp>| time.map(|time| time + disturbance.step));
     for before in tx.all::<Lease>().into_iter().map(|(_, lease)| lease.clone()).collect::<Vec<_>>() {
@@ -81,10 +81,26 @@ pub fn ride_out(tx: &mut Tx, disturbance: Disturbance) -> Decided<()> {
         }
     }
     if disturbance.step != Duration::ZERO {
-        let retrying = tx.index.standings.queue(Standing::Retrying).todos().map(|todo| Id::from(&todo.id));
-        for id in retrying.collect::<Vec<_>>() {
-            amend(tx, &id, |todo: &mut Todo| todo.not_before = shift(todo.not_before));
-        }
+        shift_waits(tx, disturbance.step);
+        budget::shift(tx, disturbance.step);
     }
     Ok(())
+}
+
+/// Delays are spans of time, whatever the clock says. A time that someone named, such as an expiry, stays as named.
+fn shift_waits(tx: &mut Tx, step: Duration) {
+    let shift = |time: &mut Option<Timestamp>| *time = time.map(|time| time + step);
+    for (_, kind, id) in tx.index.alarms.clone() {
+        match kind {
+            Kind::Obligation => tx.update::<Obligation>(&id, |owed| shift(&mut owed.not_before)),
+            Kind::Todo if tx.get::<Todo>(&id).is_some_and(|todo| todo.not_before.is_some()) => {
+                amend(tx, &id, |todo| shift(&mut todo.not_before));
+            }
+            _ => {}
+        }
+    }
+    let waiting = tx.all::<Lane>().into_iter().filter(|(_, lane)| lane.fault.is_some());
+    for agent in waiting.map(|(agent, _)| agent.clone()).collect::<Vec<Id>>() {
+        tx.update::<Lane>(&agent, |lane| shift(&mut lane.fault.get_or_insert_default().resets_at));
+    }
 }

@@ -131,3 +131,13 @@ fn a_cost_budget_refuses_a_host_that_reports_no_cost_unless_tokens_have_a_price(
     alice.settle(&alice.ok(begin).contract.unwrap(), using(500_000, 0.0, done()));
     assert_eq!(team.spent().cost_usd, 2.0);
 }
+
+#[test]
+fn a_step_of_the_clock_frees_no_budget_early() {
+    let (team, [alice, bob, _]) = with_budget("turns = 1, window = '1h'");
+    alice.work("n0", done());
+    team.set_clock_by(mins(120));
+    assert_throttled(&bob, "turns");
+    team.jump(mins(61));
+    bob.work("n1", done());
+}
