@@ -5,7 +5,7 @@ use super::input::{Path, Problems};
 use super::limits::OUTPUT_CHARS;
 use super::refusal::refuse;
 use super::selection::explain_wait;
-use super::todo::{check_status, lifecycle};
+use super::todo::{amend, check_status, lifecycle};
 use super::{Decided, Tx, effect, requirement, source};
 use crate::proto::{Attestation, CheckReceipt, Closing, Evidence, EvidenceKind, Outcome, Todo, TodoStatus};
 
@@ -44,6 +44,8 @@ pub fn prove<'a>(
         refuse!(IllegalTransition, "{} is a gate, which is answered and not completed", todo.id);
     }
     if !todo.chain.is_empty() {
+        // An agent's empty attestation must not pass for a host's finding that nothing could be read.
+        let attestation = attestation.filter(|_| tx.caller.may_attest());
         if attestation.is_none() && !source::recorded(tx, &todo.chain)?.is_empty() {
             refuse!(ReceiptMissing, "{} uses other todos' evidence, which a host must look at again", todo.id);
         }
@@ -64,7 +66,8 @@ pub fn prove<'a>(
         _ => {}
     }
     effect::check_resolved(tx, &todo.id)?;
-    if tx.index.waits(todo) && (epoch == 0 || epoch != todo.finishing_epoch) {
+    let under_old_revision = epoch != 0 && epoch == todo.finishing_epoch;
+    if tx.index.waits(todo) && !under_old_revision {
         refuse!(NotSelectable, "{} {}", todo.id, explain_wait(tx, todo));
     }
     let mut evidence = merge(evidence, attestation.map_or(&[], |attestation| &attestation.anchors));
@@ -79,8 +82,13 @@ pub fn prove<'a>(
         let (kind, r#ref) = (EvidenceKind::Check.into(), check.name.clone());
         evidence.push(Evidence { kind, r#ref, anchor: String::new(), attested: true });
     }
+    let verified = check.is_some();
+    if under_old_revision {
+        // It was not done to the conditions as they are now worded.
+        amend(tx, &todo.id, |todo| todo.covers.clear());
+    }
     let closing = lifecycle::closing(tx, actor, Outcome::Completed, summary);
-    Ok(Proof::Accepted(Closing { evidence, verified: check.is_some(), ..closing }))
+    Ok(Proof::Accepted(Closing { evidence, verified, ..closing }))
 }
 
 /// What a host attested, then whatever else was claimed.

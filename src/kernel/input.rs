@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::limits::{self, ID_CHARS, LIST_ITEMS, MAX_SPAN, REF_CHARS, VIOLATIONS};
-use super::{Decided, Refusal, Violation};
+use super::{Decided, Refusal, Violation, session};
 use crate::proto::{Duration, Evidence, EvidenceKind, Page, Reason, ShortName, Timestamp};
 
 /// A field's path in a request. It costs nothing until a problem is written out.
@@ -159,6 +159,9 @@ impl Problems {
         self.each(field, evidence, |problems, field, item| {
             problems.known::<EvidenceKind>(field.field("kind"), item.kind);
             problems.required(field.field("ref"), &item.r#ref, REF_CHARS);
+            if session::is_link(&item.r#ref) {
+                problems.add(field.field("ref"), "a link to a session is not evidence; cite what it led to");
+            }
             problems.text(field.field("anchor"), &item.anchor, REF_CHARS);
         });
     }

@@ -13,7 +13,7 @@ use super::refusal::refuse;
 use super::todo::add::references;
 use super::todo::spec::{self, known_agent, known_check};
 use super::vision::{course, update_course};
-use super::{Decided, State, Tx, amendment, obligation, replan, requirement, write_scope};
+use super::{Decided, Refusal, State, Tx, Violation, amendment, obligation, replan, requirement, write_scope};
 use crate::proto::*;
 
 impl State {
@@ -97,16 +97,20 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, intent: &Inten
 }
 
 /// What `wanted` would change of a frozen root intent, if anything.
-pub fn escapes_root(goal: &Goal, wanted: &Goal) -> Option<String> {
+pub fn escapes_root(goal: &Goal, wanted: &Goal) -> Option<Violation> {
     let frozen = goal.intent.as_ref().filter(|intent| intent.frozen)?;
     let next = wanted.intent.clone().unwrap_or_default();
     let fixed = [("frozen", next.frozen), ("root", next.root == frozen.root), ("policy", next.policy == frozen.policy)];
-    let field = fixed.iter().find(|(_, same)| !same).map(|(name, _)| format!("`{name}`"));
-    let condition =
-        goal.acceptance.iter().find(|condition| !condition.amendable && !wanted.acceptance.contains(condition));
-    field
-        .or(condition.map(|condition| format!("the condition {}", condition.id)))
-        .map(|what| format!("{what} is frozen as root intent"))
+    let (field, what) = match fixed.iter().find(|(_, same)| !same) {
+        Some((name, _)) => (format!("goal.intent.{name}"), format!("`{name}`")),
+        None => {
+            let lost = goal.acceptance.iter().find(|root| !root.amendable && !wanted.acceptance.contains(root))?;
+            let index = wanted.acceptance.iter().position(|condition| condition.id == lost.id);
+            let field = index.map_or("goal".to_owned(), |index| format!("goal.acceptance[{index}]"));
+            (field, format!("the condition {}", lost.id))
+        }
+    };
+    Some(Violation { field, problem: format!("{what} is frozen as root intent, and cannot change") })
 }
 
 /// Stores a goal that the owner has changed, under a new basis if its intent differs.
@@ -116,7 +120,8 @@ pub fn set_by_owner(tx: &mut Tx, mut goal: Goal) -> Decided<()> {
         intent.root = tx.frozen().map_or(&goal.objective, |frozen| &frozen.root).clone();
     }
     if let Some(escape) = escapes_root(&before, &goal) {
-        refuse!(RootIntent, "{escape}, and cannot change; a different goal needs a new id");
+        let refusal = Refusal::new(Reason::RootIntent, format!("{}; a different goal needs a new id", escape.problem));
+        return Err(Refusal { violations: vec![escape], ..refusal }.into());
     }
     if envelope(&goal) == envelope(&before) {
         if goal.checks != before.checks {
@@ -187,6 +192,18 @@ pub fn check_adopted(state: &State, agent: &str) -> Decided<()> {
         refuse!(NeedsRebase, "the goal's intent has changed since {agent} adopted it; read it, then run `{adopt}`");
     }
     Ok(())
+}
+
+/// A turn that an amendment overtook may close out its own work. To change anything else, it must adopt first.
+pub fn check_result(state: &State, turn: &Turn, result: &TurnResult) -> Decided<()> {
+    let is_present_rebase =
+        |owed: &Arc<Obligation>| owed.kind() == ObligationKind::Rebase && owed.sequence == state.basis().revision;
+    let adopts = || result.kind() == ResultKind::Answered && state.get(&turn.obligation).is_some_and(is_present_rebase);
+    let reaches_further = result.kind() == ResultKind::Replanned
+        || !result.todos.is_empty()
+        || !result.changes.is_empty()
+        || !result.citations.is_empty();
+    if reaches_further && !adopts() { check_adopted(state, &turn.agent) } else { Ok(()) }
 }
 
 pub fn adopt(tx: &mut Tx, agent: &str, revision: u64) {

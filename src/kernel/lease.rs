@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::breaker::{self, Yield};
 use super::refusal::refuse;
-use super::{Decided, Refusal, State, Tx, effect, requirement, turn};
+use super::{Decided, Refusal, State, Tx, effect, requirement, source, turn};
 use crate::proto::{
     Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Todo,
     TodoStatus, Turn, TurnState, Usage,
@@ -133,9 +133,12 @@ fn abandon(tx: &mut Tx, turn: &Turn, lease: &Lease, ending: Ending, failure: Str
     };
     // Usage that nobody reported is taken to be the reservation, or a budget could be overspent by crashing.
     let charged = turn::charge_for(tx, turn, usage.unwrap_or(turn.reserved.unwrap_or_default().into()), false);
+    let fault = tx.get::<Todo>(lease.work()).and_then(|todo| source::faults(tx, &todo.chain).next());
+    let failure = fault.map_or(failure.clone(), |fault| format!("{failure}; {fault}"));
     let outcome = match ending {
         Ending::Expired if lease.graced => Yield::Blameless,
         Ending::Displaced(_) | Ending::Cancelled => Yield::Blameless,
+        _ if fault.is_some() => Yield::Blameless,
         _ => Yield::Abandoned,
     };
     let attempt = Attempt { failure: format!("abandoned: {failure}"), ..turn::attempt(turn, recorded) };

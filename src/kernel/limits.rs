@@ -26,6 +26,7 @@ pub const OPEN_REQUESTS_PER_SENDER: usize = 100;
 pub const REPLIES: usize = 16;
 pub const REQUEST_REVISIONS: u32 = 8;
 pub const RESERVATIONS: u32 = 16;
+pub const AMENDMENT_BYTES: usize = 128 << 10;
 pub const OPEN_PROPOSALS: usize = 100;
 /// How many todos one may use, directly or not, and how many steps away.
 pub const CHAIN_TODOS: usize = 64;

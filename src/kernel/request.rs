@@ -5,11 +5,11 @@ use super::input::{Path, Problems, invalid};
 use super::limits::{BRIEF_BYTES, OPEN_REQUESTS_PER_SENDER, REPLIES, REQUEST_REVISIONS, SUMMARY_CHARS};
 use super::refusal::refuse;
 use super::todo::spec::known_agent;
-use super::{Decided, State, Tx, amendment, breaker, completion, obligation, resume};
+use super::{Decided, State, Tx, amendment, completion, obligation, resume};
 use crate::proto::*;
 
 const SUBJECT_CHARS: usize = 120;
-/// How many waiting requests a contract names.
+/// How many waiting requests a contract names, and how many it has news of.
 const SHOWN: usize = 3;
 
 impl State {
@@ -80,9 +80,7 @@ pub fn send(tx: &mut Tx, sender: Actor, brief: &Brief) -> Decided<PeerRequest> {
     if !brief.todo.is_empty() {
         tx.todo(&brief.todo)?;
     }
-    if tx.index.outbox.of(sender.agent).nth(OPEN_REQUESTS_PER_SENDER - 1).is_some() {
-        refuse!(LimitExceeded, "{} has {OPEN_REQUESTS_PER_SENDER} unanswered requests; cancel some", sender.name());
-    }
+    check_room(tx, sender.agent)?;
     tx.head_mut().last_request_number += 1;
     let request = PeerRequest {
         id: format!("req-{}", tx.head.last_request_number),
@@ -95,6 +93,19 @@ pub fn send(tx: &mut Tx, sender: Actor, brief: &Brief) -> Decided<PeerRequest> {
     };
     tx.log(EventKind::RequestSent, &brief.todo).by(sender.agent).saying(format!("{} to {}", request.id, brief.to));
     Ok(deliver(tx, request, &brief.text))
+}
+
+fn check_room(state: &State, sender: &str) -> Decided<()> {
+    if state.index.outbox.of(sender).nth(OPEN_REQUESTS_PER_SENDER - 1).is_some() {
+        let name = Actor::agent(sender).name();
+        refuse!(LimitExceeded, "{name} has {OPEN_REQUESTS_PER_SENDER} unanswered requests; cancel some");
+    }
+    Ok(())
+}
+
+/// Raised while the receiver owes no answer.
+fn signal(request: &PeerRequest) -> String {
+    format!("answered:{}", request.id)
 }
 
 /// Starts the next revision, which its receiver owes an answer.
@@ -147,18 +158,31 @@ pub fn answer(tx: &mut Tx, mut request: PeerRequest, reply: &Reply) -> Decided<P
     save(tx, &request);
     let detail = format!("{}: {}", request.id, reply.stance().short_name());
     tx.log(EventKind::RequestAnswered, &request.todo).by(&request.receiver).saying(detail);
-    if tx.get::<Agent>(&request.sender).is_some() {
-        let mail = Mail { reply: Some(reply), revision, ..heading(&request, &request.receiver) };
-        let position = tx.next_position();
-        tx.update::<Lane>(&request.sender, |lane| {
-            breaker::keep_last(&mut lane.mail, mail);
+    tell(tx, &request.sender, &request.id);
+    if answers_it {
+        resume::raise(tx, &signal(&request))?;
+    }
+    Ok(request)
+}
+
+/// Has the agent's contracts show the request as it then stands. It wakes nobody, so answers cannot go on for ever.
+fn tell(tx: &mut Tx, agent: &str, id: &str) {
+    let position = tx.next_position();
+    if tx.get::<Agent>(agent).is_some() {
+        tx.update::<Lane>(agent, |lane| {
+            lane.mail.retain(|known| known != id);
+            lane.mail.push(id.to_owned());
+            lane.mail.drain(..lane.mail.len().saturating_sub(OPEN_REQUESTS_PER_SENDER));
             lane.last_answer = position;
         });
     }
-    if answers_it {
-        resume::raise(tx, &format!("answered:{}", request.id))?;
+}
+
+/// Drops the news that a turn's contract showed, unless no model may have read it.
+pub fn forget_shown(lane: &mut Lane, turn: &Turn, result: &TurnResult) {
+    if !matches!(turn.action(), Action::Poll | Action::Audit) && result.kind() != ResultKind::Failed {
+        lane.mail.drain(..lane.mail.len().min(SHOWN));
     }
-    Ok(request)
 }
 
 pub fn revise(tx: &mut Tx, request: PeerRequest, text: &str) -> Decided<PeerRequest> {
@@ -166,6 +190,10 @@ pub fn revise(tx: &mut Tx, request: PeerRequest, text: &str) -> Decided<PeerRequ
     tx.agent(&request.receiver)?;
     if request.revision >= REQUEST_REVISIONS {
         refuse!(LimitExceeded, "{} has had {REQUEST_REVISIONS} revisions; send a new request", request.id);
+    }
+    if !request.is_open() {
+        check_room(tx, &request.sender)?;
+        resume::lower(tx, &signal(&request));
     }
     let request = deliver(tx, request, text);
     tx.log(EventKind::RequestRevised, &request.todo).by(&request.sender).saying(&request.id);
@@ -179,6 +207,10 @@ pub fn cancel(tx: &mut Tx, mut request: PeerRequest) -> Decided<PeerRequest> {
         save(tx, &request);
         obligation::settle_subject(tx, &request.id);
         tx.log(EventKind::RequestCancelled, &request.todo).by(&request.sender).saying(&request.id);
+        if request.read_revision > 0 {
+            tell(tx, &request.receiver, &request.id);
+        }
+        resume::raise(tx, &signal(&request))?;
         amendment::source_withdrawn(tx, &request.id, "its request was cancelled")?;
     }
     tx.request(&request.id)
@@ -212,22 +244,38 @@ pub fn show_to(tx: &mut Tx, turn: &mut Turn) {
     }
 }
 
-/// What a contract says of requests.
-pub fn mail(state: &State, turn: &Turn) -> Decided<Vec<Mail>> {
-    let mut mail = Vec::new();
+/// What a contract says of requests, and how to fetch those that it leaves out.
+pub fn mail(state: &State, turn: &Turn) -> Decided<(Vec<Mail>, String)> {
+    let (mut mail, mut more) = (Vec::new(), String::new());
     if !state.index.inbox.is_empty() {
         let whole = state.get::<PeerRequest>(&turn.subject).filter(|request| request.receiver == turn.agent);
         if let Some(request) = whole {
             mail.push(Mail { text: state.brief(request)?, ..heading(request, &request.sender) });
         }
-        let others = inbox(state, &turn.agent).filter(|request| request.id != turn.subject).take(SHOWN - mail.len());
-        mail.extend(others.map(|request| heading(request, &request.sender)));
+        let mut others = inbox(state, &turn.agent).filter(|request| request.id != turn.subject);
+        mail.extend(others.by_ref().take(SHOWN - mail.len()).map(|request| heading(request, &request.sender)));
+        if let left_out @ 1.. = others.count() {
+            more = format!("{left_out} more: {}", state.suggest(format_args!("request inbox --agent {}", turn.agent)));
+        }
     }
-    mail.extend(state.lane(&turn.agent).into_iter().flat_map(|lane| &lane.mail).cloned());
-    Ok(mail)
+    for id in state.lane(&turn.agent).into_iter().flat_map(|lane| &lane.mail).take(SHOWN) {
+        let request = state.request(id)?;
+        mail.push(match request.sender == turn.agent {
+            true => Mail { reply: request.replies.last().cloned(), ..heading(&request, &request.receiver) },
+            false => heading(&request, &request.sender),
+        });
+    }
+    Ok((mail, more))
 }
 
 fn heading(request: &PeerRequest, peer: &str) -> Mail {
-    let (request, text, revision) = (request.id.clone(), request.subject.clone(), request.revision);
-    Mail { request, peer: peer.to_owned(), text, revision, reply: None }
+    Mail {
+        request: request.id.clone(),
+        peer: peer.to_owned(),
+        text: request.subject.clone(),
+        revision: request.revision,
+        reply: None,
+        todo: request.todo.clone(),
+        cancelled: request.state() == RequestState::Cancelled,
+    }
 }

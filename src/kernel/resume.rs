@@ -93,6 +93,11 @@ pub fn raise(tx: &mut Tx, signal: &str) -> Decided<usize> {
     fire(tx, &trigger)
 }
 
+/// A todo that is deferred from now on waits for it to be raised again.
+pub fn lower(tx: &mut Tx, signal: &str) {
+    tx.remove::<Mark>(&signal_trigger(signal));
+}
+
 /// Wakes all that wait for `trigger`, and returns how many they were.
 pub fn fire(tx: &mut Tx, trigger: &str) -> Decided<usize> {
     let waiting: Vec<Id> = tx.index.awaiting.of(trigger).cloned().collect();

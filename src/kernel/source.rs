@@ -9,6 +9,7 @@ use crate::proto::*;
 /// Works out every todo that `id` uses, directly or not, through whatever has replaced one.
 pub fn trace(tx: &mut Tx, id: &str) -> Decided<()> {
     let (mut chain, mut level) = (Vec::<String>::new(), tx.todo(id)?.uses.clone());
+    let mut foundations = Vec::new();
     for _ in 0..CHAIN_DEPTH {
         tx.require::<Todo>(level.iter().map(String::as_str))?;
         let mut next = Vec::new();
@@ -17,6 +18,7 @@ pub fn trace(tx: &mut Tx, id: &str) -> Decided<()> {
                 if source.id != id && !chain.contains(&source.id) {
                     chain.push(source.id.clone());
                     next.extend(source.uses.iter().cloned());
+                    foundations.extend(source.chain.iter().filter(|_| stands(&source)).cloned());
                 }
             }
         }
@@ -31,17 +33,31 @@ pub fn trace(tx: &mut Tx, id: &str) -> Decided<()> {
             format_args!("{id} would rest on more than {CHAIN_TODOS} todos, or more than {CHAIN_DEPTH} deep"),
         );
     }
+    tx.require::<Todo>(foundations.iter().map(String::as_str))?;
+    for foundation in foundations {
+        if !chain.contains(&foundation) && is_rolled_back(&*tx.todo(&foundation)?) {
+            note_rollback(tx, &foundation);
+            chain.push(foundation);
+        }
+    }
     amend(tx, id, |todo| todo.chain = chain);
     Ok(())
 }
 
+/// A successor replaces a source only for work that is still to do. What was built on the old one must be redone too.
+fn note_rollback(tx: &mut Tx, id: &str) {
+    if tx.get::<SourceFault>(id).is_none() {
+        let detail = "it was rolled back, so the completed work that uses it must be too".to_owned();
+        set_fault(tx, id, SourceStatus::Changed, detail, Vec::new());
+    }
+}
+
 /// A todo was superseded or rolled back: what used it now uses its successors, and its own fault is moot.
 pub fn replaced(tx: &mut Tx, id: &str) -> Decided<()> {
-    tx.index.used_by.of(id).cloned().collect::<Vec<Id>>().iter().try_for_each(|user| trace(tx, user))?;
     if tx.get::<SourceFault>(id).is_some() {
         tx.remove::<SourceFault>(id);
     }
-    Ok(())
+    tx.index.used_by.of(id).cloned().collect::<Vec<Id>>().iter().try_for_each(|user| trace(tx, user))
 }
 
 pub fn faults<'a>(state: &'a State, todos: &'a [String]) -> impl Iterator<Item = &'a SourceFault> {
@@ -64,7 +80,7 @@ pub fn recorded(state: &State, todos: &[String]) -> Decided<Vec<Source>> {
         let todo = state.todo(id)?;
         let evidence: Vec<_> =
             todo.closing.iter().flat_map(|closing| &closing.evidence).filter(is_anchor).cloned().collect();
-        sources.extend((!evidence.is_empty()).then(|| Source { todo: id.clone(), evidence }));
+        sources.extend((stands(&todo) && !evidence.is_empty()).then(|| Source { todo: id.clone(), evidence }));
     }
     Ok(sources)
 }
@@ -107,13 +123,13 @@ pub fn clear(tx: &mut Tx, todo: &str) {
     tx.log(EventKind::SourceChecked, todo).saying("its evidence is current again");
 }
 
+fn is_rolled_back(todo: &Todo) -> bool {
+    todo.closing.as_ref().is_some_and(|closing| !closing.compensations.is_empty())
+}
+
 /// Whether it is completed work that nothing has replaced.
 pub fn stands(todo: &Todo) -> bool {
-    todo.is_work()
-        && todo
-            .closing
-            .as_ref()
-            .is_some_and(|closing| closing.outcome() == Outcome::Completed && closing.compensations.is_empty())
+    todo.is_work() && todo.outcome() == Outcome::Completed && !is_rolled_back(todo)
 }
 
 /// A todo's chain and, once it is a source in its own right, the todo.

@@ -5,6 +5,7 @@ use crate::kernel::access::Actor;
 use crate::kernel::budget::GOAL;
 use crate::kernel::input::invalid;
 use crate::kernel::lease::{self, Ending};
+use crate::kernel::limits::LIST_ITEMS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
 use crate::kernel::todo::spec::{self, distinct};
@@ -63,14 +64,9 @@ pub fn check_references(state: &State, amendment: &Amendment) -> Decided<()> {
         return invalid("amendment.template", "is not one of the policy's templates");
     }
     let next = amended(goal, amendment);
-    if next.acceptance.len().max(next.intent.map_or(0, |intent| intent.non_goals.len().max(intent.permissions.len())))
-        > crate::kernel::limits::LIST_ITEMS
-    {
-        refuse!(
-            LimitExceeded,
-            "that would leave the intent with a list of over {} items",
-            crate::kernel::limits::LIST_ITEMS
-        );
+    let longest = next.intent.map_or(0, |intent| intent.non_goals.len().max(intent.permissions.len()));
+    if longest.max(next.acceptance.len()) > LIST_ITEMS {
+        refuse!(LimitExceeded, "that would leave the intent with a list of over {LIST_ITEMS} items");
     }
     state.require::<Todo>(amendment.affected_todos.iter().map(String::as_str))?;
     amendment.affected_todos.iter().try_for_each(|id| state.todo(id).map(drop))
@@ -81,6 +77,8 @@ pub fn apply_to_work(tx: &mut Tx, proposer: &str, amendment: &Amendment) -> Deci
     let added = match policy::template(tx, &amendment.template).and_then(|template| template.todo.clone()) {
         Some(todo) => {
             update_course(tx, GOAL, |course| *course.template_uses.entry(amendment.template.clone()).or_default() += 1);
+            // The owner wrote it but did not add it, so it must not turn an open-ended goal into a finite plan.
+            tx.head_mut().has_had_work |= todo.gate.is_none();
             Batch::new(Actor::OWNER, "amendment.template").add(tx, &[todo])?
         }
         None => Batch::new(Actor::agent(proposer), "amendment.todos").add(tx, &amendment.todos)?,
@@ -114,16 +112,19 @@ pub fn apply_to_work(tx: &mut Tx, proposer: &str, amendment: &Amendment) -> Deci
 
 /// A lease on an affected todo that the policy makes the amendment wait for.
 pub fn blocking_lease<'a>(state: &'a State, amendment: &Amendment) -> Option<&'a Lease> {
-    let mut leases = amendment.affected_todos.iter().filter_map(|todo| state.get::<Lease>(todo));
-    leases.next().filter(|_| policy::of(state).in_flight() == LeaseImpact::Block).map(|lease| &**lease)
+    if policy::of(state).in_flight() != LeaseImpact::Block {
+        return None;
+    }
+    affected(state, amendment).iter().find_map(|todo| state.get::<Lease>(todo)).map(|lease| &**lease)
 }
 
 /// Gives every live lease a disposition, so that no work in flight is invalidated in silence.
 pub fn dispose_of_leases(tx: &mut Tx, amendment: &Amendment) -> Decided<Vec<LeaseDisposition>> {
     let cancels = policy::of(tx).in_flight() == LeaseImpact::Cancel;
-    let mut dispositions = Vec::new();
+    // Work may have come to cover a changed condition since the proposal was admitted.
+    let (affected, mut dispositions) = (affected(tx, amendment), Vec::new());
     for lease in tx.all::<Lease>().into_iter().map(|(_, lease)| lease.clone()).collect::<Vec<_>>() {
-        let (impact, new_epoch) = match amendment.affected_todos.iter().any(|todo| todo == lease.work()) {
+        let (impact, new_epoch) = match affected.iter().any(|todo| todo == lease.work()) {
             false => (LeaseImpact::Unaffected, 0),
             true if cancels => {
                 lease::end(tx, lease.work(), Ending::Cancelled)?;

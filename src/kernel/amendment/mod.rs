@@ -2,22 +2,24 @@
 //! ends in exactly one final state.
 
 pub mod change;
+mod commit;
 pub mod policy;
+mod proposal;
 pub mod reservation;
 
-use prost::Message;
-
-use self::policy::Ruling;
+pub use self::commit::{commit, commit_ready, ready};
+pub use self::proposal::propose;
 pub use self::reservation::source_withdrawn;
-use super::input::invalid;
-use super::limits::OPEN_PROPOSALS;
 use super::refusal::refuse;
-use super::{Decided, Id, State, Stop, Tx, completion, gate, intent, lease, obligation};
+use super::{Decided, State, Tx, completion, gate, obligation};
 use crate::proto::*;
+
+const ID_PREFIX: &str = "amend-";
+const UNCHANGED: &str = "the goal already is as it proposes";
 
 /// Proposals are numbered from 1, so they can be listed without an index.
 pub fn id_of(number: u64) -> String {
-    format!("amend-{number}")
+    format!("{ID_PREFIX}{number}")
 }
 
 impl State {
@@ -35,6 +37,15 @@ impl Proposal {
         self.amendment.as_ref().unwrap_or(&NONE)
     }
 
+    fn number(&self) -> u64 {
+        self.id.trim_start_matches(ID_PREFIX).parse().unwrap_or(0)
+    }
+
+    /// What it says of itself, in words.
+    pub(super) fn gist(&self) -> String {
+        self.content().changed.iter().chain(&self.content().stopped).cloned().collect::<Vec<_>>().join("; ")
+    }
+
     pub(super) fn is_pending(&self) -> bool {
         self.state() < ProposalState::Committed
     }
@@ -42,6 +53,7 @@ impl Proposal {
     /// The todos that nobody may start while it is pending. Plain changes to the work graph hold nothing up.
     pub(super) fn held_todos(&self) -> &[String] {
         let holds = self.content().class() >= AmendmentClass::Acceptance
+            || self.state() == ProposalState::Blocked
             || self.automatic && self.state() == ProposalState::Approved;
         if holds { &self.content().affected_todos } else { &[] }
     }
@@ -77,87 +89,6 @@ fn check_active(state: &State) -> Decided<()> {
     Ok(())
 }
 
-pub fn check_frozen(state: &State) -> Decided<()> {
-    if state.frozen().is_none() {
-        refuse!(NotFrozen, "amendments need a frozen intent with a policy, which only the owner can give");
-    }
-    Ok(())
-}
-
-/// Admits a valid amendment and rules on it. Admission approves nothing.
-pub fn propose(tx: &mut Tx, proposer: &str, amendment: &Amendment, automatic: bool) -> Decided<Proposal> {
-    check_frozen(tx)?;
-    check_active(tx)?;
-    intent::check_basis(tx, amendment.basis.as_ref())?;
-    intent::check_adopted(tx, proposer)?;
-    if tx.count::<Proposal>() >= OPEN_PROPOSALS {
-        refuse!(LimitExceeded, "{OPEN_PROPOSALS} proposals are pending; settle some first");
-    }
-    let amendment = admitted(tx, proposer, amendment)?;
-    let (state, reason) = match (policy::rule(tx, proposer, &amendment), policy::of(tx).out_of_policy()) {
-        (Ruling::Allowed, _) => (ProposalState::Approved, String::new()),
-        (Ruling::NeedsVerifier, _) => (ProposalState::Verifying, String::new()),
-        (Ruling::Outside(why), OutOfPolicy::Escalate) => (ProposalState::Escalated, why),
-        (Ruling::Outside(why) | Ruling::EscapesRoot(why), OutOfPolicy::Block) => (ProposalState::Blocked, why),
-        (Ruling::Outside(why) | Ruling::EscapesRoot(why), _) => (ProposalState::Rejected, why),
-    };
-    tx.head_mut().last_proposal_number += 1;
-    let proposal = Proposal {
-        id: id_of(tx.head.last_proposal_number),
-        proposer: proposer.to_owned(),
-        digest: intent::sha256(&[proposer.as_bytes(), &amendment.encode_to_vec()]),
-        amendment: Some(amendment),
-        state: state.into(),
-        reason,
-        automatic,
-        proposed_at: Some(tx.now),
-        ..Proposal::default()
-    };
-    let (id, content) = (proposal.id.clone(), proposal.content());
-    tx.log(EventKind::AmendmentProposed, "").by(proposer).saying(format!("{id}: {}", content.changed.join("; ")));
-    if !content.obligation.is_empty() {
-        tx.update::<Obligation>(&content.obligation, |owed| owed.gate = id.clone());
-    }
-    if state == ProposalState::Verifying {
-        let reason = format!("{proposer} proposes {id}, which needs an independent review");
-        obligation::open(
-            tx,
-            Obligation { kind: ObligationKind::Verify.into(), subject: id.clone(), reason, ..Obligation::default() },
-        );
-    }
-    match state {
-        ProposalState::Rejected => end(tx, proposal.clone(), state, &proposal.reason)?,
-        _ => tx.put::<Proposal>(&id, proposal),
-    }
-    commit_ready(tx)?;
-    tx.proposal(&id)
-}
-
-/// The amendment with its class and its affected todos filled in, once it is known to apply cleanly.
-fn admitted(tx: &mut Tx, proposer: &str, amendment: &Amendment) -> Decided<Amendment> {
-    change::check_references(tx, amendment)?;
-    reservation::check_source(tx, proposer, amendment)?;
-    if !amendment.obligation.is_empty() {
-        let owed = tx.get::<Obligation>(&amendment.obligation).filter(|owed| owed.kind() == ObligationKind::Replan);
-        let leased_to = tx.get::<Lease>(&amendment.obligation).map_or("", |lease| &lease.agent);
-        if !owed.is_some_and(|owed| [owed.agent.as_str(), leased_to].iter().all(|agent| [proposer, ""].contains(agent)))
-        {
-            return invalid("amendment.obligation", "is not an unsettled replan that is open to the proposer");
-        }
-    }
-    let trial = tx.savepoint();
-    let goal = change::amended(tx.goal(), amendment);
-    tx.put::<Goal>("", goal);
-    change::apply_to_work(tx, proposer, amendment)?;
-    tx.roll_back(trial);
-    Ok(Amendment {
-        class: amendment.class.max(policy::class_needed(amendment).into()),
-        affected_todos: change::affected(tx, amendment),
-        evidence: completion::merge(&amendment.evidence, &[]),
-        ..amendment.clone()
-    })
-}
-
 pub fn may_verify(state: &State, id: &str, agent: &str) -> bool {
     let verifiers = &policy::of(state).verifiers;
     state.get::<Proposal>(id).is_some_and(|proposal| proposal.proposer != agent)
@@ -191,87 +122,6 @@ pub fn verify(tx: &mut Tx, mut proposal: Proposal, verifier: &str, review: &Revi
     commit_ready(tx)
 }
 
-/// An automatic proposal that nothing holds back any longer.
-pub fn ready(state: &State) -> Option<&Id> {
-    let is_free = |id: &&Id| {
-        let proposal = state.get::<Proposal>(id);
-        proposal.is_some_and(|proposal| {
-            change::blocking_lease(state, proposal.content()).is_none() && reservation::is_clear(state, proposal)
-        })
-    };
-    state.index.approved.iter().filter(|_| state.goal().state() == GoalState::Active).find(is_free)
-}
-
-/// With nobody to hear a refusal, one that no longer applies is rejected.
-pub fn commit_ready(tx: &mut Tx) -> Decided<()> {
-    let Some(id) = ready(tx) else { return Ok(()) };
-    let (start, proposal) = (tx.savepoint(), tx.proposal(id)?);
-    match commit(tx, proposal.clone(), "rota") {
-        Err(Stop::Refused(refusal)) => {
-            tx.roll_back(start);
-            end(tx, proposal, ProposalState::Rejected, &refusal.message)
-        }
-        committed => committed,
-    }
-}
-
-/// One commit holds the new intent, the new work, the leases' dispositions, the receipt and the settled obligation.
-pub fn commit(tx: &mut Tx, mut proposal: Proposal, actor: &str) -> Decided<()> {
-    proposal.check_pending()?;
-    check_may_commit(tx, &proposal)?;
-    reservation::reserve(tx, &mut proposal)?;
-    let (amendment, before) = (proposal.content().clone(), tx.basis().clone());
-    // It leaves the pending ones first, since all that remain will need a rebase.
-    tx.remove::<Proposal>(&proposal.id);
-
-    let (start, goal) = (tx.savepoint(), change::amended(tx.goal(), &amendment));
-    let (intent_differs, mut leases) = (goal != *tx.goal(), Vec::new());
-    if amendment.class() > AmendmentClass::LaneRoute {
-        leases = change::dispose_of_leases(tx, &amendment)?;
-        intent::raise(tx, goal)?;
-        tx.head_mut().last_committed_number =
-            proposal.id.rsplit('-').next().and_then(|number| number.parse().ok()).unwrap_or(0);
-    }
-    let (created, work_differs) = change::apply_to_work(tx, &proposal.proposer, &amendment)?;
-    if !intent_differs && !work_differs {
-        tx.roll_back(start);
-        return end(tx, proposal, ProposalState::Rejected, "the goal already is as it proposes");
-    }
-    let settled_obligation =
-        tx.get::<Obligation>(&amendment.obligation).map(|owed| owed.id.clone()).unwrap_or_default();
-    obligation::settle(tx, &settled_obligation);
-    let authority = match &amendment.template {
-        _ if !proposal.reason.is_empty() => "owner".to_owned(),
-        template if template.is_empty() => "policy".to_owned(),
-        template => format!("template:{template}"),
-    };
-    let (before, after, actor, position) =
-        (Some(before), Some(tx.basis().clone()), actor.to_owned(), tx.next_position());
-    proposal.receipt =
-        Some(AmendmentReceipt { before, after, authority, actor, created, leases, settled_obligation, position });
-    end(tx, proposal, ProposalState::Committed, "")
-}
-
-/// The policy is asked again, since its facts may have moved since admission.
-fn check_may_commit(state: &State, proposal: &Proposal) -> Decided<()> {
-    let (id, amendment) = (&proposal.id, proposal.content());
-    match proposal.state() {
-        ProposalState::Approved => {}
-        ProposalState::Verifying => refuse!(IllegalTransition, "{id} has not been verified yet"),
-        _ => refuse!(Forbidden, "{id} is outside the policy: {}", proposal.reason),
-    }
-    check_active(state)?;
-    state.agent(&proposal.proposer)?;
-    intent::check_basis(state, amendment.basis.as_ref())?;
-    match policy::rule(state, &proposal.proposer, amendment) {
-        // An escalated proposal keeps its reason, and is approved only by the owner.
-        Ruling::Outside(why) if proposal.reason.is_empty() => refuse!(Forbidden, "{id} is outside the policy: {why}"),
-        Ruling::EscapesRoot(why) => refuse!(RootIntent, "{why}"),
-        _ => {}
-    }
-    change::blocking_lease(state, amendment).map_or(Ok(()), |lease| Err(lease::held(lease).into()))
-}
-
 /// The one way in which a proposal reaches its final state.
 pub fn end(tx: &mut Tx, mut proposal: Proposal, state: ProposalState, reason: &str) -> Decided<()> {
     proposal.set_state(state);
@@ -293,8 +143,11 @@ pub fn end(tx: &mut Tx, mut proposal: Proposal, state: ProposalState, reason: &s
     Ok(())
 }
 
+/// Oldest first.
 pub fn pending(state: &State) -> Vec<Proposal> {
-    state.all::<Proposal>().into_iter().map(|(_, proposal)| Proposal::clone(proposal)).collect()
+    let mut all: Vec<_> = state.all::<Proposal>().into_iter().map(|(_, proposal)| Proposal::clone(proposal)).collect();
+    all.sort_by_key(Proposal::number);
+    all
 }
 
 /// Nothing is ever merged: whatever was proposed from the old basis must be proposed again.

@@ -1,49 +1,62 @@
 //! An amendment's class, and what the frozen policy makes of it. These checks come first, and no verifier overrides them.
 
+use prost::Message;
+
 use super::change;
 use crate::kernel::budget::GOAL;
 use crate::kernel::input::{Path, Problems};
-use crate::kernel::limits::OBJECTIVE_CHARS;
+use crate::kernel::limits::{AMENDMENT_BYTES, OBJECTIVE_CHARS};
 use crate::kernel::vision::course;
-use crate::kernel::{State, intent, session, write_scope};
+use crate::kernel::{State, intent, write_scope};
 use crate::proto::*;
 
 const MOST_EVIDENCE: usize = 8;
 
-/// The lowest class that holds all of its changes.
-pub fn class_needed(amendment: &Amendment) -> AmendmentClass {
-    let Amendment { acceptance, drop_acceptance, add_non_goals, drop_non_goals, .. } = amendment;
+/// The class of each kind of change in it, lowest first. The policy must allow every one.
+fn classes(amendment: &Amendment) -> impl Iterator<Item = AmendmentClass> + use<> {
+    let Amendment { objective, acceptance, drop_acceptance, add_non_goals, drop_non_goals, .. } = amendment;
     let any = |lists: &[&Vec<String>]| lists.iter().any(|list| !list.is_empty());
-    if any(&[&amendment.add_permissions, &amendment.drop_stop_conditions]) {
-        AmendmentClass::Protected
-    } else if !amendment.objective.is_empty()
-        || !acceptance.is_empty()
-        || any(&[drop_acceptance, add_non_goals, drop_non_goals])
-    {
-        AmendmentClass::Acceptance
-    } else if !amendment.template.is_empty() || !amendment.todos.is_empty() || !amendment.dependencies.is_empty() {
-        AmendmentClass::WorkGraph
-    } else if !amendment.reorder.is_empty() {
-        AmendmentClass::LaneRoute
-    } else {
-        AmendmentClass::Unspecified
+    let redirects =
+        !objective.is_empty() || !acceptance.is_empty() || any(&[drop_acceptance, add_non_goals, drop_non_goals]);
+    let present = [
+        (AmendmentClass::LaneRoute, !amendment.reorder.is_empty()),
+        (AmendmentClass::WorkGraph, !amendment.todos.is_empty() || !amendment.dependencies.is_empty()),
+        (AmendmentClass::Acceptance, redirects),
+        (AmendmentClass::Protected, any(&[&amendment.add_permissions, &amendment.drop_stop_conditions])),
+    ];
+    present.into_iter().filter_map(|(class, is_present)| is_present.then_some(class))
+}
+
+/// The lowest class that holds all of its changes.
+fn class_needed(amendment: &Amendment) -> Option<AmendmentClass> {
+    classes(amendment).chain((!amendment.template.is_empty()).then_some(AmendmentClass::WorkGraph)).max()
+}
+
+pub fn class_of(amendment: &Amendment) -> AmendmentClass {
+    amendment.class().max(class_needed(amendment).unwrap_or_default())
+}
+
+fn validate_class(problems: &mut Problems, at: Path, amendment: &Amendment) {
+    problems.known::<AmendmentClass>(at.field("class"), amendment.class);
+    let Some(needed) = class_needed(amendment) else { return problems.add(at, "changes nothing") };
+    if amendment.class != 0 && amendment.class() < needed {
+        problems.add(at.field("class"), format_args!("is too low for its changes, which are {}", needed.short_name()));
+    }
+    let is_template = !amendment.template.is_empty();
+    if is_template && (classes(amendment).next().is_some() || amendment.class() > needed) {
+        problems.add(at.field("template"), "stands alone: nothing can be added to it or changed in it");
+    }
+    // Naming a todo can hold it or end its lease, and these two commit with no review.
+    if (is_template || class_of(amendment) == AmendmentClass::LaneRoute) && !amendment.affected_todos.is_empty() {
+        problems.add(at.field("affected_todos"), "must be empty: a template or a lane route leaves other work alone");
     }
 }
 
 pub fn validate(state: &State, problems: &mut Problems, at: Path, amendment: &Amendment) {
-    problems.known::<AmendmentClass>(at.field("class"), amendment.class);
-    match class_needed(amendment) {
-        AmendmentClass::Unspecified => problems.add(at, "changes nothing"),
-        needed if amendment.class != 0 && amendment.class() < needed => {
-            problems
-                .add(at.field("class"), format_args!("is too low for its changes, which are {}", needed.short_name()));
-        }
-        _ => {}
+    if amendment.encoded_len() > AMENDMENT_BYTES {
+        return problems.add(at, format_args!("has {} bytes; the limit is {AMENDMENT_BYTES}", amendment.encoded_len()));
     }
-    let beside_template = Amendment { template: String::new(), ..amendment.clone() };
-    if !amendment.template.is_empty() && class_needed(&beside_template) != AmendmentClass::Unspecified {
-        problems.add(at.field("template"), "stands alone: nothing can be added to it or changed in it");
-    }
+    validate_class(problems, at, amendment);
     if amendment.changed.is_empty() && amendment.stopped.is_empty() {
         problems.add(at.field("changed"), "must say in words what changes, unless `stopped` does");
     }
@@ -78,9 +91,6 @@ pub fn validate_evidence(problems: &mut Problems, at: Path, evidence: &[Evidence
     if evidence.len() > MOST_EVIDENCE {
         problems.add(at, format_args!("has {} items; the limit is {MOST_EVIDENCE}", evidence.len()));
     }
-    if evidence.iter().any(|item| session::scope(&item.r#ref).is_some()) {
-        problems.add(at, "a link to a session is not evidence; cite what it led to");
-    }
 }
 
 pub fn of(state: &State) -> &AmendmentPolicy {
@@ -101,33 +111,36 @@ pub enum Ruling {
 }
 
 pub fn rule(state: &State, proposer: &str, amendment: &Amendment) -> Ruling {
-    let (policy, class) = (of(state), amendment.class());
+    let class = amendment.class();
     if let Some(escape) = intent::escapes_root(state.goal(), &change::amended(state.goal(), amendment)) {
-        return Ruling::EscapesRoot(escape);
+        return Ruling::EscapesRoot(escape.problem);
+    }
+    if class == AmendmentClass::LaneRoute {
+        return Ruling::Allowed;
+    }
+    match objection(state, proposer, amendment) {
+        Some(why) => Ruling::Outside(why),
+        None if class >= AmendmentClass::Acceptance || of(state).verify_work_graph => Ruling::NeedsVerifier,
+        None => Ruling::Allowed,
+    }
+}
+
+fn objection(state: &State, proposer: &str, amendment: &Amendment) -> Option<String> {
+    let policy = of(state);
+    if !policy.proposers.is_empty() && !policy.proposers.iter().any(|allowed| allowed == proposer) {
+        return Some(format!("{proposer} is not among those who may propose"));
+    }
+    if let Some(Template { id, capacity, .. }) = template(state, &amendment.template) {
+        let uses = course(state, GOAL).template_uses.get(id).copied().unwrap_or(0);
+        return (uses >= (*capacity).max(1)).then(|| format!("the template {id} is used up"));
+    }
+    let is_allowed =
+        |class: &AmendmentClass| *class == AmendmentClass::LaneRoute || policy.allow().any(|own| own == *class);
+    if let Some(class) = [amendment.class()].into_iter().chain(classes(amendment)).find(|class| !is_allowed(class)) {
+        return Some(format!("the policy does not allow changes of the class {}", class.short_name()));
     }
     let is_delegated = amendment.drop_stop_conditions.is_empty()
         && !policy.delegated_permissions.is_empty()
         && write_scope::within(&amendment.add_permissions, &policy.delegated_permissions);
-    let uses = course(state, GOAL).template_uses.get(&amendment.template).copied().unwrap_or(0);
-    // A protected change must not smuggle in one of a class that is not allowed.
-    let beside = class_needed(&Amendment { add_permissions: Vec::new(), ..amendment.clone() });
-    let allows = |class: AmendmentClass| class <= AmendmentClass::LaneRoute || policy.allow.contains(&class.into());
-    match template(state, &amendment.template) {
-        _ if class == AmendmentClass::LaneRoute => Ruling::Allowed,
-        _ if !policy.proposers.is_empty() && !policy.proposers.iter().any(|allowed| allowed == proposer) => {
-            Ruling::Outside(format!("{proposer} is not among those who may propose"))
-        }
-        Some(template) if uses >= template.capacity.max(1) => {
-            Ruling::Outside(format!("the template {} is used up", template.id))
-        }
-        None if !allows(class) || !allows(beside) => {
-            let class = if allows(class) { beside } else { class };
-            Ruling::Outside(format!("the policy does not allow changes of the class {}", class.short_name()))
-        }
-        _ if class == AmendmentClass::Protected && !is_delegated => {
-            Ruling::Outside("that authority was not delegated".into())
-        }
-        _ if class >= AmendmentClass::Acceptance || policy.verify_work_graph => Ruling::NeedsVerifier,
-        _ => Ruling::Allowed,
-    }
+    (amendment.class() == AmendmentClass::Protected && !is_delegated).then(|| "that authority was not delegated".into())
 }

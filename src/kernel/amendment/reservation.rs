@@ -7,7 +7,7 @@ use super::{end, pending};
 use crate::kernel::input::invalid;
 use crate::kernel::limits::RESERVATIONS;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, State, Tx, request};
+use crate::kernel::{Decided, Id, State, Tx, request};
 use crate::proto::{Amendment, Duration, Proposal, ProposalState};
 
 /// How long a reserved proposal may still commit after its request was withdrawn, unless it is aborted first.
@@ -28,11 +28,22 @@ pub fn check_source(state: &State, proposer: &str, amendment: &Amendment) -> Dec
     Ok(())
 }
 
-/// Whether no other proposal from the same request has an outcome that is pending.
-pub fn is_clear(state: &State, proposal: &Proposal) -> bool {
-    let source = &proposal.content().request;
+/// Another proposal from the same request whose outcome is pending.
+fn rival<'a>(state: &'a State, proposal: &Proposal) -> Option<&'a Id> {
+    let source = Some(&proposal.content().request).filter(|source| !source.is_empty())?;
     let is_rival = |other: &Proposal| other.reserved && other.id != proposal.id && other.content().request == *source;
-    source.is_empty() || !state.all::<Proposal>().into_iter().any(|(_, other)| is_rival(other))
+    state.all::<Proposal>().into_iter().find(|(_, other)| is_rival(other)).map(|(id, _)| id)
+}
+
+pub fn is_clear(state: &State, proposal: &Proposal) -> bool {
+    rival(state, proposal).is_none()
+}
+
+pub fn check_clear(state: &State, proposal: &Proposal) -> Decided<()> {
+    if let Some(rival) = rival(state, proposal) {
+        refuse!(EffectUnknown, "{} is reserved for {rival}; commit or abort that first", proposal.content().request);
+    }
+    Ok(())
 }
 
 /// A reservation never lapses by time alone. Only the proposal's end releases it.
@@ -41,10 +52,8 @@ pub fn reserve(tx: &mut Tx, proposal: &mut Proposal) -> Decided<()> {
         return Ok(());
     }
     check_source(tx, &proposal.proposer, proposal.content())?;
+    check_clear(tx, proposal)?;
     let mut source = tx.request(&proposal.content().request)?;
-    if !source.pending.is_empty() {
-        refuse!(EffectUnknown, "{} is reserved for {}; commit or abort that first", source.id, source.pending);
-    }
     if source.reservations >= RESERVATIONS {
         refuse!(LimitExceeded, "{} has been reserved {RESERVATIONS} times; it needs a new request", source.id);
     }

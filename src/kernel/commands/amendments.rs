@@ -99,8 +99,8 @@ pub fn adopt(tx: &mut Tx, request: &AdoptIntentRequest) -> Decided<AdoptIntentRe
 pub fn bind_session(tx: &mut Tx, request: &BindSessionRequest) -> Decided<BindSessionResponse> {
     let agent = tx.caller.agent(tx, &request.agent)?;
     let scope = session::parse(&request.link)?;
-    if let Some(bound) = tx.find::<Text>(&scope)?.filter(|bound| bound.text != agent.id && !tx.caller.is_owner()) {
-        refuse!(AlreadyExists, "that session is bound to {}", bound.text);
+    if let Some(bound) = tx.bound_to(&scope)?.filter(|bound| *bound != agent.id && !tx.caller.is_owner()) {
+        refuse!(AlreadyExists, "that session is bound to {bound}, and only the owner may bind it anew");
     }
     tx.close::<Text>(&scope, Text { text: agent.id.clone() });
     Ok(BindSessionResponse { receipt: None, scope })

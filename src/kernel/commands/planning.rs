@@ -31,7 +31,7 @@ pub fn answer(tx: &mut Tx, turn: &Turn, result: &TurnResult, attestation: Option
     match (owed.kind(), &result.review) {
         (ObligationKind::Rebase, _) => intent::adopt(tx, &turn.agent, owed.sequence),
         (ObligationKind::Verify, Some(review)) => {
-            let proposal = Proposal { automatic: true, ..tx.proposal(&owed.subject)? };
+            let proposal = tx.proposal(&owed.subject)?;
             let digest = if review.digest.is_empty() { proposal.digest.clone() } else { review.digest.clone() };
             amendment::verify(tx, proposal, &turn.agent, &Review { digest, ..review.clone() })?;
         }
@@ -110,16 +110,6 @@ fn exchange(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Vec<String
     if let Some(content) = result.amendment.as_deref() {
         let mut content = content.clone();
         content.basis.get_or_insert_with(|| tx.basis().clone());
-        if content.obligation.is_empty()
-            && turn.action() == Action::Replan
-            && tx.get::<Obligation>(&turn.obligation).is_some()
-        {
-            content.obligation = turn.obligation.clone();
-        }
-        if content.request.is_empty() && turn.action() == Action::Answer {
-            (content.request, content.request_revision) =
-                (turn.subject.clone(), tx.request(&turn.subject)?.read_revision);
-        }
         created.push(amendment::propose(tx, agent, &content, true)?.id);
     }
     for reply in &result.replies {

@@ -7,6 +7,7 @@ use super::result;
 use crate::kernel::input::{Problems, invalid};
 use crate::kernel::limits::MANUAL_TTL;
 use crate::kernel::refusal::refuse;
+use crate::kernel::todo::amend;
 use crate::kernel::views::contract;
 use crate::kernel::{Decided, Tx, lease};
 use crate::proto::*;
@@ -69,6 +70,9 @@ pub fn resume(tx: &mut Tx, request: &ResumeTurnRequest) -> Decided<ResumeTurnRes
 /// Fences the turn's old holder.
 pub fn adopt(tx: &mut Tx, turn: &Turn, ttl: Duration, session: u64) -> Decided<Contract> {
     let epoch = lease::grant(tx, turn.work(), &turn.agent, ttl, &turn.id).epoch();
+    if tx.get::<Todo>(turn.work()).is_some_and(|todo| todo.finishing_epoch == turn.epoch) {
+        amend(tx, turn.work(), |todo| todo.finishing_epoch = epoch);
+    }
     let turn = Arc::new(Turn { epoch, resumed: true, session, ..turn.clone() });
     tx.log(EventKind::TurnResumed, turn.work()).by(&turn.agent).under(&turn.id, epoch);
     tx.put::<Turn>(&turn.id, turn.clone());

@@ -7,7 +7,7 @@ use crate::kernel::breaker::{self, Yield};
 use crate::kernel::input::{Problems, invalid};
 use crate::kernel::limits::doubled;
 use crate::kernel::operation::{self, Ran};
-use crate::kernel::{Decided, Tx, completion, hint, lease, turn};
+use crate::kernel::{Decided, Tx, completion, hint, intent, lease, request, turn};
 use crate::proto::*;
 
 const FIRST_FAULT_WAIT: Duration = Duration::from_secs(30);
@@ -99,7 +99,8 @@ fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback:
         check_output: failure.check_output,
         ..turn::attempt(turn, Some(result))
     };
-    let outcome = if result.provider_fault.is_some() || failure.reason == Reason::SourceInvalid {
+    let was_overtaken = turn.action() != Action::Rebase && intent::is_stale(tx, &turn.agent);
+    let outcome = if result.provider_fault.is_some() || failure.reason == Reason::SourceInvalid || was_overtaken {
         Yield::Blameless
     } else {
         Yield::Failure
@@ -133,7 +134,7 @@ fn update_lane(tx: &mut Tx, turn: &Turn, result: &TurnResult, awaits_timer: bool
             (lane.fault, lane.faults, lane.first_fault) = (None, 0, 0);
             if turn.phases.first().is_some_and(|begun| begun.position > lane.last_answer) {
                 lane.answers.clear();
-                lane.mail.clear();
+                request::forget_shown(&mut lane, turn, result);
             }
         }
     }

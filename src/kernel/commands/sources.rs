@@ -22,15 +22,15 @@ fn check_once(tx: &mut Tx, request: &CheckSourcesRequest) -> Decided<CheckSource
     completion::validate_attestation(tx, &mut problems, Some(&attestation))?;
     problems.finish()?;
 
-    let passes = attestation
-        .check
-        .as_ref()
-        .is_some_and(|receipt| receipt.passed && receipt.check.as_ref() == tx.check_for(&todo));
-    if passes
-        && tx.check_for(&todo).is_some()
-        && tx.get::<SourceFault>(&todo.id).is_some_and(|fault| fault.status() == SourceStatus::Refuted)
-    {
-        source::clear(tx, &todo.id);
+    if let Some(receipt) = &attestation.check {
+        if !tx.caller.is_owner() {
+            refuse!(Forbidden, "only the owner may lift a refutation");
+        }
+        let is_own_check = receipt.check.is_some() && receipt.check.as_ref() == tx.check_for(&todo);
+        let is_refuted = tx.get::<SourceFault>(&todo.id).is_some_and(|fault| fault.status() == SourceStatus::Refuted);
+        if is_refuted && is_own_check && receipt.passed {
+            source::clear(tx, &todo.id);
+        }
     }
     let todos = source::to_look_at(&todo);
     source::compare(tx, &todos, &attestation.sources)?;

@@ -101,6 +101,9 @@ fn verify_acceptance_once(tx: &mut Tx, request: &VerifyAcceptanceRequest) -> Dec
             "only a host or the owner attests a check, and only the owner or a replan ends the planning"
         );
     }
+    if !tx.caller.may_attest() {
+        intent::check_adopted(tx, &tx.caller.agent(tx, "")?.id)?;
+    }
     if request.work_revision != tx.head.work_revision {
         refuse!(NeedsRebase, "the work has changed since it was tested; test it again");
     }

@@ -9,7 +9,7 @@ use crate::kernel::limits::TITLE_CHARS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
 use crate::kernel::todo::{amend, lifecycle, succession};
-use crate::kernel::{Decided, Stop, Tx, monitor, turn};
+use crate::kernel::{Decided, Stop, Tx, intent, monitor, turn};
 use crate::proto::*;
 
 /// The reason for no follow-up that a worker's checked completion is given.
@@ -37,6 +37,7 @@ pub fn attempt(
     result: &TurnResult,
     attestation: Option<&Attestation>,
 ) -> Decided<Result<Written, Failure>> {
+    intent::check_result(tx, turn, result)?;
     let fail = |reason, why, check_output| Ok(Err(Failure { reason, why, check_output, deltas: Vec::new() }));
     let closing = match result.kind() {
         ResultKind::Failed => return fail(Reason::Unspecified, result.summary.clone(), String::new()),

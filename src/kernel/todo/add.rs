@@ -139,7 +139,7 @@ impl<'a> Batch<'a> {
             (todo.version, todo.spent) = (withdrawn.version, withdrawn.spent);
             lifecycle::take_back_withdrawal(tx, &withdrawn);
         }
-        if todo.is_work() && !self.actor.is_owner && (self.follows.is_empty() || !tx.todo(self.follows)?.is_work()) {
+        if todo.is_work() && !self.actor.is_owner && !self.inherits_writes(tx)? {
             todo.writes = intent::permitted_writes(tx, todo.writes)?;
         }
         if todo.gate.is_none() {
@@ -154,6 +154,12 @@ impl<'a> Batch<'a> {
         let id = todo.id.clone();
         save(tx, todo);
         Ok(id)
+    }
+
+    /// A successor keeps within the write scopes of the work that it follows, if that has any.
+    fn inherits_writes(self, state: &State) -> Decided<bool> {
+        let followed = if self.follows.is_empty() { None } else { Some(state.todo(self.follows)?) };
+        Ok(followed.is_some_and(|todo| todo.is_work() && !todo.writes.is_empty()))
     }
 
     fn link(self, tx: &mut Tx, id: &str, spec: &TodoSpec) -> Decided<()> {

@@ -59,8 +59,8 @@ fn of_agent(asking: Asking, agent: &Agent, pending: &[Proposal]) -> Alignment {
         claims: sample(claims.len(), claims.iter()),
         eligible: ready.take(SHOWN).map(|todo| todo.id.clone()).collect(),
         obligations: status::obligations(asking, &[agent])
-            .take(SHOWN_PENDING)
             .filter(|owed| [id, ""].contains(&owed.agent.as_str()))
+            .take(SHOWN_PENDING)
             .collect(),
         drift: drift(state, id),
         conflicts: touching.chain(rivals).take(SHOWN).collect(),
@@ -96,11 +96,8 @@ pub fn get(Asking { state, .. }: Asking, request: &GetAmendmentRequest) -> Decid
 
 pub fn list(Asking { state, .. }: Asking, request: &ListAmendmentsRequest) -> Decided<ListAmendmentsResponse> {
     let (size, token) = input::page(&request.page)?;
-    let newest = match token {
-        "" => state.head.last_proposal_number,
-        _ => token
-            .parse::<u64>()
-            .or_else(|_| invalid::<_, crate::kernel::Stop>("page.token", "is not one that this list gave out"))?,
+    let Ok(newest) = (if token.is_empty() { Ok(u64::MAX) } else { token.parse() }) else {
+        return invalid("page.token", "is not one that this list gave out");
     };
     let newest = newest.min(state.head.last_proposal_number);
     let ids: Vec<_> = (1..=newest).rev().take(size).map(amendment::id_of).collect();
@@ -119,9 +116,9 @@ pub fn resolve_session(
     request: &ResolveSessionRequest,
 ) -> Decided<ResolveSessionResponse> {
     let scope = session::parse(&request.link)?;
-    let Some(bound) = state.find::<Text>(&scope)?.filter(|bound| state.get::<Agent>(&bound.text).is_some()) else {
+    let Some(agent) = state.bound_to(&scope)?.map(str::to_owned) else {
         refuse!(NotFound, "no agent of this goal is bound to {scope}");
     };
     let provider = state.check_named(&state.goal().context_provider).map(|check| present_check(caller, check));
-    Ok(ResolveSessionResponse { agent: bound.text.clone(), scope, provider })
+    Ok(ResolveSessionResponse { agent, scope, provider, context: String::new() })
 }

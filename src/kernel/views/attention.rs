@@ -87,14 +87,11 @@ fn amendments(state: &State) -> impl Iterator<Item = Attention> {
         let why = match proposal.state() {
             ProposalState::Escalated | ProposalState::Blocked => proposal.reason.as_str(),
             ProposalState::Verifying if !has_verifier() => "no registered agent may verify it",
+            ProposalState::Approved if !proposal.automatic => "it waits to be committed",
             _ => return None,
         };
-        let text = format!(
-            "{} proposes: {} ({}: {why})",
-            proposal.proposer,
-            proposal.content().changed.join("; "),
-            proposal.state().short_name()
-        );
+        let text =
+            format!("{} proposes: {} ({}: {why})", proposal.proposer, proposal.gist(), proposal.state().short_name());
         Some(item(
             AttentionKind::Amendment,
             &proposal.id,
@@ -108,8 +105,10 @@ fn amendments(state: &State) -> impl Iterator<Item = Attention> {
 fn invalid_sources(state: &State) -> impl Iterator<Item = Attention> {
     let faults = state.all::<SourceFault>().into_iter();
     let matters = faults.filter(|(id, fault)| state.index.used_by.has(id) || fault.status() == SourceStatus::Refuted);
-    matters
-        .map(|(id, fault)| item(AttentionKind::InvalidSource, id, fault.position, fault.to_string(), show(state, id)))
+    matters.map(|(id, fault)| {
+        let text = format!("A recheck or a rollback is needed, since {fault}");
+        item(AttentionKind::InvalidSource, id, fault.position, text, show(state, id))
+    })
 }
 
 /// Obligations that agents have failed at, or that no agent can take. A blocked todo is listed by itself already.
@@ -135,6 +134,7 @@ fn unplanned(asking: Asking) -> impl Iterator<Item = Attention> {
         };
         let command = match owed.todo.as_str() {
             "" if owed.escalated => state.suggest(format_args!("goal dismiss {}", owed.id)),
+            "" if owed.kind() == ObligationKind::Answer => state.suggest(format_args!("request show {}", owed.subject)),
             "" => state.suggest("status"),
             todo => show(state, todo),
         };

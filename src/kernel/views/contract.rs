@@ -38,7 +38,8 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
     let told = state.lane(&turn.agent).into_iter().flat_map(|lane| &lane.answers);
     let mut answers: Vec<_> = histories().flat_map(|history| &history.answers).chain(told).cloned().collect();
     answers.dedup();
-    let (predecessors, more) = predecessors(state, &todo)?;
+    let ((predecessors, more_todos), (mail, more_mail)) = (predecessors(state, &todo)?, request::mail(state, turn)?);
+    let more = [more_todos, more_mail].into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     Ok(Contract {
         action: turn.action,
         instruction: instruction(turn.action(), owed.map(|owed| &**owed)).to_owned(),
@@ -70,7 +71,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
         check_timeout: Some(settings.check_timeout),
         recorded: turn.result.clone(),
         guidance: guidance::of(state, turn, &todo),
-        mail: request::mail(state, turn)?,
+        mail,
         proposal: guidance::proposal(state, turn)?,
         checks: requirement::checks(state).filter(|_| turn.action() == Action::Audit).cloned().collect(),
         sources: if is_work { source::recorded(state, &todo.chain)? } else { Vec::new() },

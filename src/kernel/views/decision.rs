@@ -46,6 +46,9 @@ fn why(state: &State, applicant: Applicant, next: &Next) -> String {
         Next::Stopped => format!("the goal is stopped; `{}` starts it again", state.suggest("goal resume")),
         Next::NoTurnBudget => format!("the turn budget is 0; see `{}`", state.suggest("goal budget")),
         Next::ProviderDown(until) => format!("its provider failed; it tries again at {until}"),
+        Next::Gated if gate::question_count(state) == 0 && state.count::<Proposal>() > 0 => {
+            format!("all that it could do waits for a proposal; see `{}`", state.suggest("amend list"))
+        }
         Next::Gated => format!("all that it could do waits for the owner; see `{}`", state.suggest("gate list")),
         Next::Throttled(shortfall) => {
             let whose = if shortfall.is_agents { applicant.agent.id.as_str() } else { "the goal" };

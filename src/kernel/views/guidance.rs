@@ -2,7 +2,7 @@
 
 use super::route;
 use crate::kernel::quota::Applicant;
-use crate::kernel::{Decided, State, amendment, requirement, vision};
+use crate::kernel::{Decided, State, amendment, intent, requirement, vision};
 use crate::proto::*;
 
 const SHOWN_REQUIREMENTS: usize = 10;
@@ -88,6 +88,12 @@ pub fn proposal(state: &State, turn: &Turn) -> Decided<Option<Box<Proposal>>> {
         }
         _ => return Ok(None),
     };
+    // The owner may have moved the intent since, and then an amendment that the agent knows would mislead it.
+    let adopted = intent::adopted_revision(state, &turn.agent);
+    let revision = proposal.receipt.as_ref().and_then(|receipt| receipt.after.as_ref()).map(|after| after.revision);
+    if turn.action() == Action::Rebase && revision <= Some(adopted) {
+        return Ok(None);
+    }
     // Its peers' leases would make a contract grow with the team.
     proposal.receipt.iter_mut().for_each(|receipt| receipt.leases.retain(|lease| lease.agent == turn.agent));
     Ok(Some(Box::new(proposal)))

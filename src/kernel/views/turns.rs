@@ -12,6 +12,8 @@ pub fn turn(Asking { state, caller, .. }: Asking, request: &GetTurnRequest) -> D
     let contract = if is_open && caller.sees_host_details() { Some(contract::of(state, &turn)?) } else { None };
     if !caller.sees_host_details() {
         turn.log.clear();
+        // A recorded result holds what only a request's two ends may read.
+        turn.result.iter_mut().for_each(|result| (result.requests, result.replies) = Default::default());
         turn.check.iter_mut().for_each(|check| check.output.clear());
     }
     (turn.result_digest, turn.session) = (0, 0);

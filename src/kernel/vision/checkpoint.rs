@@ -1,7 +1,7 @@
 //! The decision about its vision that an agent owes at every material closeout.
 
 use super::{course, update_course};
-use crate::kernel::Tx;
+use crate::kernel::{Tx, intent};
 use crate::proto::{Checkpoint, CheckpointDecision, Vision};
 
 /// How many turns an agent's evidence log keeps.
@@ -39,7 +39,7 @@ pub fn record(tx: &mut Tx, agent: &str, closeout: Closeout) -> CheckpointDecisio
         _ if closeout.material || !closeout.unchanged_reason.is_empty() => (MissingRequired, ""),
         _ => (NotRequired, ""),
     };
-    let (position, revision) = (tx.next_position(), tx.basis().revision);
+    let (position, revision) = (tx.next_position(), intent::adopted_revision(tx, agent));
     let (reason, turn) = (reason.to_owned(), closeout.turn.to_owned());
     update_course(tx, agent, |course| {
         course.checkpoint = Some(Checkpoint { decision: decision.into(), reason, turn, position });

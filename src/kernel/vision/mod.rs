@@ -4,7 +4,7 @@ pub mod budget;
 pub mod checkpoint;
 
 use super::input::{Path, Problems, invalid};
-use super::{Decided, State, Tx, closure, obligation};
+use super::{Decided, State, Tx, closure, intent, obligation};
 use crate::proto::*;
 
 const STATE_CHARS: usize = 64;
@@ -156,7 +156,7 @@ pub fn retire(tx: &mut Tx, agent: &str, turn: &str) {
 
 fn store(tx: &mut Tx, agent: &str, vision: Vision) {
     let has_gap = !vision.is_closed() && (vision.acceptance.is_some() || vision.replan_trigger.is_some());
-    let revision = tx.basis().revision;
+    let revision = intent::adopted_revision(tx, agent);
     update_course(tx, agent, |course| (course.vision_open, course.vision_revision) = (has_gap, revision));
     tx.log(EventKind::VisionWritten, "").by(agent).saying(vision.last_patch());
     let subject = format!("vision:{agent}");

@@ -431,11 +431,13 @@ class ResolveSessionRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ..., link: _Optional[str] = ...) -> None: ...
 
 class ResolveSessionResponse(_message.Message):
-    __slots__ = ("scope", "agent", "provider")
+    __slots__ = ("scope", "agent", "provider", "context")
     SCOPE_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     PROVIDER_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
     scope: str
     agent: str
     provider: _evidence_pb2.Check
-    def __init__(self, scope: _Optional[str] = ..., agent: _Optional[str] = ..., provider: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ...) -> None: ...
+    context: str
+    def __init__(self, scope: _Optional[str] = ..., agent: _Optional[str] = ..., provider: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., context: _Optional[str] = ...) -> None: ...

@@ -27,7 +27,7 @@ if _version_not_supported:
 
 class AmendmentServiceStub(object):
     """The one way in which agents change a goal's shared intent: propose, verify, commit, adopt. A proposal changes nothing
-    until it commits. Each step can also be part of a turn's result, and then the commit follows by itself.
+    until it commits. Each step can also be part of a turn's result; what is proposed there commits by itself.
     """
 
     def __init__(self, channel):
@@ -100,7 +100,7 @@ class AmendmentServiceStub(object):
 
 class AmendmentServiceServicer(object):
     """The one way in which agents change a goal's shared intent: propose, verify, commit, adopt. A proposal changes nothing
-    until it commits. Each step can also be part of a turn's result, and then the commit follows by itself.
+    until it commits. Each step can also be part of a turn's result; what is proposed there commits by itself.
     """
 
     def FreezeIntent(self, request, context):
@@ -141,7 +141,7 @@ class AmendmentServiceServicer(object):
 
     def CommitAmendment(self, request, context):
         """One compare-and-set on the basis. Every other proposal from that basis then needs a rebase. For a proposal that has
-        committed, it returns the same record.
+        committed, it returns the same record. One that no longer applies to the work is returned as rejected.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -156,7 +156,8 @@ class AmendmentServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def AdoptIntent(self, request, context):
-        """Until it has adopted the present basis, an agent may read and finish what it holds, and write nothing else.
+        """Until it has adopted the present basis, an agent may read and finish what it holds, and write nothing else. An
+        amendment that commits as it is proposed is thereby adopted by its proposer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -262,7 +263,7 @@ def add_AmendmentServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class AmendmentService(object):
     """The one way in which agents change a goal's shared intent: propose, verify, commit, adopt. A proposal changes nothing
-    until it commits. Each step can also be part of a turn's result, and then the commit follows by itself.
+    until it commits. Each step can also be part of a turn's result; what is proposed there commits by itself.
     """
 
     @staticmethod

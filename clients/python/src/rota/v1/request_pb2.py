@@ -27,55 +27,55 @@ from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 from rota.v1 import evidence_pb2 as rota_dot_v1_dot_evidence__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15rota/v1/request.proto\x12\x07rota.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\"\xaa\x01\n\x05Reply\x12\x1f\n\x06stance\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Stance\x12\x0e\n\x06result\x18\x02 \x01(\t\x12#\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x11.rota.v1.Evidence\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07request\x18\x06 \x01(\t\"\xac\x03\n\x0bPeerRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06sender\x18\x02 \x01(\t\x12\x10\n\x08receiver\x18\x03 \x01(\t\x12\r\n\x05\x62rief\x18\x04 \x01(\t\x12\x0c\n\x04todo\x18\x05 \x01(\t\x12$\n\x05state\x18\x06 \x01(\x0e\x32\x15.rota.v1.RequestState\x12\x10\n\x08revision\x18\x07 \x01(\r\x12\x15\n\rread_revision\x18\x08 \x01(\r\x12\x1f\n\x07replies\x18\t \x03(\x0b\x32\x0e.rota.v1.Reply\x12+\n\x07sent_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07read_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07subject\x18\x0c \x01(\t\x12\x10\n\x08sequence\x18\r \x01(\x04\x12+\n\x0c\x63\x61ncellation\x18\x0e \x01(\x0e\x32\x15.rota.v1.Cancellation\x12\x0f\n\x07pending\x18\x0f \x01(\t\x12\x11\n\tcommitted\x18\x10 \x03(\t\x12\x14\n\x0creservations\x18\x11 \x01(\r\"/\n\x05\x42rief\x12\n\n\x02to\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\"d\n\x04Mail\x12\x0f\n\x07request\x18\x01 \x01(\t\x12\x0c\n\x04peer\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12\x1d\n\x05reply\x18\x05 \x01(\x0b\x32\x0e.rota.v1.Reply\"f\n\x12SendRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x1d\n\x05\x62rief\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Brief\"_\n\x13SendRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"2\n\x11GetRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\";\n\x12GetRequestResponse\x12%\n\x07request\x18\x01 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"]\n\x13ListRequestsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04sent\x18\x03 \x01(\x08\x12\x1b\n\x04page\x18\x04 \x01(\x0b\x32\r.rota.v1.Page\"x\n\x14ListRequestsResponse\x12&\n\x08requests\x18\x01 \x03(\x0b\x32\x14.rota.v1.PeerRequest\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor\"I\n\x12ReadRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\"_\n\x13ReadRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"j\n\x14\x41nswerRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\x1d\n\x05reply\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Reply\"a\n\x15\x41nswerRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"l\n\x14ReviseRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\r\n\x05\x62rief\x18\x04 \x01(\t\x12\x10\n\x08revision\x18\x05 \x01(\r\"a\n\x15ReviseRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"]\n\x14\x43\x61ncelRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\"a\n\x15\x43\x61ncelRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest*\x96\x01\n\x0cRequestState\x12\x1d\n\x19REQUEST_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12REQUEST_STATE_SENT\x10\x01\x12\x16\n\x12REQUEST_STATE_READ\x10\x02\x12\x1a\n\x16REQUEST_STATE_ANSWERED\x10\x03\x12\x1b\n\x17REQUEST_STATE_CANCELLED\x10\x04*m\n\x06Stance\x12\x16\n\x12STANCE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTANCE_ADOPT\x10\x01\x12\x10\n\x0cSTANCE_DEFER\x10\x02\x12\x11\n\rSTANCE_REJECT\x10\x03\x12\x14\n\x10STANCE_NO_CHANGE\x10\x04*\x97\x01\n\x0c\x43\x61ncellation\x12\x1c\n\x18\x43\x41NCELLATION_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x43\x41NCELLATION_REQUESTED\x10\x01\x12\'\n#CANCELLATION_SETTLED_WITHOUT_EFFECT\x10\x02\x12$\n CANCELLATION_SETTLED_WITH_EFFECT\x10\x03\x32\xa8\x04\n\x0eRequestService\x12H\n\x0bSendRequest\x12\x1b.rota.v1.SendRequestRequest\x1a\x1c.rota.v1.SendRequestResponse\x12\x45\n\nGetRequest\x12\x1a.rota.v1.GetRequestRequest\x1a\x1b.rota.v1.GetRequestResponse\x12K\n\x0cListRequests\x12\x1c.rota.v1.ListRequestsRequest\x1a\x1d.rota.v1.ListRequestsResponse\x12H\n\x0bReadRequest\x12\x1b.rota.v1.ReadRequestRequest\x1a\x1c.rota.v1.ReadRequestResponse\x12N\n\rAnswerRequest\x12\x1d.rota.v1.AnswerRequestRequest\x1a\x1e.rota.v1.AnswerRequestResponse\x12N\n\rReviseRequest\x12\x1d.rota.v1.ReviseRequestRequest\x1a\x1e.rota.v1.ReviseRequestResponse\x12N\n\rCancelRequest\x12\x1d.rota.v1.CancelRequestRequest\x1a\x1e.rota.v1.CancelRequestResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15rota/v1/request.proto\x12\x07rota.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\x1a\x16rota/v1/evidence.proto\"\xaa\x01\n\x05Reply\x12\x1f\n\x06stance\x18\x01 \x01(\x0e\x32\x0f.rota.v1.Stance\x12\x0e\n\x06result\x18\x02 \x01(\t\x12#\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x11.rota.v1.Evidence\x12\x10\n\x08revision\x18\x04 \x01(\r\x12(\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07request\x18\x06 \x01(\t\"\xac\x03\n\x0bPeerRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06sender\x18\x02 \x01(\t\x12\x10\n\x08receiver\x18\x03 \x01(\t\x12\r\n\x05\x62rief\x18\x04 \x01(\t\x12\x0c\n\x04todo\x18\x05 \x01(\t\x12$\n\x05state\x18\x06 \x01(\x0e\x32\x15.rota.v1.RequestState\x12\x10\n\x08revision\x18\x07 \x01(\r\x12\x15\n\rread_revision\x18\x08 \x01(\r\x12\x1f\n\x07replies\x18\t \x03(\x0b\x32\x0e.rota.v1.Reply\x12+\n\x07sent_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07read_at\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07subject\x18\x0c \x01(\t\x12\x10\n\x08sequence\x18\r \x01(\x04\x12+\n\x0c\x63\x61ncellation\x18\x0e \x01(\x0e\x32\x15.rota.v1.Cancellation\x12\x0f\n\x07pending\x18\x0f \x01(\t\x12\x11\n\tcommitted\x18\x10 \x03(\t\x12\x14\n\x0creservations\x18\x11 \x01(\r\"/\n\x05\x42rief\x12\n\n\x02to\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\"\x85\x01\n\x04Mail\x12\x0f\n\x07request\x18\x01 \x01(\t\x12\x0c\n\x04peer\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\x12\x1d\n\x05reply\x18\x05 \x01(\x0b\x32\x0e.rota.v1.Reply\x12\x0c\n\x04todo\x18\x06 \x01(\t\x12\x11\n\tcancelled\x18\x07 \x01(\x08\"f\n\x12SendRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x1d\n\x05\x62rief\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Brief\"_\n\x13SendRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"2\n\x11GetRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0f\n\x07request\x18\x02 \x01(\t\";\n\x12GetRequestResponse\x12%\n\x07request\x18\x01 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"]\n\x13ListRequestsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04sent\x18\x03 \x01(\x08\x12\x1b\n\x04page\x18\x04 \x01(\x0b\x32\r.rota.v1.Page\"x\n\x14ListRequestsResponse\x12&\n\x08requests\x18\x01 \x03(\x0b\x32\x14.rota.v1.PeerRequest\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor\"I\n\x12ReadRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\"_\n\x13ReadRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"j\n\x14\x41nswerRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\x1d\n\x05reply\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Reply\"a\n\x15\x41nswerRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"l\n\x14ReviseRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\r\n\x05\x62rief\x18\x04 \x01(\t\x12\x10\n\x08revision\x18\x05 \x01(\r\"a\n\x15ReviseRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest\"]\n\x14\x43\x61ncelRequestRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\t\x12\x10\n\x08revision\x18\x04 \x01(\r\"a\n\x15\x43\x61ncelRequestResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.rota.v1.PeerRequest*\x96\x01\n\x0cRequestState\x12\x1d\n\x19REQUEST_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12REQUEST_STATE_SENT\x10\x01\x12\x16\n\x12REQUEST_STATE_READ\x10\x02\x12\x1a\n\x16REQUEST_STATE_ANSWERED\x10\x03\x12\x1b\n\x17REQUEST_STATE_CANCELLED\x10\x04*m\n\x06Stance\x12\x16\n\x12STANCE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTANCE_ADOPT\x10\x01\x12\x10\n\x0cSTANCE_DEFER\x10\x02\x12\x11\n\rSTANCE_REJECT\x10\x03\x12\x14\n\x10STANCE_NO_CHANGE\x10\x04*\x97\x01\n\x0c\x43\x61ncellation\x12\x1c\n\x18\x43\x41NCELLATION_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x43\x41NCELLATION_REQUESTED\x10\x01\x12\'\n#CANCELLATION_SETTLED_WITHOUT_EFFECT\x10\x02\x12$\n CANCELLATION_SETTLED_WITH_EFFECT\x10\x03\x32\xa8\x04\n\x0eRequestService\x12H\n\x0bSendRequest\x12\x1b.rota.v1.SendRequestRequest\x1a\x1c.rota.v1.SendRequestResponse\x12\x45\n\nGetRequest\x12\x1a.rota.v1.GetRequestRequest\x1a\x1b.rota.v1.GetRequestResponse\x12K\n\x0cListRequests\x12\x1c.rota.v1.ListRequestsRequest\x1a\x1d.rota.v1.ListRequestsResponse\x12H\n\x0bReadRequest\x12\x1b.rota.v1.ReadRequestRequest\x1a\x1c.rota.v1.ReadRequestResponse\x12N\n\rAnswerRequest\x12\x1d.rota.v1.AnswerRequestRequest\x1a\x1e.rota.v1.AnswerRequestResponse\x12N\n\rReviseRequest\x12\x1d.rota.v1.ReviseRequestRequest\x1a\x1e.rota.v1.ReviseRequestResponse\x12N\n\rCancelRequest\x12\x1d.rota.v1.CancelRequestRequest\x1a\x1e.rota.v1.CancelRequestResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.request_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REQUESTSTATE']._serialized_start=2182
-  _globals['_REQUESTSTATE']._serialized_end=2332
-  _globals['_STANCE']._serialized_start=2334
-  _globals['_STANCE']._serialized_end=2443
-  _globals['_CANCELLATION']._serialized_start=2446
-  _globals['_CANCELLATION']._serialized_end=2597
+  _globals['_REQUESTSTATE']._serialized_start=2216
+  _globals['_REQUESTSTATE']._serialized_end=2366
+  _globals['_STANCE']._serialized_start=2368
+  _globals['_STANCE']._serialized_end=2477
+  _globals['_CANCELLATION']._serialized_start=2480
+  _globals['_CANCELLATION']._serialized_end=2631
   _globals['_REPLY']._serialized_start=114
   _globals['_REPLY']._serialized_end=284
   _globals['_PEERREQUEST']._serialized_start=287
   _globals['_PEERREQUEST']._serialized_end=715
   _globals['_BRIEF']._serialized_start=717
   _globals['_BRIEF']._serialized_end=764
-  _globals['_MAIL']._serialized_start=766
-  _globals['_MAIL']._serialized_end=866
-  _globals['_SENDREQUESTREQUEST']._serialized_start=868
-  _globals['_SENDREQUESTREQUEST']._serialized_end=970
-  _globals['_SENDREQUESTRESPONSE']._serialized_start=972
-  _globals['_SENDREQUESTRESPONSE']._serialized_end=1067
-  _globals['_GETREQUESTREQUEST']._serialized_start=1069
-  _globals['_GETREQUESTREQUEST']._serialized_end=1119
-  _globals['_GETREQUESTRESPONSE']._serialized_start=1121
-  _globals['_GETREQUESTRESPONSE']._serialized_end=1180
-  _globals['_LISTREQUESTSREQUEST']._serialized_start=1182
-  _globals['_LISTREQUESTSREQUEST']._serialized_end=1275
-  _globals['_LISTREQUESTSRESPONSE']._serialized_start=1277
-  _globals['_LISTREQUESTSRESPONSE']._serialized_end=1397
-  _globals['_READREQUESTREQUEST']._serialized_start=1399
-  _globals['_READREQUESTREQUEST']._serialized_end=1472
-  _globals['_READREQUESTRESPONSE']._serialized_start=1474
-  _globals['_READREQUESTRESPONSE']._serialized_end=1569
-  _globals['_ANSWERREQUESTREQUEST']._serialized_start=1571
-  _globals['_ANSWERREQUESTREQUEST']._serialized_end=1677
-  _globals['_ANSWERREQUESTRESPONSE']._serialized_start=1679
-  _globals['_ANSWERREQUESTRESPONSE']._serialized_end=1776
-  _globals['_REVISEREQUESTREQUEST']._serialized_start=1778
-  _globals['_REVISEREQUESTREQUEST']._serialized_end=1886
-  _globals['_REVISEREQUESTRESPONSE']._serialized_start=1888
-  _globals['_REVISEREQUESTRESPONSE']._serialized_end=1985
-  _globals['_CANCELREQUESTREQUEST']._serialized_start=1987
-  _globals['_CANCELREQUESTREQUEST']._serialized_end=2080
-  _globals['_CANCELREQUESTRESPONSE']._serialized_start=2082
-  _globals['_CANCELREQUESTRESPONSE']._serialized_end=2179
-  _globals['_REQUESTSERVICE']._serialized_start=2600
-  _globals['_REQUESTSERVICE']._serialized_end=3152
+  _globals['_MAIL']._serialized_start=767
+  _globals['_MAIL']._serialized_end=900
+  _globals['_SENDREQUESTREQUEST']._serialized_start=902
+  _globals['_SENDREQUESTREQUEST']._serialized_end=1004
+  _globals['_SENDREQUESTRESPONSE']._serialized_start=1006
+  _globals['_SENDREQUESTRESPONSE']._serialized_end=1101
+  _globals['_GETREQUESTREQUEST']._serialized_start=1103
+  _globals['_GETREQUESTREQUEST']._serialized_end=1153
+  _globals['_GETREQUESTRESPONSE']._serialized_start=1155
+  _globals['_GETREQUESTRESPONSE']._serialized_end=1214
+  _globals['_LISTREQUESTSREQUEST']._serialized_start=1216
+  _globals['_LISTREQUESTSREQUEST']._serialized_end=1309
+  _globals['_LISTREQUESTSRESPONSE']._serialized_start=1311
+  _globals['_LISTREQUESTSRESPONSE']._serialized_end=1431
+  _globals['_READREQUESTREQUEST']._serialized_start=1433
+  _globals['_READREQUESTREQUEST']._serialized_end=1506
+  _globals['_READREQUESTRESPONSE']._serialized_start=1508
+  _globals['_READREQUESTRESPONSE']._serialized_end=1603
+  _globals['_ANSWERREQUESTREQUEST']._serialized_start=1605
+  _globals['_ANSWERREQUESTREQUEST']._serialized_end=1711
+  _globals['_ANSWERREQUESTRESPONSE']._serialized_start=1713
+  _globals['_ANSWERREQUESTRESPONSE']._serialized_end=1810
+  _globals['_REVISEREQUESTREQUEST']._serialized_start=1812
+  _globals['_REVISEREQUESTREQUEST']._serialized_end=1920
+  _globals['_REVISEREQUESTRESPONSE']._serialized_start=1922
+  _globals['_REVISEREQUESTRESPONSE']._serialized_end=2019
+  _globals['_CANCELREQUESTREQUEST']._serialized_start=2021
+  _globals['_CANCELREQUESTREQUEST']._serialized_end=2114
+  _globals['_CANCELREQUESTRESPONSE']._serialized_start=2116
+  _globals['_CANCELREQUESTRESPONSE']._serialized_end=2213
+  _globals['_REQUESTSERVICE']._serialized_start=2634
+  _globals['_REQUESTSERVICE']._serialized_end=3186
 # @@protoc_insertion_point(module_scope)

@@ -114,18 +114,22 @@ class Brief(_message.Message):
     def __init__(self, to: _Optional[str] = ..., text: _Optional[str] = ..., todo: _Optional[str] = ...) -> None: ...
 
 class Mail(_message.Message):
-    __slots__ = ("request", "peer", "text", "revision", "reply")
+    __slots__ = ("request", "peer", "text", "revision", "reply", "todo", "cancelled")
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     PEER_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
+    TODO_FIELD_NUMBER: _ClassVar[int]
+    CANCELLED_FIELD_NUMBER: _ClassVar[int]
     request: str
     peer: str
     text: str
     revision: int
     reply: Reply
-    def __init__(self, request: _Optional[str] = ..., peer: _Optional[str] = ..., text: _Optional[str] = ..., revision: _Optional[int] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ...) -> None: ...
+    todo: str
+    cancelled: bool
+    def __init__(self, request: _Optional[str] = ..., peer: _Optional[str] = ..., text: _Optional[str] = ..., revision: _Optional[int] = ..., reply: _Optional[_Union[Reply, _Mapping]] = ..., todo: _Optional[str] = ..., cancelled: bool = ...) -> None: ...
 
 class SendRequestRequest(_message.Message):
     __slots__ = ("goal", "operation_id", "agent", "brief")

@@ -111,7 +111,7 @@ class RequestServiceServicer(object):
 
     def AnswerRequest(self, request, context):
         """The receiver answers outside a turn, or adds a result to an earlier answer. An answer raises the signal
-        `answered:ID`, for which the sender can defer a todo.
+        `answered:ID`, for which the sender can defer a todo. So does a cancellation; a revision lowers it again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -351,14 +351,15 @@ export enum SourceStatus {
   UNAVAILABLE = 2,
 
   /**
-   * It is there in another version.
+   * It is there in another version, or was rolled back after other work was built on it.
    *
    * @generated from enum value: SOURCE_STATUS_CHANGED = 3;
    */
   CHANGED = 3,
 
   /**
-   * The owner found it false. The same bytes do not restore it; its check must pass again, or it must be rolled back.
+   * The owner found it false. The same bytes do not restore it; the owner must run its check again, or it must be
+   * rolled back.
    *
    * @generated from enum value: SOURCE_STATUS_REFUTED = 4;
    */

@@ -907,7 +907,7 @@ export type CheckSourcesRequest = Message<"rota.v1.CheckSourcesRequest"> & {
   todo: string;
 
   /**
-   * `sources`, and `check` to clear a refutation of this todo. Not part of the operation's identity.
+   * `sources`; and from the owner, `check` to lift a refutation of this todo. Not part of the operation's identity.
    *
    * @generated from field: rota.v1.Attestation attestation = 4;
    */

@@ -388,7 +388,7 @@ export type Contract = Message<"rota.v1.Contract"> & {
   predecessors: Predecessor[];
 
   /**
-   * How many were left out, and the command that lists them.
+   * How many predecessors or requests were left out, and the command that lists them; a line for each.
    *
    * @generated from field: string more = 13;
    */
