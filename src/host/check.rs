@@ -83,7 +83,7 @@ async fn run(site: &mut Site, check: &Check, timeout: Option<Duration>) -> Resul
 }
 
 /// Only a regular file under `dir` is an anchor.
-fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
+pub(super) fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
     let may_be_file = matches!(evidence.kind(), EvidenceKind::File | EvidenceKind::Unspecified);
     let inside =
         Path::new(&evidence.r#ref).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));

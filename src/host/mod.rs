@@ -3,10 +3,12 @@
 pub mod agent;
 pub mod check;
 pub mod confine;
+pub mod context;
 mod log;
 pub mod notice;
 pub mod process;
 pub mod runner;
 pub mod sidecar;
+pub mod sources;
 pub mod team;
 pub mod worktree;

@@ -6,8 +6,8 @@ use tokio::time::sleep;
 use super::Event;
 use super::work::{Halt, Work};
 use super::worktree::{Passage, some_of};
-use crate::host::check;
 use crate::host::worktree::{Branch, Draft, Place};
+use crate::host::{check, sources};
 use crate::kernel::write_scope;
 use crate::proto::*;
 
@@ -20,7 +20,7 @@ const TRIES: usize = 10;
 const CHECKOUT_POLL: std::time::Duration = std::time::Duration::from_millis(250);
 
 pub(super) enum Landing {
-    /// It has landed, or had nothing to land, unless the check failed.
+    /// It has landed, or had nothing to land, unless the check failed or a source is not current.
     Judged(Attestation),
     Conflict,
     /// What the agent must repair.
@@ -51,6 +51,10 @@ impl<'a> Work<'a> {
             }
             let attestation = self.check_draft(passage, result).await?;
             if changed.is_empty() || attestation.check.as_ref().is_some_and(|receipt| !receipt.passed) {
+                return Ok(Landing::Judged(attestation));
+            }
+            let report = sources::report(&self.runner.client, &self.contract, attestation.sources.clone());
+            if self.unless_halted(report).await??.is_some() {
                 return Ok(Landing::Judged(attestation));
             }
             match self.move_branch(passage, result).await? {
@@ -85,11 +89,16 @@ impl<'a> Work<'a> {
     }
 
     async fn check_draft(&mut self, passage: &Passage<'a>, result: &TurnResult) -> Result<Attestation, Halt> {
-        let Some(check) = self.contract.check.clone() else { return Ok(Attestation::default()) };
+        let check = self.contract.check.clone();
+        if check.is_none() && self.contract.sources.is_empty() {
+            return Ok(Attestation::default());
+        }
         let _slot = self.enter_for_check(passage.trees, &passage.draft.commit).await?;
-        self.runner.tell(Event::Checking(&check));
-        let attested = check::attest(&mut self.site, Some(&check), self.contract.check_timeout, &result.evidence).await;
-        attested.map_err(|cause| self.halt(cause))
+        check.iter().for_each(|check| self.runner.tell(Event::Checking(check)));
+        let attested =
+            check::attest(&mut self.site, check.as_ref(), self.contract.check_timeout, &result.evidence).await;
+        let attestation = attested.map_err(|cause| self.halt(cause))?;
+        Ok(Attestation { sources: sources::look(&self.site.dir, &self.contract.sources).await, ..attestation })
     }
 
     /// The inner error says why the branch did not move.

@@ -8,6 +8,7 @@ use crate::client::Proof;
 use crate::host::check;
 use crate::host::log::Log;
 use crate::host::process::{Finished, Interrupted, Job, Site};
+use crate::host::sources;
 use crate::proto::*;
 
 /// Why a turn has no result to settle.
@@ -69,6 +70,7 @@ impl<'a> Work<'a> {
 
     pub async fn run_in_place(&mut self) -> Result<(TurnResult, Attestation), Halt> {
         self.resolve_effects().await?;
+        self.check_sources().await?;
         let check = self.contract.check.clone();
         if let (Action::Poll, Some(check)) = (self.contract.action(), &check) {
             return Ok((self.poll(check).await?, Attestation::default()));
@@ -92,7 +94,16 @@ impl<'a> Work<'a> {
         let mut attestation = attested.map_err(|cause| self.halt(cause))?;
         let head = check::git_head(&self.site.dir).await;
         attestation.anchors.extend(head.filter(|head| Some(head) != head_before.as_ref()));
+        if result.kind() == ResultKind::Completed {
+            attestation.sources = sources::look(&self.site.dir, &self.contract.sources).await;
+        }
         Ok((result, attestation))
+    }
+
+    /// Gives the turn up before it costs anything, if what it would build on is not current.
+    pub async fn check_sources(&self) -> Result<(), Halt> {
+        let objection = sources::objection(&self.runner.client, &self.site.dir, &self.contract);
+        self.unless_halted(objection).await??.map_or(Ok(()), |why| Err(Halt::GiveUp(why)))
     }
 
     /// The command is then shown how each one turned out.

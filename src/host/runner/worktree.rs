@@ -40,7 +40,7 @@ impl<'a> Work<'a> {
         trees.rescue(&self.contract.todo).await?;
         hold.fence_earlier_goals().await?;
         hold.raise().await?;
-        self.resolve_effects_on_branch(trees).await?;
+        self.prepare_on_branch(trees).await?;
         let (draft, claim, landed) = match hold.load().await? {
             Some((draft, Some(claim))) if self.follows_interruption() => (draft, Some(claim), None),
             Some((draft, _)) if trees.branch.has(&draft.commit).await? != Some(true) => (draft, None, None),
@@ -72,12 +72,13 @@ impl<'a> Work<'a> {
         self.contract.fence.clone().unwrap_or_default()
     }
 
-    async fn resolve_effects_on_branch(&mut self, trees: &'a Worktrees) -> Result<(), Halt> {
+    async fn prepare_on_branch(&mut self, trees: &'a Worktrees) -> Result<(), Halt> {
         let mut _slot = None;
-        if self.contract.effects.iter().any(|effect| effect.readback.is_some()) {
+        if !self.contract.sources.is_empty() || self.contract.effects.iter().any(|effect| effect.readback.is_some()) {
             _slot = Some(self.enter_for_check(trees, &trees.branch.head().await?).await?);
         }
-        self.resolve_effects().await
+        self.resolve_effects().await?;
+        self.check_sources().await
     }
 
     /// Then a completion that was claimed was never judged. It may even have landed, so the agent must not run again.

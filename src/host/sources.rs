@@ -1,0 +1,66 @@
+//! Looks again at the files and commits that completed todos rest on.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::Command;
+
+use super::check;
+use crate::client::{self, Client};
+use crate::proto::*;
+
+const BUDGET: Duration = Duration::from_secs(15);
+
+/// What `dir` holds now of each source. If time runs out it reports none, since an early finding may no longer hold.
+pub async fn look(dir: &Path, sources: &[Source]) -> Vec<Source> {
+    if sources.is_empty() {
+        return Vec::new();
+    }
+    let all = async {
+        let mut seen = Vec::new();
+        for source in sources {
+            let mut evidence = Vec::new();
+            for recorded in &source.evidence {
+                evidence.extend(find(dir, recorded).await);
+            }
+            seen.push(Source { todo: source.todo.clone(), evidence });
+        }
+        seen
+    };
+    tokio::time::timeout(BUDGET, all).await.unwrap_or_default()
+}
+
+async fn find(dir: &Path, recorded: &Evidence) -> Option<Evidence> {
+    if recorded.kind() == EvidenceKind::Commit {
+        return has_commit(dir, &recorded.r#ref).await.then(|| recorded.clone());
+    }
+    let (dir, file) = (dir.to_owned(), recorded.clone());
+    tokio::task::spawn_blocking(move || check::anchor(&dir, &file)).await.ok()?
+}
+
+async fn has_commit(dir: &Path, id: &str) -> bool {
+    let mut git = Command::new("git");
+    git.args(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{id}^{{commit}}")]);
+    let output = git.current_dir(dir).stdin(Stdio::null()).kill_on_drop(true).output().await;
+    output.is_ok_and(|output| output.status.success())
+}
+
+/// Tells the daemon what a turn's sources are before its work starts. Gives the reason if the work must not.
+pub async fn objection(client: &Client, dir: &Path, contract: &Contract) -> Result<Option<String>, client::Error> {
+    if contract.recorded.is_some() {
+        return Ok(None);
+    }
+    report(client, contract, look(dir, &contract.sources).await).await
+}
+
+/// Gives the first fault that the daemon knows of once it has heard what was `seen`.
+pub async fn report(client: &Client, contract: &Contract, seen: Vec<Source>) -> Result<Option<String>, client::Error> {
+    if contract.sources.is_empty() {
+        return Ok(None);
+    }
+    let attestation = Some(Attestation { sources: seen, ..Attestation::default() });
+    let (goal, todo) = (contract.goal.clone(), contract.todo.clone());
+    let checked = client.call(CheckSourcesRequest { goal, todo, attestation, ..Default::default() }).await?;
+    Ok(checked.faults.first().map(SourceFault::to_string))
+}
