@@ -5,12 +5,13 @@
 
 use std::env;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{Session, text};
 use crate::client::{self, LeaseKeeper};
 use crate::host::check::{self, Site};
 use crate::host::process::Interrupted;
+use crate::host::sources;
 use crate::proto::*;
 
 /// The daemon wants a check's receipt, and this token may give one.
@@ -35,6 +36,19 @@ pub async fn progress(session: &Session, result: Option<&TurnResult>) -> Result<
     Ok(Some(attestation))
 }
 
+/// Gives a new turn up if what it would build on is not current.
+pub async fn sources_before_work(session: &Session, contract: &Contract) -> Result<()> {
+    if contract.sources.is_empty() || !is_allowed(session).await? {
+        return Ok(());
+    }
+    if let Some(why) = sources::objection(&session.client, &env::current_dir()?, contract).await? {
+        let (goal, fence, usage) = (session.goal(), contract.fence.clone(), Some(Usage::default()));
+        session.client.call(ReleaseLeaseRequest { goal, fence, usage, ..Default::default() }).await?;
+        bail!(client::Error::new(Reason::SourceInvalid, format!("{why}, so turn {} was given up", contract.turn)));
+    }
+    Ok(())
+}
+
 pub async fn turn(session: &Session, turn: &str, result: Option<&TurnResult>) -> Result<Attestation> {
     let response = session.client.call(GetTurnRequest { goal: session.goal(), turn: turn.to_owned() }).await?;
     let contract = response.contract.with_context(|| format!("turn {turn} ended before its check could run"))?;
@@ -45,7 +59,7 @@ pub async fn turn(session: &Session, turn: &str, result: Option<&TurnResult>) ->
         site.leash.proof = keeper.as_ref().map(LeaseKeeper::proof);
         return while_leased(keeper, check::audit(&mut site, &contract.checks, contract.check_timeout)).await;
     }
-    run(site, keeper, contract.check.as_ref(), contract.check_timeout, evidence).await
+    run(site, keeper, contract.check.as_ref(), contract.check_timeout, evidence, &contract.sources).await
 }
 
 /// For a todo that is leased by hand, or free.
@@ -57,7 +71,7 @@ pub async fn todo(session: &Session, fence: Fence, evidence: &[Evidence]) -> Res
     let timeout = status.goal.and_then(|goal| goal.policy?.check_timeout);
     let site = Site::for_todo(env::current_dir()?, &session.goal(), &fence.todo);
     let keeper = (fence.epoch != 0).then(|| session.client.keep_lease(&session.goal(), fence));
-    run(site, keeper, todo.check.as_ref(), timeout, evidence).await
+    run(site, keeper, todo.check.as_ref(), timeout, evidence, &todo.sources).await
 }
 
 /// The check runs only while the lease, if there is one, is proven.
@@ -67,9 +81,11 @@ async fn run(
     check: Option<&Check>,
     timeout: Option<Duration>,
     evidence: &[Evidence],
+    used: &[Source],
 ) -> Result<Attestation> {
     site.leash.proof = keeper.as_ref().map(LeaseKeeper::proof);
-    while_leased(keeper, check::attest(&mut site, check, timeout, evidence)).await
+    let attestation = while_leased(keeper, check::attest(&mut site, check, timeout, evidence)).await?;
+    Ok(Attestation { sources: sources::look(&site.dir, used).await, ..attestation })
 }
 
 async fn while_leased(

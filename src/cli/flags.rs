@@ -57,12 +57,16 @@ pub fn evidence(text: &str) -> Result<Evidence, &'static str> {
     Ok(Evidence { kind: kind.into(), r#ref: reference.to_owned(), ..Evidence::default() })
 }
 
-/// A message as JSON in a file, or for `-` on standard input.
-pub fn json_file<M: prost::Name + Default>(path: &Path) -> anyhow::Result<M> {
+/// A file, or for `-` standard input, without a byte-order mark and with plain line endings.
+pub fn text_file(path: &Path) -> anyhow::Result<String> {
     let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let text = io::read_to_string(source.take(MAX_REQUEST_BYTES as u64 + 1))?;
     anyhow::ensure!(text.len() <= MAX_REQUEST_BYTES, "it may be at most {} MiB", MAX_REQUEST_BYTES >> 20);
-    Ok(json::from_json(&text)?)
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+pub fn json_file<M: prost::Name + Default>(path: &Path) -> anyhow::Result<M> {
+    Ok(json::from_json(&text_file(path)?)?)
 }
 
 #[cfg(test)]

@@ -24,6 +24,13 @@ pub enum Command {
     },
     /// Waive a replan, or if its cause still holds, let agents try it again
     Dismiss { obligation: String },
+    /// Fix the root intent and the amendment policy for good, which lets agents amend the rest
+    Freeze {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        pin: super::amend::Pin,
+    },
     /// Delete a stopped or complete goal, with its history and tokens
     Delete(Which),
     /// Switch the goal's timers on or off; turns can still be begun by hand
@@ -65,6 +72,7 @@ impl Command {
             Self::Resume(which) => update(&which.session(common).await?, set_state(GoalState::Active)).await,
             Self::Close { which, close } => close.run(&which.session(common).await?).await,
             Self::Dismiss { obligation } => dismiss(&Session::in_goal(common).await?, obligation).await,
+            Self::Freeze { which, pin } => super::amend::freeze(&which.session(common).await?, pin).await,
             Self::Delete(which) => delete(&which.session(common).await?).await,
             Self::Automation { switch, which } => {
                 let change = UpdateGoalRequest { automation_off: Some(switch == Switch::Off), ..Default::default() };

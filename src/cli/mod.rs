@@ -1,6 +1,7 @@
 //! The command line. It translates flags into requests and responses into text, and holds no rule.
 
 mod agent;
+mod amend;
 mod apply;
 mod attest;
 mod bench;
@@ -19,6 +20,7 @@ mod guard;
 mod hint;
 mod init;
 mod lease;
+mod link;
 mod log;
 mod mcp;
 mod monitor;
@@ -26,6 +28,7 @@ pub mod output;
 mod peers;
 mod progress;
 mod report;
+mod request;
 mod route;
 mod run;
 mod serve;
@@ -106,6 +109,15 @@ enum Command {
     /// Ask and answer questions that hold work
     #[command(subcommand)]
     Gate(gate::Command),
+    /// Hand a peer a brief, and answer one
+    #[command(subcommand)]
+    Request(request::Command),
+    /// Change the goal's shared intent, within what the owner froze
+    #[command(subcommand)]
+    Amend(amend::Command),
+    /// Tie a host's session to an agent, and find it again from a link
+    #[command(subcommand)]
+    Session(link::Command),
     /// Watch something outside
     #[command(subcommand)]
     Monitor(monitor::Command),
@@ -155,6 +167,9 @@ impl Command {
             Self::Turn(command) => block_on(command.run(common)),
             Self::Vision(command) => block_on(command.run(common)),
             Self::Gate(command) => block_on(command.run(common)),
+            Self::Request(command) => block_on(command.run(common)),
+            Self::Amend(command) => block_on(command.run(common)),
+            Self::Session(command) => block_on(command.run(common)),
             Self::Monitor(command) => block_on(command.run(common)),
             Self::Effect(command) => block_on(command.run(common)),
             Self::Hint(command) => block_on(command.run(common)),

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Common, Usage, output};
 use crate::client::Client;
-use crate::proto::{ListGoalsRequest, Page, json};
+use crate::proto::{GetDaemonRequest, ListGoalsRequest, Page, json};
 
 /// How many goals an error names when it cannot choose between them.
 const GOALS_SHOWN: u32 = 10;
@@ -53,6 +53,20 @@ impl Session {
 
     pub fn op(&self) -> String {
         self.common.operation_id()
+    }
+
+    /// Whether the command acts as this agent: by `--agent`, or else by its token.
+    pub async fn speaks_for(&self, agent: &str) -> Result<bool> {
+        Ok(match self.agent()?.as_str() {
+            "" => self.client.call(GetDaemonRequest {}).await?.token.is_some_and(|token| token.agents == [agent]),
+            named => named == agent,
+        })
+    }
+
+    /// Prints a step on the way, unless the response is to be JSON.
+    pub fn say(&self, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.common.json { String::new() } else { text() };
+        if text.is_empty() { Ok(()) } else { output::print(text) }
     }
 
     /// Prints the response with `--json`, and otherwise the text.

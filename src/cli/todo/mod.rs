@@ -1,5 +1,6 @@
 mod change;
 mod done;
+pub mod sources;
 mod spec;
 pub mod view;
 
@@ -38,6 +39,8 @@ pub enum Command {
     Change(change::Command),
     /// Record that a completed todo was wrong, and open one to put it right
     Rollback(Rollback),
+    #[command(flatten)]
+    Sources(sources::Command),
 }
 
 #[derive(clap::Args)]
@@ -54,6 +57,9 @@ pub struct Add {
     /// Reserve it for this agent
     #[arg(long, value_name = "AGENT")]
     claim: Option<String>,
+    /// A todo whose evidence it builds on; it is held while that is not current
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    uses: Vec<String>,
     /// Make it a handoff, which this todo waits for
     #[arg(long, value_name = "ID")]
     unblocks: Option<String>,
@@ -116,6 +122,7 @@ impl Command {
             Self::Done(args) => args.run(&session).await,
             Self::Change(command) => command.run(&session).await,
             Self::Rollback(args) => args.run(&session).await,
+            Self::Sources(command) => command.run(&session).await,
         }
     }
 }
@@ -140,6 +147,7 @@ impl Add {
             claim: self.claim.unwrap_or_default(),
             unblocks: self.unblocks.unwrap_or_default(),
             resume_when: self.resume_when,
+            uses: self.uses,
             ..self.spec.into_spec()
         }
     }

@@ -59,6 +59,7 @@ pub fn describe(response: &GetTodoResponse) -> String {
         add_closing(&mut fields, closing);
     }
     fields
+        .each("not current", response.faults.iter().map(super::sources::fault))
         .add("follow-up", text::when(todo.succession_gap, "not recorded"))
         .each("attempts", todo.history.iter().flat_map(|history| &history.attempts).map(attempt))
         .each("answers", todo.history.iter().flat_map(|history| &history.answers).map(answer))
@@ -71,6 +72,7 @@ pub fn describe(response: &GetTodoResponse) -> String {
 fn add_guards(fields: &mut Fields, todo: &Todo) {
     fields
         .list("after", &todo.after)
+        .list("uses", &todo.uses)
         .list("never done", &todo.unmet)
         .add("follows", &todo.follows)
         .list("writes", &todo.writes)

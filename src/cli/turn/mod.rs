@@ -127,6 +127,9 @@ impl Begin {
             log_dir: String::new(),
         };
         let response = session.client.call(request).await?;
+        if let Some(contract) = &response.contract {
+            super::attest::sources_before_work(session, contract).await?;
+        }
         session.show(&response, || {
             let contract = response.contract.as_ref().map(view::contract);
             let idle = response.idle.as_ref().map(|idle| format!("No turn was begun.\n{}", view::decision(idle)));

@@ -2,8 +2,9 @@
 
 use crate::cli::output::one_line;
 use crate::cli::text::{self, Fields};
+use crate::cli::todo::sources;
 use crate::cli::todo::view::{answer, attempt};
-use crate::cli::{hint, route};
+use crate::cli::{amend, hint, request, route};
 use crate::proto::*;
 
 pub fn decision(decision: &Decision) -> String {
@@ -47,6 +48,10 @@ pub fn contract(contract: &Contract) -> String {
         .add("title", &contract.title)
         .add("body", &contract.body)
         .add("obligation", text::join(": ", [&contract.obligation, &contract.reason]))
+        .each("mail", contract.mail.iter().map(request::mail))
+        .each("intent", contract.guidance.as_deref().map(amend::view::guidance))
+        .each("amendment", contract.proposal.as_deref().map(amend::view::proposal))
+        .each("sources", contract.sources.iter().map(sources::source))
         .list("writes", &contract.writes)
         .each("check", contract.check.as_ref().map(text::check))
         .each("checks", contract.checks.iter().map(text::check))
