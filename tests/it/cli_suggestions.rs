@@ -11,6 +11,7 @@ todo = [{ id = "a", title = "First" }, { id = "b", title = "Second", after = ["a
 "#;
 
 const BEGIN: &str = "turn begin --agent alice --id t1";
+const REORDER: &str = "amend propose --agent alice --reorder a=p0 --changed C --evidence E";
 
 /// Each is a series of commands, of which the last suggests something.
 const SITUATIONS: &[&[&str]] = &[
@@ -30,6 +31,12 @@ const SITUATIONS: &[&[&str]] = &[
     &[BEGIN, "todo done a --epoch 1 --evidence ok"],
     &["goal budget --lifetime-turns 1", BEGIN, "turn settle t1 --agent alice --kind progress --summary S", "status"],
     &[BEGIN, "turn begin --agent alice"],
+    &["amend show nothing"],
+    &["amend propose --agent alice --add-todo More --changed C --evidence E"],
+    &["goal freeze", "amend adopt --agent alice --basis 1:old"],
+    &["goal freeze", "todo claim a --agent alice", REORDER, "status"],
+    &["agent add bob --worker", "request send bob Hello", "status"],
+    &["todo done a --evidence ok", "todo refute a --reason Wrong --evidence E", "status"],
     &["todo block a --reason Stuck", "status"],
     &["todo block a --reason Stuck", "todo close a --reason Unwanted", "status"],
     &["todo edit a --exclude alice,bob", "status"],

@@ -4,6 +4,7 @@ mod course;
 mod harness;
 
 mod agents;
+mod amend;
 mod cli_commands;
 mod cli_plans;
 mod cli_suggestions;

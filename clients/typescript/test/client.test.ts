@@ -246,3 +246,24 @@ test("presence is reported again after a restart, with output, and left in good 
   await presence.close();
   await eventually(async () => (await alice()).gap === v1.CoverageGap.LEFT);
 });
+
+test("a request leads to an amendment that outlasts its cancellation", async (t) => {
+  const { owner } = await setUp(t, "one");
+  const policy = { allow: [v1.AmendmentClass.ACCEPTANCE] };
+  const { basis } = await owner.call("freezeIntent", { goal, intent: { policy } });
+  const sent = await owner.call("sendRequest", { goal, agent: "alice", brief: { to: "bob", text: "No GUI" } });
+  const request = sent.request!.id;
+
+  const amendment = { basis: basis!, request, changed: ["No GUI"], evidence: [{ ref: "seen" }], addNonGoals: ["GUI"] };
+  const { proposal } = await owner.call("proposeAmendment", { goal, agent: "bob", amendment, commit: true });
+  const review = { approve: true, reason: "It holds.", digest: proposal!.digest };
+  const verified = await owner.call("verifyAmendment", { goal, agent: "alice", proposal: proposal!.id, review });
+
+  const adopt = (known: v1.Basis) => owner.call("adoptIntent", { goal, agent: "alice", basis: known });
+  await assert.rejects(adopt(basis!), { reason: v1.Reason.NEEDS_REBASE });
+  await adopt(verified.proposal!.receipt!.after!);
+  const shown = await owner.call("getAmendment", { goal, proposal: proposal!.id });
+  assert.deepEqual(shown.amendment?.adopted?.ids, ["alice"]);
+  const cancelled = await owner.call("cancelRequest", { goal, request });
+  assert.equal(cancelled.request?.cancellation, v1.Cancellation.SETTLED_WITH_EFFECT);
+});
