@@ -12,6 +12,7 @@ use super::seat::Seat;
 use crate::client::{Client, LeaseKeeper, Proof};
 use crate::host::check::{self, Site};
 use crate::host::runner::result;
+use crate::host::sources;
 use crate::proto::*;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
@@ -67,6 +68,9 @@ impl Held {
         }
         let mut site = self.site.clone().lock_owned().await;
         self.resolve_effects(&mut site).await?;
+        if let Some(why) = sources::objection(&self.seat.as_host, &site.dir, &self.contract).await? {
+            bail!("The work that this todo builds on is not current: {why:?}. Tell the user, and call next_turn.");
+        }
         let Contract { check, checks, check_timeout, last_hash, .. } = &self.contract;
         let (result, attestation) = match (self.contract.action(), check) {
             (Action::Audit, _) => {
@@ -125,6 +129,9 @@ impl Held {
         let mut attestation = self.unless_lost(attested)?;
         let head = check::git_head(&site.dir).await;
         attestation.anchors.extend(head.filter(|head| Some(head) != self.head_before.as_ref()));
+        if result.kind() == ResultKind::Completed {
+            attestation.sources = sources::look(&site.dir, &contract.sources).await;
+        }
         let receipt = attestation.check.clone();
         Ok((self.send(result, Some(attestation)).await?, receipt))
     }
