@@ -82,8 +82,8 @@ impl Team<Stepped> {
         let sandbox = Sandbox::new();
         let clock = Arc::new(Mutex::new(Reading { wall: SystemTime::now().into(), steady: Timestamp::default() }));
         let (read, listen) = (clock.clone(), "127.0.0.1:0".parse().unwrap());
-        let clock = Clock::new(move || *read.lock());
-        let config = server::Config { clock, ..server::Config::new(sandbox.data(), listen) };
+        let config =
+            server::Config { clock: Clock::new(move || *read.lock()), ..server::Config::new(sandbox.data(), listen) };
         let (stop, stopped) = oneshot::channel();
         let served =
             RUNTIME.spawn(block_on(server::Daemon::open(config)).unwrap().serve(async { drop(stopped.await) }));

@@ -20,7 +20,7 @@ async fn a_daemon_whose_clock_is_a_day_ahead_agrees_with_the_others() {
         Reading { wall: reading.wall + rota::proto::Duration::from_hours(24), ..reading }
     });
     let (data, listen) = (DataDir::new(dir.path()), "127.0.0.1:0".parse().unwrap());
-    let config = Config { data: data.clone(), listen, store: Some(database.url()), idle_exit: None, clock };
+    let config = Config { store: Some(database.url()), clock, ..Config::new(data.clone(), listen) };
     tokio::spawn(server::Daemon::open(config).await.unwrap().serve(std::future::pending()));
 
     let skewed = Client::new(Target::Local { dir: data, token: None });
