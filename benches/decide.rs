@@ -2,37 +2,24 @@
 //!
 //! The goals are asked in turn, so that a busy machine slows them all alike.
 
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+mod support;
+
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use rota::client::{Client, Target};
-use rota::data_dir::DataDir;
+use rota::client::Client;
 use rota::proto::*;
-use tempfile::TempDir;
+use support::Daemon;
 
 /// Agents and todos. The first is the small goal that the others are compared with.
 const SIZES: [(usize, usize); 3] = [(3, 100), (3, 100_000), (1_000, 100_000)];
 const ROUNDS: usize = if cfg!(debug_assertions) { 200 } else { 5_000 };
 const MOST_SLOWDOWN: f64 = 2.0;
 
-struct Daemon(Child);
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
-
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let dir = TempDir::new()?;
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rota"));
-    // The idle exit ends it even if this program is killed.
-    command.args(["serve", "--listen", "127.0.0.1:0", "--idle-exit", "1m", "--data"]).arg(dir.path());
-    let _daemon = Daemon(command.env("ROTA_LOG", "warn").stdin(Stdio::null()).spawn()?);
-    let target = Target::Local { dir: DataDir::new(dir.path()), token: None };
-    let client = Client::new(target).with_patience(Duration::from_secs(120));
+    let daemon = Daemon::start().await?;
+    let client = daemon.client();
     compare(&client, "finite").await?;
     compare(&client, "open-ended").await
 }

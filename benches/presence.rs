@@ -2,20 +2,17 @@
 //!
 //! Every agent and every subscriber has a connection of its own, so `ulimit -n` must allow a little over 10,000.
 
-use std::process::{Command, Stdio};
+mod support;
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rota::client::{Client, Provider, Target, Watcher};
-use rota::data_dir::DataDir;
+use rota::client::{Client, Provider, Watcher};
 use rota::proto::*;
-use tempfile::TempDir;
+use support::{Daemon, agent_name, agents, percentiles};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const GOAL: &str = "bench";
 const AGENTS: usize = 10_000;
@@ -34,9 +31,9 @@ async fn main() -> Result<()> {
 }
 
 async fn connected_agents() -> Result<()> {
-    let daemon = Daemon::start(AGENTS).await?;
+    let daemon = daemon_with(AGENTS).await?;
     let (before, began, mut streams) = (daemon.resident_mb()?, Instant::now(), Vec::new());
-    for agent in (0..AGENTS).map(name) {
+    for agent in (0..AGENTS).map(agent_name) {
         // An agent that plans would be handed the empty goal to plan, and not be idle.
         let host = Some(Host { worker: true, ..Host::default() });
         let open = serve_turns_request::Open { goal: GOAL.into(), agent, host, ..Default::default() };
@@ -56,7 +53,7 @@ async fn connected_agents() -> Result<()> {
 }
 
 async fn fan_out() -> Result<()> {
-    let daemon = Daemon::start(TEAM).await?;
+    let daemon = daemon_with(TEAM).await?;
     let client = daemon.client();
     let team: Vec<_> = (0..TEAM).map(|number| provide(&client, number)).collect();
     report_all(&team, &mut subscribe(&client).await?, "").await?;
@@ -77,12 +74,8 @@ async fn fan_out() -> Result<()> {
     Ok(())
 }
 
-fn name(number: usize) -> String {
-    format!("agent-{number:05}")
-}
-
 fn provide(client: &Client, number: usize) -> Provider {
-    let (goal, agent, provider, handle) = (GOAL.into(), name(number), "bench".into(), "only".into());
+    let (goal, agent, provider, handle) = (GOAL.into(), agent_name(number), "bench".into(), "only".into());
     client.provide(report_presence_request::Open { goal, agent, provider, handle, ..Default::default() }, None)
 }
 
@@ -137,49 +130,7 @@ impl Audience {
     }
 }
 
-fn percentiles(mut delays: Vec<Duration>) -> String {
-    delays.sort_unstable();
-    format!("p50 {:.1?}, p99 {:.1?}", delays[delays.len() / 2], delays[delays.len() * 99 / 100])
-}
-
-struct Daemon {
-    process: std::process::Child,
-    dir: TempDir,
-}
-
-impl Daemon {
-    async fn start(agents: usize) -> Result<Self> {
-        let dir = TempDir::new()?;
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rota"));
-        // The idle exit ends it even if this program is killed.
-        command.args(["serve", "--listen", "127.0.0.1:0", "--idle-exit", "1m", "--data"]).arg(dir.path());
-        let daemon = Self { process: command.env("ROTA_LOG", "warn").stdin(Stdio::null()).spawn()?, dir };
-        let goal = Some(Goal { id: GOAL.into(), objective: "Be present.".into(), ..Goal::default() });
-        let agents = (0..agents).map(|number| Agent { id: name(number), ..Agent::default() }).collect();
-        let plan = Some(Plan { goal, agents, ..Plan::default() });
-        daemon
-            .client()
-            .with_patience(Duration::from_secs(10))
-            .call(ApplyPlanRequest { plan, ..Default::default() })
-            .await?;
-        Ok(daemon)
-    }
-
-    /// With a connection of its own.
-    fn client(&self) -> Client {
-        Client::new(Target::Local { dir: DataDir::new(self.dir.path()), token: None })
-    }
-
-    /// Linux only.
-    fn resident_mb(&self) -> Result<u64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let kib = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).context("no VmRSS")?;
-        Ok(kib.trim_end_matches("kB").trim().parse::<u64>()? * 1024 / 1_000_000)
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).ok();
-    }
+async fn daemon_with(team: usize) -> Result<Daemon> {
+    let goal = Some(Goal { id: GOAL.into(), objective: "Be present.".into(), ..Goal::default() });
+    Daemon::with_plan(Plan { goal, agents: agents(team), ..Plan::default() }).await
 }

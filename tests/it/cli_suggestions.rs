@@ -1,4 +1,4 @@
-//! Scenario 25: a command that a message, a contract or the status suggests works as printed.
+//! A command that a message, a contract or the status suggests works as printed.
 
 use std::collections::BTreeSet;
 

@@ -36,7 +36,6 @@ fn a_host_runs_the_check_with_no_token_and_the_turn_is_verified() {
     assert_eq!(daemon.json("report")["todos"].as_array().unwrap().len(), 2);
 }
 
-/// Scenario 23.
 #[test]
 fn a_settled_turn_is_neither_begun_nor_checked_nor_charged_again() {
     let mut daemon = with_check("true");

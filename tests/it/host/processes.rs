@@ -45,7 +45,7 @@ fn a_timeout_ends_the_command_or_the_check_and_fails_the_turn() {
 }
 
 #[test]
-fn scenario_4_a_cancelled_run_ends_its_processes_and_frees_the_todo_at_once() {
+fn a_cancelled_run_ends_its_processes_and_frees_the_todo_at_once() {
     for (signal, flags, code) in
         [(Signal::INT, "--until-idle", 130), (Signal::TERM, "", 0), (Signal::TERM, "--once", 143)]
     {
@@ -60,14 +60,14 @@ fn scenario_4_a_cancelled_run_ends_its_processes_and_frees_the_todo_at_once() {
 }
 
 #[test]
-fn scenario_4_a_failed_run_frees_the_todo_at_once() {
+fn a_failed_run_frees_the_todo_at_once() {
     let daemon = with_check("true");
     let output = daemon.rota(&run("--agent alice --once --ttl 1h", "echo no space left; exit 7")).ok();
     assert!(has_no_lease(&daemon) && output.contains("exited with 7") && output.contains("no space left"), "{output}");
 }
 
 #[test]
-fn scenario_4_a_killed_runner_leaves_no_process_or_file_and_its_lease_runs_out() {
+fn a_killed_runner_leaves_no_process_or_file_and_its_lease_runs_out() {
     let daemon = with_check("true");
     let script = format!(r#"echo "$ROTA_RESULT" >result-path; {FAMILY}; wait"#);
     let mut runner = daemon.spawn(&run("--agent alice --ttl 2s", &script));

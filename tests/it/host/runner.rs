@@ -53,7 +53,7 @@ fn a_runner_needs_a_token_that_can_attest() {
 }
 
 #[test]
-fn scenario_20_a_command_with_no_way_to_the_daemon_still_settles_a_typed_result() {
+fn a_command_with_no_way_to_the_daemon_still_settles_a_typed_result() {
     let daemon = with_check("true");
     let result = r#"{"kind": "Completed", "summary": "Done.", "evidence": [{"kind": "file", "ref": "made"}],
         "usage": {"tokens": 12, "cost_usd": 0.5}, "no_followup": "That is all."}"#;
@@ -124,7 +124,7 @@ fn a_command_that_cannot_start_stops_the_runner_and_fails_no_todo() {
 }
 
 #[test]
-fn scenario_3_the_lease_is_kept_for_ten_times_its_ttl() {
+fn the_lease_is_kept_for_ten_times_its_ttl() {
     let daemon = with_check("sleep 3");
     daemon.rota(&run("--agent alice --until-idle --ttl 2s", "echo ran >>runs; sleep 17")).ok();
     assert_eq!(daemon.read("runs"), "ran\n");
@@ -132,7 +132,7 @@ fn scenario_3_the_lease_is_kept_for_ten_times_its_ttl() {
 }
 
 #[test]
-fn scenario_21_a_dead_agents_todo_goes_to_another() {
+fn a_dead_agents_todo_goes_to_another() {
     let daemon = with_check("true");
     let mut alice = daemon.spawn(&run("--agent alice --ttl 2s", "touch began; sleep 100"));
     wait_for_file(&daemon, "began");
@@ -144,7 +144,7 @@ fn scenario_21_a_dead_agents_todo_goes_to_another() {
 }
 
 #[test]
-fn scenario_23_a_settled_turn_is_not_run_again() {
+fn a_settled_turn_is_not_run_again() {
     let daemon = with_check("true");
     daemon.rota("todo add Another").ok();
     let line = run("--agent alice --once --id nightly", "echo ran >>runs");
