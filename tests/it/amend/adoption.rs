@@ -98,7 +98,7 @@ fn verifying_and_rebasing_are_ordinary_turns() {
     let contract = bob.begin();
     assert_eq!((contract.action(), &contract.proposal.as_ref().unwrap().id), (Action::Verify, &id));
     assert_eq!(contract.guidance.as_ref().unwrap().intent.as_ref().unwrap().root, "Keep the rules.");
-    let review = Some(msg!(Review { approve: true, reason: "it holds" }).into());
+    let review = Some(msg!(Review { approve: true, reason: "it holds" }));
     bob.settle(&contract, TurnResult { review, ..result(ResultKind::Answered) });
     assert_eq!(team.revision(), 2);
 
@@ -135,7 +135,7 @@ fn a_replan_waits_for_its_proposal_and_returns_if_that_is_rejected() {
     assert_eq!(alice.settle(&replan, result(ResultKind::Replanned)).state(), TurnState::Settled);
     assert_eq!(alice.decide().agent.unwrap().action(), Action::Work);
 
-    let review = Some(msg!(Review { reason: "a is needed" }).into());
+    let review = Some(msg!(Review { reason: "a is needed" }));
     bob.settle(&bob.begin(), TurnResult { review, ..result(ResultKind::Answered) });
     let again = alice.begin();
     assert_eq!(

@@ -112,7 +112,7 @@ fn a_verifiers_turn_does_not_commit_what_its_proposer_held_back() {
     let team = Team::start(&frozen(OPEN_POLICY, TODOS));
     let [alice, bob, _] = agents(&team);
     let proposal = alice.propose(ruling_out("A server"));
-    let review = Some(msg!(Review { approve: true, reason: "it holds" }).into());
+    let review = Some(msg!(Review { approve: true, reason: "it holds" }));
     bob.settle(&bob.begin(), TurnResult { review, ..result(ResultKind::Answered) });
     assert_eq!((team.proposal(&proposal).state(), team.revision()), (ProposalState::Approved, 1));
     assert_eq!(kinds_of_attention(&team), [AttentionKind::Amendment]);
