@@ -11,12 +11,15 @@ const LAYERS: [(&str, &[&str]); 7] = [
     ("engine", &["proto", "kernel", "store"]),
     ("presence", &["proto", "kernel"]),
     ("client", &["proto", "data_dir"]),
-    ("plan", &["proto"]),
+    // A plan names the host adapters, so that adding one takes no change here.
+    ("plan", &["proto", "host"]),
 ];
 
 /// What the daemon's side and its callers' side may not import of each other.
-const APART: [(&str, &[&str]); 2] =
-    [("server", &["client", "host", "cli", "plan", "mcp"]), ("host", &["engine", "store", "server", "cli", "mcp"])];
+const APART: [(&str, &[&str]); 2] = [
+    ("server", &["client", "host", "cli", "plan", "mcp"]),
+    ("host", &["engine", "store", "server", "cli", "mcp", "plan"]),
+];
 
 const IMPURE: &str = "tokio tonic sled tracing rustix parking_lot fastrand rand:: async \
     std::fs std::io std::net std::env std::process std::thread std::time SystemTime Instant \
