@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::{Common, Session, flags, text, todo};
+use super::{Common, Session, flags, output, text, todo};
 use crate::proto::*;
 
 #[derive(clap::Subcommand)]
@@ -107,6 +107,10 @@ async fn list(session: &Session) -> Result<()> {
     let is_need = |item: &Attention| {
         item.kind() == AttentionKind::Question && !list.todos.iter().any(|gate| gate.id == item.subject)
     };
+    // Questions lead the status, so any that it left out follow one.
+    if status.more_attention && status.attention.last().is_some_and(|item| item.kind() == AttentionKind::Question) {
+        output::warn("more needs may be waiting; they are listed as these questions are answered");
+    }
     let needs: Vec<_> = status.attention.into_iter().filter(is_need).map(as_gate).collect();
     list.todos.extend(needs);
     let row = |gate: &Todo| {
