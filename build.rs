@@ -1,14 +1,15 @@
 //! Compiles the protos with `protox`, so that nobody needs `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, error::Error, fs, io};
 
 use prost::Message;
 use tonic_prost_build::FileDescriptorSet;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=proto");
-    let mut files: Vec<_> =
-        fs::read_dir("proto/rota/v1")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+    let mut files: Vec<_> = fs::read_dir("proto/rota/v1")?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
     files.sort();
     let mut descriptors = protox::compile(files, ["proto"])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -30,10 +31,45 @@ fn main() -> Result<(), Box<dyn Error>> {
     config.compile_fds(descriptors.clone())?;
     fs::write(out.join("rpcs.rs"), rpcs(&descriptors))?;
 
-    // Comments are most of the bytes, and every `--json` command would parse them.
-    descriptors.file.iter_mut().for_each(|file| file.source_code_info = None);
-    fs::write(out.join("bare.bin"), descriptors.encode_to_vec())?;
-    Ok(())
+    for file in &mut descriptors.file {
+        (file.source_code_info, file.options) = (None, None);
+        file.service.clear();
+    }
+    Ok(write_subsets(&descriptors, &out)?)
+}
+
+/// Gives each message a set of descriptors of its own. Loading the whole API's would double the time of a command.
+fn write_subsets(all: &FileDescriptorSet, out: &Path) -> io::Result<()> {
+    let mut arms = String::new();
+    for message in all.file.iter().filter(|file| file.package() == "rota.v1").flat_map(|file| &file.message_type) {
+        let (name, path) = (message.name(), out.join(format!("{}.bin", message.name())));
+        fs::write(&path, subset(all, name).encode_to_vec())?;
+        arms += &format!("{name:?} => include_bytes!({path:?}),\n");
+    }
+    fs::write(out.join("subsets.rs"), format!("match outermost {{\n{arms}_ => &[],\n}}"))
+}
+
+/// The message `root`, and every type that it can hold.
+fn subset(all: &FileDescriptorSet, root: &str) -> FileDescriptorSet {
+    let (mut needed, mut pending) = (BTreeSet::new(), vec![root]);
+    while let Some(name) = pending.pop() {
+        let message = all.file.iter().flat_map(|file| &file.message_type).find(|message| message.name() == name);
+        let mut nested = Vec::from_iter(needed.insert(name).then_some(message).flatten());
+        while let Some(message) = nested.pop() {
+            nested.extend(&message.nested_type);
+            // The third part of `.rota.v1.Outer.Inner` or of `.google.protobuf.Duration`.
+            pending.extend(message.field.iter().filter_map(|field| field.type_name().split('.').nth(3)));
+        }
+    }
+    let mut files = all.file.clone();
+    for file in &mut files {
+        file.message_type.retain(|message| needed.contains(message.name()));
+        file.enum_type.retain(|values| needed.contains(values.name()));
+    }
+    files.retain(|file| !file.message_type.is_empty() || !file.enum_type.is_empty());
+    let kept: Vec<_> = files.iter().map(|file| file.name().to_owned()).collect();
+    files.iter_mut().for_each(|file| file.dependency.retain(|import| kept.contains(import)));
+    FileDescriptorSet { file: files }
 }
 
 /// Implements the traits of `src/proto/rpc.rs` for every request, and lists the services.

@@ -1,19 +1,14 @@
 //! Reads a TOML table into messages by their descriptors, so that a new field is a new key with no code here.
 
-use std::sync::LazyLock;
-
-use prost_reflect::{DescriptorPool, DynamicMessage, FieldDescriptor, Kind, ReflectMessage};
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, ReflectMessage};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::problems::Problem;
 use super::values;
-use crate::proto::DESCRIPTORS;
+use crate::proto::descriptor;
 
 pub type Value<'a> = Spanned<DeValue<'a>>;
-
-static POOL: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(DESCRIPTORS).expect("the build wrote valid descriptors"));
 
 /// How alike an unknown key and a known one must be for a suggestion, from 0 to 1.
 const MIN_LIKENESS: f64 = 0.75;
@@ -80,8 +75,9 @@ impl<'a, 'p> Table<'a, 'p> {
 
     /// Reads the keys that are fields of `M`, but for those in `except`.
     pub fn message<M: prost::Name + Default>(&mut self, except: &[&str]) -> M {
-        let descriptor = POOL.get_message_by_name(&M::full_name()).expect("every message has a descriptor");
-        self.fill(DynamicMessage::new(descriptor), except).transcode_to().expect("it has the message's own fields")
+        self.fill(DynamicMessage::new(descriptor::<M>()), except)
+            .transcode_to()
+            .expect("it has the message's own fields")
     }
 
     fn fill(&mut self, mut message: DynamicMessage, except: &[&str]) -> DynamicMessage {

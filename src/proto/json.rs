@@ -1,21 +1,14 @@
 //! Messages as JSON, by protobuf's standard mapping: the format of `--json`, contracts and result files.
 
-use std::sync::LazyLock;
-
 use prost::Name;
-use prost_reflect::{DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
+use prost_reflect::{DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::Value;
+
+use super::descriptor;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
-
-static POOL: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(super::DESCRIPTORS).expect("the build wrote valid descriptors"));
-
-fn descriptor<M: Name>() -> MessageDescriptor {
-    POOL.get_message_by_name(&M::full_name()).expect("every generated message has a descriptor")
-}
 
 /// For `serde_json`, which then writes the fields in the order of the proto.
 pub fn serializable<M: Name>(message: &M) -> impl serde::Serialize + use<M> {

@@ -1,6 +1,7 @@
 //! The one data model: the generated messages, and the few helpers that every layer needs on them.
 
 mod action;
+mod descriptor;
 pub mod json;
 mod names;
 mod output;
@@ -8,6 +9,7 @@ mod rpc;
 pub mod schema;
 mod time;
 
+pub use descriptor::descriptor;
 pub use generated::*;
 pub use names::ShortName;
 pub use rpc::{Mutation, RawCodec, Rpc, SERVICES, Unary};
@@ -19,10 +21,7 @@ mod generated {
 }
 
 /// The API's descriptors with their comments, for reflection.
-pub const DOCUMENTED_DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/documented.bin"));
-
-/// The API's descriptors without comments, which load faster.
-pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/bare.bin"));
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/documented.bin"));
 
 /// The `domain` of every `google.rpc.ErrorInfo` that Rota sends.
 pub const ERROR_DOMAIN: &str = "rota";

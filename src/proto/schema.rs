@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::{Action, Contract, ResultKind, ShortName, TurnResult};
 
 static POOL: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(super::DOCUMENTED_DESCRIPTORS).expect("the build wrote valid descriptors"));
+    LazyLock::new(|| DescriptorPool::decode(super::DESCRIPTORS).expect("the build wrote valid descriptors"));
 
 /// The fields of a `TodoSpec` that are offered wherever planning is not the point.
 const BRIEF_TODO: [&str; 5] = ["id", "title", "body", "after", "writes"];
