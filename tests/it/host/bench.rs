@@ -18,3 +18,17 @@ fn bench_settles_real_turns_in_a_goal_of_its_own() {
     assert_eq!(daemon.json("goal list")["goals"].as_array().unwrap().len(), 1);
     daemon.rota("bench --seconds 0").exits(2);
 }
+
+#[test]
+fn bench_tops_its_todos_up_and_carries_on_in_a_named_goal() {
+    let daemon = Daemon::start();
+    let run = |flags: &str| number(&daemon.json(&format!("bench --name x --agents 2 --seconds 60 {flags}"))["turns"]);
+    let progress = || {
+        let progress = &daemon.json("status --goal bench-x")["progress"];
+        (number(&progress["verified"]), number(&progress["ready"]))
+    };
+    assert_eq!(run("--todos 6 --turns 20"), 20);
+    assert_eq!(progress().0, 20);
+    assert_eq!(run("--todos 10 --turns 30 --successors"), 30);
+    assert_eq!(progress(), (50, 10));
+}
