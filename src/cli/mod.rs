@@ -63,7 +63,9 @@ struct Cli {
     common: Common,
 }
 
+// Only the flags of the command that is run are built, since building them all would slow every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Write a first plan for this directory
     Init(init::Args),
@@ -86,47 +88,33 @@ enum Command {
     /// Show which agents are there, and what each holds
     Peers(peers::Args),
     /// Show, stop, resume, budget and close goals
-    #[command(subcommand)]
-    Goal(goal::Command),
+    Goal(Group<goal::Command>),
     /// Register agents
-    #[command(subcommand)]
-    Agent(agent::Command),
+    Agent(Group<agent::Command>),
     /// Issue and revoke tokens
-    #[command(subcommand)]
-    Token(token::Command),
+    Token(Group<token::Command>),
     /// Add, change and complete work
-    #[command(subcommand)]
-    Todo(todo::Command),
+    Todo(Group<todo::Command>),
     /// Take the right to work on a todo by hand
-    #[command(subcommand)]
-    Lease(lease::Command),
+    Lease(Group<lease::Command>),
     /// Begin and settle turns by hand
-    #[command(subcommand)]
-    Turn(turn::Command),
+    Turn(Group<turn::Command>),
     /// Show and change an agent's vision
-    #[command(subcommand)]
-    Vision(vision::Command),
+    Vision(Group<vision::Command>),
     /// Ask and answer questions that hold work
-    #[command(subcommand)]
-    Gate(gate::Command),
+    Gate(Group<gate::Command>),
     /// Hand a peer a brief, and answer one
-    #[command(subcommand)]
-    Request(request::Command),
+    Request(Group<request::Command>),
     /// Change the goal's shared intent, within what the owner froze
-    #[command(subcommand)]
-    Amend(amend::Command),
+    Amend(Group<amend::Command>),
     /// Tie a host's session to an agent, and find it again from a link
-    #[command(subcommand)]
-    Session(link::Command),
+    Session(Group<link::Command>),
     /// Watch something outside
-    #[command(subcommand)]
-    Monitor(monitor::Command),
+    Monitor(Group<monitor::Command>),
     /// Keep something outside from happening twice
-    #[command(subcommand)]
-    Effect(effect::Command),
+    Effect(Group<effect::Command>),
     /// Tell a timer when to wake an agent
-    #[command(subcommand)]
-    Hint(hint::Command),
+    Hint(Group<hint::Command>),
     /// Raise a signal that deferred todos may wait for
     Signal(signal::Args),
     /// Keep real timers in line with hints, and announce what needs you
@@ -145,6 +133,13 @@ enum Command {
     Confine(confine::Args),
 }
 
+// clap defers a variant's arguments, but not a variant that is itself an enum of commands.
+#[derive(clap::Args)]
+struct Group<C: Subcommand> {
+    #[command(subcommand)]
+    command: C,
+}
+
 impl Command {
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
@@ -159,20 +154,20 @@ impl Command {
             Self::Report => block_on(report::run(common, ".".as_ref())),
             Self::Log(args) => block_on(args.run(common)),
             Self::Peers(args) => block_on(args.run(common)),
-            Self::Goal(command) => block_on(command.run(common)),
-            Self::Agent(command) => block_on(command.run(common)),
-            Self::Token(command) => block_on(command.run(common)),
-            Self::Todo(command) => block_on(command.run(common)),
-            Self::Lease(command) => block_on(command.run(common)),
-            Self::Turn(command) => block_on(command.run(common)),
-            Self::Vision(command) => block_on(command.run(common)),
-            Self::Gate(command) => block_on(command.run(common)),
-            Self::Request(command) => block_on(command.run(common)),
-            Self::Amend(command) => block_on(command.run(common)),
-            Self::Session(command) => block_on(command.run(common)),
-            Self::Monitor(command) => block_on(command.run(common)),
-            Self::Effect(command) => block_on(command.run(common)),
-            Self::Hint(command) => block_on(command.run(common)),
+            Self::Goal(Group { command }) => block_on(command.run(common)),
+            Self::Agent(Group { command }) => block_on(command.run(common)),
+            Self::Token(Group { command }) => block_on(command.run(common)),
+            Self::Todo(Group { command }) => block_on(command.run(common)),
+            Self::Lease(Group { command }) => block_on(command.run(common)),
+            Self::Turn(Group { command }) => block_on(command.run(common)),
+            Self::Vision(Group { command }) => block_on(command.run(common)),
+            Self::Gate(Group { command }) => block_on(command.run(common)),
+            Self::Request(Group { command }) => block_on(command.run(common)),
+            Self::Amend(Group { command }) => block_on(command.run(common)),
+            Self::Session(Group { command }) => block_on(command.run(common)),
+            Self::Monitor(Group { command }) => block_on(command.run(common)),
+            Self::Effect(Group { command }) => block_on(command.run(common)),
+            Self::Hint(Group { command }) => block_on(command.run(common)),
             Self::Signal(args) => block_on(args.run(common)),
             Self::Sidecar(args) => block_on(args.run(common)),
             Self::Mcp(args) => block_on(args.run(common)),
@@ -210,4 +205,19 @@ fn block_on<T: std::process::Termination>(command: impl Future<Output = Result<T
 #[test]
 fn the_flags_are_consistent() {
     <Cli as clap::CommandFactory>::command().debug_assert();
+}
+
+/// A doc comment on a struct of deferred flags would replace its command's summary.
+#[cfg(test)]
+#[test]
+fn building_a_command_keeps_its_summary() {
+    let turn = turn::Command::augment_subcommands(clap::Command::new("turn"));
+    let all = <Cli as clap::CommandFactory>::command();
+    let mut whole = all.clone();
+    whole.build();
+    for (listed, built) in [(&all, &whole), (&turn, whole.find_subcommand("turn").unwrap())] {
+        for command in listed.get_subcommands().filter(|command| !command.is_hide_set()) {
+            assert_eq!(built.find_subcommand(command.get_name()).unwrap().get_about(), command.get_about());
+        }
+    }
 }

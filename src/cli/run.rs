@@ -42,7 +42,7 @@ pub struct Args {
     launch: LaunchArgs,
 }
 
-/// How to run an agent: as a plan says, or by these flags.
+// How to run an agent: as a plan says, or by these flags.
 #[derive(clap::Args)]
 pub struct LaunchArgs {
     /// Take the agent's command and settings from a plan, and run in its directory

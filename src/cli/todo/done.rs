@@ -6,7 +6,7 @@ use super::{titled, view};
 use crate::cli::{Session, attest, flags};
 use crate::proto::*;
 
-/// What shows that work is done, and what follows it.
+// What shows that work is done, and what follows it.
 #[derive(clap::Args)]
 pub struct Proof {
     /// commit:ID, file:PATH, a URL or text

@@ -10,6 +10,7 @@ use super::{Common, Session, flags, route, text};
 use crate::proto::*;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Say where the agent stands: its open turn's contract, or what it would be given now
     Next {
