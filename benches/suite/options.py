@@ -1,0 +1,12 @@
+"""What the command line can set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    rounds: int = 3
+    seconds: float = 3
+    goals: Sequence[int] = (1, 64)
+    turns: int = 2_000_000
