@@ -6,15 +6,19 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
-use tokio::sync::watch;
+use tokio::sync::Notify;
 
+use super::Threads;
 use super::trail::{self, Commits};
 use crate::store::{Commit, Store, StoreError};
 
 /// How much of one goal, as it stands in memory, is on disk. After a fault, the goal catches up and has a new ledger.
-pub struct Ledger(watch::Sender<Durable>);
+pub struct Ledger {
+    durable: Mutex<Durable>,
+    /// A watch channel would wake its readers in a random order, which no seed could replay.
+    changed: Notify,
+}
 
-#[derive(Clone)]
 struct Durable {
     position: u64,
     fault: Option<Fault>,
@@ -31,12 +35,12 @@ pub enum Fault {
 
 impl Ledger {
     pub fn new(position: u64) -> Arc<Self> {
-        Arc::new(Self(watch::Sender::new(Durable { position, fault: None })))
+        Arc::new(Self { durable: Mutex::new(Durable { position, fault: None }), changed: Notify::new() })
     }
 
     /// `None` after a fault.
     pub fn durable_position(&self) -> Option<u64> {
-        let durable = self.0.borrow();
+        let durable = self.durable.lock();
         durable.fault.is_none().then_some(durable.position)
     }
 
@@ -45,30 +49,38 @@ impl Ledger {
             _ if durable.position >= position => Some(Ok(())),
             fault => fault.clone().map(Err),
         };
-        let mut changes = self.0.subscribe();
         loop {
-            if let Some(outcome) = outcome(&changes.borrow_and_update()) {
+            let changed = self.changed.notified();
+            if let Some(outcome) = outcome(&self.durable.lock()) {
                 return outcome;
             }
-            // `self` holds the sender, so this cannot fail.
-            changes.changed().await.ok();
+            changed.await;
         }
     }
 
     fn lose(&self) {
-        self.0.send_modify(|durable| durable.fault = Some(Fault::Conflict { durable: durable.position }));
+        self.change(|durable| durable.fault = Some(Fault::Conflict { durable: durable.position }));
     }
 
     fn fail(&self, fault: Fault) {
-        self.0.send_modify(|durable| durable.fault = Some(fault));
+        self.change(|durable| durable.fault = Some(fault));
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Durable)) {
+        change(&mut self.durable.lock());
+        self.changed.notify_waiters();
     }
 }
+
+type Group = Vec<(Commit, Arc<Ledger>)>;
 
 /// Its length is bounded by the calls in flight, since each waits for its own commit.
 #[derive(Default)]
 struct Queue {
-    commits: Vec<(Commit, Arc<Ledger>)>,
+    commits: Group,
     stopped: bool,
+    #[cfg(test)]
+    simulated: Option<std::task::Waker>,
 }
 
 pub struct Committer {
@@ -78,16 +90,25 @@ pub struct Committer {
 }
 
 impl Committer {
-    pub fn start(store: Arc<dyn Store>) -> std::io::Result<Self> {
+    pub fn start(store: Arc<dyn Store>, threads: &Threads) -> std::io::Result<Self> {
         let queue = Arc::<(Mutex<Queue>, Condvar)>::default();
         let commits = Arc::<Mutex<Commits>>::default();
         let (theirs, counted) = (queue.clone(), commits.clone());
-        let thread = thread::Builder::new().name("rota-commit".into()).spawn(move || {
-            while let Some(group) = next_group(&theirs) {
-                commit(&*store, group, &counted);
+        let thread = match threads {
+            Threads::Real => Some(thread::Builder::new().name("rota-commit".into()).spawn(move || {
+                while let Some(group) = next_group(&theirs) {
+                    if let Some((commits, flight)) = Flight::depart(group) {
+                        flight.land(store.commit(commits), &counted);
+                    }
+                }
+            })?),
+            #[cfg(test)]
+            Threads::Simulated(_) => {
+                tokio::spawn(commit_as_task(threads.clone(), store, theirs, counted));
+                None
             }
-        })?;
-        Ok(Self { queue, thread: Mutex::new(Some(thread)), commits })
+        };
+        Ok(Self { queue, thread: Mutex::new(thread), commits })
     }
 
     pub fn submit(&self, commit: Commit, ledger: Arc<Ledger>) {
@@ -96,6 +117,8 @@ impl Committer {
             return ledger.fail(Fault::Store(StoreError("the daemon is stopping".into())));
         }
         queue.commits.push((commit, ledger));
+        #[cfg(test)]
+        queue.simulated.take().into_iter().for_each(std::task::Waker::wake);
         drop(queue);
         self.queue.1.notify_one();
     }
@@ -110,39 +133,71 @@ impl Committer {
     }
 }
 
-fn next_group((queue, wake): &(Mutex<Queue>, Condvar)) -> Option<Vec<(Commit, Arc<Ledger>)>> {
+fn next_group((queue, wake): &(Mutex<Queue>, Condvar)) -> Option<Group> {
     let mut queue = queue.lock();
     wake.wait_while(&mut queue, |queue| queue.commits.is_empty() && !queue.stopped);
     let room = queue.commits.len();
     (room > 0).then(|| mem::replace(&mut queue.commits, Vec::with_capacity(room)))
 }
 
-fn commit(store: &dyn Store, mut group: Vec<(Commit, Arc<Ledger>)>, counted: &Mutex<Commits>) {
-    // These were decided on top of a commit that was lost.
-    group.retain(|(_, ledger)| ledger.durable_position().is_some());
-    let mut ends: Vec<(String, u64, Arc<Ledger>)> = Vec::new();
-    let mut commits = Vec::with_capacity(group.len());
-    for (commit, ledger) in group {
-        match ends.last_mut().filter(|(_, _, last)| Arc::ptr_eq(last, &ledger)) {
-            Some((_, position, _)) => *position = commit.position,
-            None => ends.push((commit.goal.clone(), commit.position, ledger)),
-        }
-        commits.push(commit);
-    }
-    if commits.is_empty() {
-        return;
-    }
-    let (count, entries, began) = (commits.len(), trail::entries(&commits), Instant::now());
-    let outcome = store.commit(commits);
-    counted.lock().note_group(count, began.elapsed(), outcome.is_err());
-    for (goal, position, ledger) in ends {
-        match &outcome {
-            Ok(conflicts) if conflicts.contains(&goal) => ledger.lose(),
-            Ok(_) => ledger.0.send_modify(|durable| durable.position = position),
-            Err(error) => ledger.fail(Fault::Store(error.clone())),
+/// The thread's loop, for a simulation. It ends with the runtime.
+#[cfg(test)]
+async fn commit_as_task(
+    threads: Threads,
+    store: Arc<dyn Store>,
+    queue: Arc<(Mutex<Queue>, Condvar)>,
+    counted: Arc<Mutex<Commits>>,
+) {
+    use std::task::Poll;
+    loop {
+        let group = std::future::poll_fn(|context| {
+            let mut queue = queue.0.lock();
+            queue.simulated = Some(context.waker().clone());
+            if queue.commits.is_empty() { Poll::Pending } else { Poll::Ready(mem::take(&mut queue.commits)) }
+        });
+        if let Some((commits, flight)) = Flight::depart(group.await) {
+            let store = store.clone();
+            flight.land(threads.run(move || store.commit(commits)).await, &counted);
         }
     }
-    let kept =
-        entries.into_iter().filter(|(goal, _)| outcome.as_ref().is_ok_and(|conflicts| !conflicts.contains(goal)));
-    kept.for_each(|(goal, entry)| trail::log(&goal, entry));
+}
+
+/// A group that the store has been handed.
+struct Flight {
+    /// The last position of each run of commits to one goal.
+    ends: Vec<(String, u64, Arc<Ledger>)>,
+    count: usize,
+    entries: Vec<(String, bytes::Bytes)>,
+    began: Instant,
+}
+
+impl Flight {
+    fn depart(mut group: Group) -> Option<(Vec<Commit>, Self)> {
+        // These were decided on top of a commit that was lost.
+        group.retain(|(_, ledger)| ledger.durable_position().is_some());
+        let mut ends: Vec<(String, u64, Arc<Ledger>)> = Vec::new();
+        let mut commits = Vec::with_capacity(group.len());
+        for (commit, ledger) in group {
+            match ends.last_mut().filter(|(_, _, last)| Arc::ptr_eq(last, &ledger)) {
+                Some((_, position, _)) => *position = commit.position,
+                None => ends.push((commit.goal.clone(), commit.position, ledger)),
+            }
+            commits.push(commit);
+        }
+        let flight = Self { ends, count: commits.len(), entries: trail::entries(&commits), began: Instant::now() };
+        (flight.count > 0).then_some((commits, flight))
+    }
+
+    fn land(self, outcome: Result<Vec<String>, StoreError>, counted: &Mutex<Commits>) {
+        counted.lock().note_group(self.count, self.began.elapsed(), outcome.is_err());
+        for (goal, position, ledger) in self.ends {
+            match &outcome {
+                Ok(conflicts) if conflicts.contains(&goal) => ledger.lose(),
+                Ok(_) => ledger.change(|durable| durable.position = position),
+                Err(error) => ledger.fail(Fault::Store(error.clone())),
+            }
+        }
+        let is_kept = |goal: &String| outcome.as_ref().is_ok_and(|conflicts| !conflicts.contains(goal));
+        self.entries.into_iter().filter(|(goal, _)| is_kept(goal)).for_each(|(goal, entry)| trail::log(&goal, entry));
+    }
 }

@@ -8,6 +8,7 @@ mod goal;
 mod history;
 mod peers;
 mod tasks;
+mod threads;
 mod trail;
 mod waiters;
 
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::clock::{Clock, Reading};
 use self::committer::Committer;
 pub use self::goal::Goal;
+pub use self::threads::Threads;
 pub use self::trail::Commits;
 pub use self::waiters::Pace;
 use crate::kernel::{Caller, Refusal, token};
@@ -45,6 +47,7 @@ pub struct Engine {
 struct Shared {
     store: Arc<dyn Store>,
     clock: Clock,
+    threads: Threads,
     committer: Committer,
     stopping: CancellationToken,
     daemon: Caller,
@@ -63,7 +66,7 @@ impl Shared {
         call: impl FnOnce(&dyn Store) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
         let store = self.store.clone();
-        tokio::task::spawn_blocking(move || call(&*store)).await.map_err(|error| StoreError(error.to_string()))?
+        self.threads.run(move || call(&*store)).await
     }
 }
 
@@ -78,12 +81,17 @@ impl From<StoreError> for Refusal {
 impl Engine {
     /// Loads every goal, so that its leases get their grace and its deadlines fire with no call to prompt them.
     pub async fn start(store: Arc<dyn Store>, clock: Clock) -> anyhow::Result<Arc<Self>> {
+        Self::start_on(Threads::Real, store, clock).await
+    }
+
+    pub async fn start_on(threads: Threads, store: Arc<dyn Store>, clock: Clock) -> anyhow::Result<Arc<Self>> {
         let (checks, check_queue) = mpsc::unbounded_channel();
         let shared = Arc::new(Shared {
-            committer: Committer::start(store.clone())?,
+            committer: Committer::start(store.clone(), &threads)?,
             checks: store.sharing().map(|_| checks),
             store,
             clock,
+            threads,
             stopping: CancellationToken::new(),
             daemon: Caller::daemon(),
             runtime: Handle::current(),
@@ -164,6 +172,6 @@ impl Engine {
             shared.committer.stop();
             shared.store.close()
         };
-        Ok(tokio::task::spawn_blocking(close).await??)
+        Ok(self.shared.threads.run(close).await?)
     }
 }

@@ -28,6 +28,7 @@ async fn fire_deadlines(goal: Arc<Goal>) {
         // Waiting for the commit keeps a failing store from being given one after another.
         match (armed, goal.answer(&goal.shared.daemon, false, |_| Ok(())).await) {
             (Ok(deadline), Ok(())) => tokio::select! {
+                biased;
                 () = goal.until(deadline) => {}
                 () = goal.rearm.notified() => {}
             },

@@ -97,6 +97,7 @@ impl Goal {
     /// Returns once the goal has a commit above `position`, or it is `time`.
     pub async fn changed_from(&self, pace: Pace, position: u64, time: Option<Timestamp>) -> Result<(), Refusal> {
         tokio::select! {
+            biased;
             woken = self.when(pace, move |state, _| state.position() != position) => woken,
             () = self.until(time) => Ok(()),
         }
