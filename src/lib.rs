@@ -12,3 +12,4 @@ pub mod presence;
 pub mod proto;
 pub mod server;
 pub mod store;
+pub mod web;

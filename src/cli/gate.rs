@@ -1,6 +1,8 @@
+use std::collections::HashSet;
+
 use anyhow::Result;
 
-use super::{Common, Session, flags, output, text, todo};
+use super::{Common, Session, flags, text, todo};
 use crate::proto::*;
 
 #[derive(clap::Subcommand)]
@@ -92,26 +94,18 @@ impl Reply {
     }
 }
 
-/// A need that no gate covers is a question too, and only the status names those.
+/// A need that no gate covers is a question too, though it is no todo.
 async fn list(session: &Session) -> Result<()> {
     let of_status = |status: TodoStatus| {
         let (status, class) = (status.into(), TodoClass::Gate.into());
         session.client.list(ListTodosRequest { goal: session.goal(), page: None, status, class })
     };
-    let (open, deferred, status) = tokio::try_join!(
-        of_status(TodoStatus::Open),
-        of_status(TodoStatus::Deferred),
-        session.client.call(GetStatusRequest { goal: session.goal() }),
-    )?;
+    let questions = ListAttentionRequest { goal: session.goal(), page: None, kind: AttentionKind::Question.into() };
+    let (open, deferred, questions) =
+        tokio::try_join!(of_status(TodoStatus::Open), of_status(TodoStatus::Deferred), session.client.list(questions))?;
     let mut list = ListTodosResponse { todos: [open, deferred].concat(), ..Default::default() };
-    let is_need = |item: &Attention| {
-        item.kind() == AttentionKind::Question && !list.todos.iter().any(|gate| gate.id == item.subject)
-    };
-    // Questions lead the status, so any that it left out follow one.
-    if status.more_attention && status.attention.last().is_some_and(|item| item.kind() == AttentionKind::Question) {
-        output::warn("more needs may be waiting; they are listed as these questions are answered");
-    }
-    let needs: Vec<_> = status.attention.into_iter().filter(is_need).map(as_gate).collect();
+    let gates: HashSet<_> = list.todos.iter().map(|gate| &gate.id).collect();
+    let needs: Vec<_> = questions.into_iter().filter(|item| !gates.contains(&item.subject)).map(as_gate).collect();
     list.todos.extend(needs);
     let row = |gate: &Todo| {
         [

@@ -41,6 +41,7 @@ mod text;
 mod todo;
 mod token;
 mod turn;
+mod ui;
 mod up;
 mod vision;
 mod worktree;
@@ -81,6 +82,8 @@ enum Command {
     Apply(apply::Args),
     /// Show what needs you, what is running and what it has cost
     Status,
+    /// Open the dashboard in a browser, signed in
+    Ui(ui::Args),
     /// Sum up a run: what was done and proved, what is left, and its cost
     Report,
     /// Print the goal's history
@@ -151,6 +154,7 @@ impl Command {
             Self::Run(args) => block_on(args.run(common)),
             Self::Apply(args) => block_on(args.run(common)),
             Self::Status => block_on(status::run(common)),
+            Self::Ui(args) => block_on(args.run(common)),
             Self::Report => block_on(report::run(common, ".".as_ref())),
             Self::Log(args) => block_on(args.run(common)),
             Self::Peers(args) => block_on(args.run(common)),

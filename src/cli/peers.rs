@@ -137,7 +137,7 @@ async fn tail(session: &Session, agent: String, max_bytes: u32) -> Result<()> {
 }
 
 async fn attention(session: &Session) -> Result<()> {
-    let response = session.client.call(ListAttentionRequest { goal: session.goal() }).await?;
+    let response = session.client.call(ListAttentionRequest { goal: session.goal(), ..Default::default() }).await?;
     let (attention, more_attention) = (response.attention.clone(), response.more);
     session
         .show(&response, || status::attention(&GetStatusResponse { attention, more_attention, ..Default::default() }))

@@ -111,6 +111,8 @@ pub(super) struct Connection {
     /// All of the target's addresses, and the place among them of the one that answered.
     pub address: String,
     place: usize,
+    /// That one as a URL, which ends in a slash.
+    pub url: String,
     grpc: Grpc<Channel>,
     authorization: AsciiMetadataValue,
     /// The channel would reconnect by itself, but to an address that a restarted daemon may have left.
@@ -172,7 +174,7 @@ impl Connection {
                 Ok(channel) => {
                     let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
                     let (address, failed) = (address.clone(), AtomicBool::new(false));
-                    return Ok(Self { address, place, grpc, authorization, failed });
+                    return Ok(Self { address, place, url: endpoint.uri().to_string(), grpc, authorization, failed });
                 }
                 Err(error) => failures.push(format!("{one}: {}", root_cause(&error))),
             }

@@ -64,6 +64,11 @@ impl Client {
         Ok(self.connect(&mut Retry::new(self.patience)).await?.address.clone())
     }
 
+    /// Where a browser finds the daemon that answers now.
+    pub async fn url(&self) -> Result<String, Error> {
+        Ok(self.connect(&mut Retry::new(self.patience)).await?.url.clone())
+    }
+
     /// Makes any unary call. A mutation with no operation id is given one, so that a retry cannot run it twice.
     pub async fn call<R: Unary>(&self, mut request: R) -> Result<R::Response, Error> {
         if let Some(id) = request.operation_id_mut().filter(|id| id.is_empty()) {

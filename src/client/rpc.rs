@@ -40,6 +40,9 @@ paged! {
     ListTodosRequest -> todos: Todo
     ListLeasesRequest -> leases: Lease
     ListPeersRequest -> peers: Peer
+    ListAttentionRequest -> attention: Attention
+    ListGoalSummariesRequest -> goals: GoalSummary
+    ListTeamRequest -> members: Member
     ListTokensRequest -> tokens: Token
     ListRequestsRequest -> requests: PeerRequest
     ListAmendmentsRequest -> amendments: AmendmentStatus

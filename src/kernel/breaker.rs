@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::access::Actor;
 use super::limits::{Settings, doubled};
 use super::todo::{lifecycle, save};
-use super::{Decided, Tx};
+use super::{Decided, Tx, ranking};
 use crate::proto::{Attempt, BlockCause, EventKind, Evidence, History, Obligation, Tally, Todo};
 
 /// How many attempts and answers a contract shows.
@@ -97,7 +97,7 @@ pub fn record(tx: &mut Tx, work: &str, attempt: Attempt, outcome: Yield, charged
         if matches!(outcome, Yield::Failure | Yield::Abandoned | Yield::Blameless) {
             todo.claim.take_if(|claim| claim.lapses_at.is_some());
         }
-        todo.spent = Some(todo.spent.unwrap_or_default() + charged);
+        todo.spent = Some(ranking::charge(tx, &todo, charged));
         let needs_owner = todo.block.as_ref().is_some_and(|block| block.cause() >= BlockCause::LoopBreaker);
         let tripped = tripped.filter(|_| !needs_owner && !matches!(outcome, Yield::Blameless));
         save(tx, todo);

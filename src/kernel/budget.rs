@@ -136,12 +136,20 @@ pub fn lifetime(state: &State, who: &str) -> Tally {
     state.get::<Meter>(who).and_then(|meter| meter.lifetime).unwrap_or_default()
 }
 
+/// Oldest first. Those that have left the window stay until the next charge.
+pub fn buckets<'s>(state: &'s State, who: &str) -> impl Iterator<Item = &'s Bucket> + use<'s> {
+    let past = state.get::<PastBuckets>(who).into_iter().flat_map(|past| &past.buckets);
+    past.chain(state.get::<Meter>(who).and_then(|meter| meter.current.as_ref()))
+}
+
+pub fn bucket_width(budget: Budget) -> Duration {
+    Duration::from_millis(budget.window.unwrap_or_default().millis() / BUCKETS)
+}
+
 pub fn spend(state: &State, who: &str, now: Timestamp) -> Spend {
     let budget = of(state, who);
-    let past = state.get::<PastBuckets>(who).into_iter().flat_map(|past| &past.buckets);
-    let current = state.get::<Meter>(who).and_then(|meter| meter.current.as_ref());
     let (mut window, mut frees_at) = (Tally::default(), None);
-    for bucket in past.chain(current).filter(|bucket| leaves_at(bucket, budget) > now) {
+    for bucket in buckets(state, who).filter(|bucket| leaves_at(bucket, budget) > now) {
         window = window + bucket.tally.unwrap_or_default();
         frees_at = frees_at.or(Some(leaves_at(bucket, budget)));
     }
@@ -234,8 +242,7 @@ fn add_to_meter(tx: &mut Tx, who: &str, tally: Tally) {
                 past.buckets.retain(|bucket| leaves_at(bucket, budget) > now);
             });
         }
-        let width = Duration::from_millis(budget.window.unwrap_or_default().millis() / BUCKETS);
-        bucket = Bucket { ends_at: Some(now + width), tally: None };
+        bucket = Bucket { ends_at: Some(now + bucket_width(budget)), tally: None };
     }
     bucket.tally = Some(bucket.tally.unwrap_or_default() + tally);
     tx.put::<Meter>(who, Meter { lifetime: Some(meter.lifetime.unwrap_or_default() + tally), current: Some(bucket) });

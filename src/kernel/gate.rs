@@ -78,7 +78,7 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpe
 }
 
 /// The unfinished work that the gate names or whose needs it covers.
-fn covered(state: &State, gate: &Gate) -> Vec<Arc<Todo>> {
+pub fn covered(state: &State, gate: &Gate) -> Vec<Arc<Todo>> {
     let scope = Scope::parse(&gate.scope);
     let reach = state.index.gates.within_reach(gate);
     let todos = reach.iter().filter_map(|id| state.get::<Todo>(id)).filter(|todo| todo.gate.is_none());

@@ -185,6 +185,15 @@ pub fn page(page: &Option<Page>) -> Result<(usize, &str), Refusal> {
     Ok((page_size("page.size", size)?, token))
 }
 
+/// The token of a list whose pages begin at a number. `None` for the first page.
+pub fn page_number(token: &str) -> Result<Option<u64>, Refusal> {
+    match token.parse() {
+        Ok(number) => Ok(Some(number)),
+        Err(_) if token.is_empty() => Ok(None),
+        Err(_) => invalid("page.token", "is not one that this list gave out"),
+    }
+}
+
 pub fn page_size(field: &str, size: u32) -> Result<usize, Refusal> {
     match size as usize {
         0 => Ok(limits::DEFAULT_PAGE),

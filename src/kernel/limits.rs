@@ -20,6 +20,8 @@ pub const CHECKS: usize = 1_000;
 pub const OPEN_TODOS: usize = 100_000;
 pub const AGENTS: usize = 10_000;
 pub const RUNNER_TOKENS_PER_AGENT: usize = 4;
+pub const BROWSER_TOKENS_PER_ISSUER: usize = 32;
+pub const RANKED_TODOS: usize = 20;
 pub const EVENTS_PER_ENTRY: usize = 1_000;
 pub const BRIEF_BYTES: usize = 16 << 10;
 pub const OPEN_REQUESTS_PER_SENDER: usize = 100;
@@ -41,6 +43,8 @@ pub const MIN_TTL: Duration = Duration::from_secs(1);
 pub const MAX_TTL: Duration = Duration::from_hours(24);
 pub const MANUAL_TTL: Duration = Duration::from_mins(45);
 pub const RENEWED_TTL: Duration = Duration::from_secs(60);
+pub const SIGN_IN_TTL: Duration = Duration::from_mins(10);
+pub const BROWSER_TTL: Duration = Duration::from_hours(7 * 24);
 pub const OUTAGE_GRACE: Duration = Duration::from_secs(30);
 /// The longest delay, cadence, window or timeout.
 pub const MAX_SPAN: Duration = Duration::from_hours(24 * 366 * 10);

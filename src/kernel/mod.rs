@@ -22,6 +22,7 @@ mod monitor;
 mod obligation;
 mod operation;
 mod quota;
+mod ranking;
 mod record;
 mod refusal;
 mod replan;
@@ -31,6 +32,7 @@ mod requirement;
 mod resume;
 mod selection;
 mod session;
+pub mod sign_in;
 mod source;
 mod state;
 #[cfg(test)]
@@ -46,9 +48,9 @@ pub mod write_scope;
 
 pub use access::{Access, Caller};
 pub use commands::{ApplyPlan, Command, serve};
-pub use input::page_of;
+pub use input::{page, page_number, page_of};
 pub use record::{Id, Key, Record, Slot, Stored};
 pub use refusal::{Decided, Refusal, Stop, Violation};
 pub use state::State;
 pub use tx::{Change, Tx};
-pub use views::{Asking, Query, attention, goal_for, hints, log, peers, todos};
+pub use views::{Asking, Query, attention, dashboard, goal_for, hints, log, peers, todos};

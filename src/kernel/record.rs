@@ -92,6 +92,7 @@ records! {
     Coverage = b'y',
     Proposal = b'w',
     SourceFault = b'f',
+    Ranking = b'z',
 }
 
 impl Kind {

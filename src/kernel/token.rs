@@ -108,7 +108,7 @@ fn drop_oldest_runner_tokens(tx: &mut Tx, new: &Token) {
     earlier.iter().skip(RUNNER_TOKENS_PER_AGENT - 1).for_each(|token| tx.remove::<Token>(&token.id));
 }
 
-fn store(tx: &mut Tx, hash: &Hash, token: Token) -> Token {
+pub(super) fn store(tx: &mut Tx, hash: &Hash, token: Token) -> Token {
     let token = Token { id: id_of(hash), hash: hash.to_vec(), issued_at: Some(tx.now), ..token };
     tx.put::<Token>(&token.id, token.clone());
     token
@@ -121,11 +121,13 @@ pub fn revoke(tx: &mut Tx, request: &RevokeTokenRequest) -> Decided<RevokeTokenR
             tx.caller.check(Access::Own, "")?;
         }
         let Some(token) = token else { refuse!(NotFound, "there is no token {:?}; see `rota token list`", request.id) };
-        if token.role() == Role::Owner && matching(tx, |token| token.role() == Role::Owner).len() == 1 {
+        let is_owners = |token: &Token| token.role() == Role::Owner && !token.is_for_browser();
+        if is_owners(&token) && matching(tx, is_owners).len() == 1 {
             let message = "this is the only owner token; issue another with `rota token issue --role owner` first";
             return Err(Refusal::new(Reason::IllegalTransition, message).into());
         }
-        for revoked in matching(tx, |other| other.id == token.id || other.for_runner && other.issuer == token.id) {
+        let depends = |other: &Token| (other.for_runner || other.is_for_browser()) && other.issuer == token.id;
+        for revoked in matching(tx, |other| other.id == token.id || depends(other)) {
             tx.remove::<Token>(&revoked.id);
         }
         Ok(Ran::Once(RevokeTokenResponse::default()))
@@ -142,6 +144,6 @@ pub fn public(token: &Token) -> Token {
     Token { hash: Vec::new(), ..token.clone() }
 }
 
-fn matching(tokens: &State, test: impl Fn(&Token) -> bool) -> Vec<Arc<Token>> {
+pub(super) fn matching(tokens: &State, test: impl Fn(&Token) -> bool) -> Vec<Arc<Token>> {
     tokens.all::<Token>().into_iter().map(|(_, token)| token).filter(|token| test(token)).cloned().collect()
 }

@@ -1,7 +1,11 @@
 //! Messages as JSON, by protobuf's standard mapping: the format of `--json`, contracts and result files.
 
-use prost::Name;
-use prost_reflect::{DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
+use std::sync::LazyLock;
+
+use prost::{Message, Name};
+use prost_reflect::{
+    DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor,
+};
 use serde_json::Value;
 
 use super::descriptor;
@@ -30,11 +34,35 @@ pub fn from_json<M: Name + Default>(text: &str) -> Result<M, Error> {
 }
 
 /// As `from_json`.
-pub fn from_value<M: Name + Default>(mut value: Value) -> Result<M, Error> {
-    let descriptor = descriptor::<M>();
+pub fn from_value<M: Name + Default>(value: Value) -> Result<M, Error> {
+    read(descriptor::<M>(), value)?.transcode_to().map_err(|error| Error(error.to_string()))
+}
+
+fn read(descriptor: MessageDescriptor, mut value: Value) -> Result<DynamicMessage, Error> {
     standardize_message(&mut value, &descriptor, "")?;
-    let dynamic = DynamicMessage::deserialize(descriptor, value).map_err(|error| Error(error.to_string()))?;
-    dynamic.transcode_to().map_err(|error| Error(error.to_string()))
+    DynamicMessage::deserialize(descriptor, value).map_err(|error| Error(error.to_string()))
+}
+
+/// Translates the messages of an RPC that is known only by its path.
+pub struct Method(MethodDescriptor);
+
+impl Method {
+    pub fn at(path: &str) -> Option<Self> {
+        static POOL: LazyLock<DescriptorPool> =
+            LazyLock::new(|| DescriptorPool::decode(super::DESCRIPTORS).expect("the build wrote valid descriptors"));
+        let (service, name) = path.strip_prefix('/')?.split_once('/')?;
+        POOL.get_service_by_name(service)?.methods().find(|method| method.name() == name).map(Self)
+    }
+
+    pub fn request_from_json(&self, json: &[u8]) -> Result<Vec<u8>, Error> {
+        let value = serde_json::from_slice(json).map_err(|error| Error(format!("not JSON: {error}")))?;
+        Ok(read(self.0.input(), value)?.encode_to_vec())
+    }
+
+    pub fn response_to_json(&self, encoded: &[u8]) -> Result<Vec<u8>, Error> {
+        let response = DynamicMessage::decode(self.0.output(), encoded).map_err(|error| Error(error.to_string()))?;
+        serde_json::to_vec(&response).map_err(|error| Error(error.to_string()))
+    }
 }
 
 /// `path` is empty, or ends in a dot.

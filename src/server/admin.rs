@@ -57,7 +57,7 @@ impl Api {
 }
 
 /// Derived and not drawn, so that a retry gets the same secret although none is stored.
-fn derive_secret(issuer_secret: &str, operation_id: &str) -> String {
+pub(super) fn derive_secret(issuer_secret: &str, operation_id: &str) -> String {
     // SHA-512 gives a key of exactly one block, and is not the hash that is stored.
     let mac = Hmac::<Sha256>::new(&Sha512::digest(issuer_secret)).chain_update(operation_id);
     format!("{TOKEN_PREFIX}{}", hex::encode(mac.finalize().into_bytes()))

@@ -10,11 +10,12 @@ use tonic::codegen::{BoxFuture, Service, http};
 use tonic::service::Routes;
 use uuid::Uuid;
 
-use super::{Api, services};
+use super::{Api, browser, services};
 use crate::data_dir::DataDir;
 use crate::engine::{Engine, Goal, Pace};
-use crate::kernel::{Caller, Refusal, token};
+use crate::kernel::{Caller, Refusal, sign_in, token};
 use crate::proto::Reason;
+use crate::web;
 
 pub const TOKEN_PREFIX: &str = "rota_";
 
@@ -33,6 +34,16 @@ impl Bearer {
         let (hash, checked_at) = (token::hash(secret), tokens.changes());
         let caller = tokens.read(&Caller::daemon(), |asking| token::authenticate(asking.state, &hash)).await?;
         Ok(Self { caller, secret: secret.into(), hash, tokens: tokens.clone(), checked_at })
+    }
+
+    /// The sender of a call to `path`.
+    pub async fn admit(api: &Api, headers: &http::HeaderMap, path: &str) -> Result<Self, Refusal> {
+        let bearer = Self::authenticate(api.engine.tokens(), secret(headers).ok_or_else(no_token)?).await?;
+        if bearer.caller.token().is_for_browser() {
+            bearer.tokens.read(&bearer.caller, |asking| sign_in::check_call(asking, path)).await?;
+        }
+        api.activity.note_call();
+        Ok(bearer)
     }
 
     /// A stream asks before each message. Unless some token has changed, it costs only the refresh.
@@ -80,18 +91,14 @@ impl Service<http::Request<Body>> for Authenticate {
     fn call(&mut self, request: http::Request<Body>) -> Self::Future {
         let Self { api, mut inner } = self.clone();
         Box::pin(async move {
+            if !web::is_grpc(&request) {
+                return Ok(Box::pin(browser::serve(&api, request)).await);
+            }
             if request.uri().path().starts_with("/grpc.health.v1.Health/") {
                 return inner.call(request).await;
             }
-            let bearer = match secret(request.headers()) {
-                Some(secret) => Bearer::authenticate(api.engine.tokens(), secret).await,
-                None => Err(no_token()),
-            };
-            Ok(match bearer {
-                Ok(bearer) => {
-                    api.activity.note_call();
-                    services::serve(&api, &bearer, request, &mut inner).await
-                }
+            Ok(match Bearer::admit(&api, request.headers(), request.uri().path()).await {
+                Ok(bearer) => services::serve(&api, &bearer, request, &mut inner).await,
                 Err(refusal) => Status::from(refusal).into_http(),
             })
         })
@@ -103,6 +110,10 @@ fn secret(headers: &http::HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
+pub fn new_secret() -> String {
+    format!("{TOKEN_PREFIX}{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
+}
+
 /// Whoever can read the data directory is the owner, so a token that is missing or revoked there is replaced.
 pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
     if let Ok(secret) = data.owner_token()
@@ -110,7 +121,7 @@ pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
     {
         return Ok(());
     }
-    let secret = format!("{TOKEN_PREFIX}{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
+    let secret = new_secret();
     let issue = |tx: &mut crate::kernel::Tx| token::issue_first(tx, &token::hash(&secret));
     engine.tokens().run(&Caller::daemon(), issue).await?;
     Ok(data.set_owner_token(&secret)?)

@@ -3,8 +3,10 @@
 mod activity;
 mod admin;
 mod auth;
+mod browser;
 mod calls;
 mod codec;
+mod dashboard;
 mod directory;
 mod health;
 mod metrics;

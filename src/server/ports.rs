@@ -34,7 +34,11 @@ async fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
 
 fn server() -> Server {
     let timeout = Duration::from(SILENCE) - PING_INTERVAL;
-    Server::builder().http2_keepalive_interval(Some(PING_INTERVAL)).http2_keepalive_timeout(Some(timeout))
+    // Browsers speak HTTP/1.1 unless they have TLS.
+    Server::builder()
+        .accept_http1(true)
+        .http2_keepalive_interval(Some(PING_INTERVAL))
+        .http2_keepalive_timeout(Some(timeout))
 }
 
 impl Ports {
@@ -77,11 +81,7 @@ impl Ports {
             servers.spawn(server.serve_with_incoming_shutdown(service, incoming(listener), stopped()));
         }
         if let Some(listener) = self.metrics {
-            servers.spawn(server().accept_http1(true).serve_with_incoming_shutdown(
-                open,
-                incoming(listener),
-                stopped(),
-            ));
+            servers.spawn(server().serve_with_incoming_shutdown(open, incoming(listener), stopped()));
         }
         while let Some(served) = servers.join_next().await {
             served??;

@@ -52,6 +52,7 @@ handlers! {
         ListLeasesRequest
         DecideRequest GetTurnRequest GetEffectRequest
         GetHintRequest
+        GetPulseRequest GetSpendingRequest
         GetRequestRequest ListRequestsRequest
         GetVisionRequest ReadEvidenceRequest GetRouteRequest
         GetAlignmentRequest GetAmendmentRequest ListAmendmentsRequest ResolveSessionRequest
@@ -65,6 +66,15 @@ handlers! {
         WaitForPeerRequest = wait_for_peer
         TailPeerRequest = tail_peer
         ListAttentionRequest = list_attention
+        CreateSignInRequest = create_sign_in
+        SignInRequest = sign_in
+        SignOutRequest = sign_out
+        ListGoalSummariesRequest = list_goal_summaries
+        GetBoardRequest = get_board
+        GetGraphRequest = get_graph
+        ExplainTodoRequest = explain_todo
+        ListTeamRequest = list_team
+        ListTurnsRequest = list_turns
         GetDaemonRequest = get_daemon
         StopDaemonRequest = stop_daemon
         IssueTokenRequest = issue_token

@@ -189,17 +189,6 @@ fn gates_are_opened_by_anyone_and_answered_by_the_owner() {
 }
 
 #[test]
-fn the_list_of_gates_says_when_it_leaves_needs_out() {
-    let list = |count: usize| {
-        let todo = |n| format!("[[todo]]\ntitle = 'Publish {n}'\nneeds = ['production:action:publish-{n}']\n");
-        let todos: String = (0..count).map(todo).collect();
-        Daemon::with_plan(&format!("goal = {{ id = 'g', objective = 'Ship it.' }}\n{todos}")).rota("gate list").exits(0)
-    };
-    assert_eq!(list(50).stderr, "");
-    assert_has(&list(51).stderr, &["more needs may be waiting"]);
-}
-
-#[test]
 fn a_monitor_adds_its_todo_once_for_each_change() {
     let daemon = Daemon::with_plan(PLAN);
     daemon.rota("monitor add CI --id ci --every 5m --expires-after 2h --on-change Look").ok();

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::progress::Progress;
 use super::run::{self, EXIT_IDLE};
 use super::stop::Stop;
-use super::{Common, Session, apply, report};
+use super::{Common, Session, apply, report, ui};
 use crate::client::{Client, Target};
 use crate::host::notice::Notifier;
 use crate::host::process::shell_argv;
@@ -70,6 +70,7 @@ impl Args {
         let agents: Vec<_> = file.launches.iter().map(|launch| &*launch.agent).collect();
         let progress = Progress::new(&common, &agents, !self.detach);
         progress.say(&apply::describe(&file, &applied, false));
+        progress.say(&ui::invitation(&session).await?);
         if agents.is_empty() {
             progress.say("No agent in the plan has a `host` or a `command`, so none is started.");
         }

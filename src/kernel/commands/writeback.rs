@@ -9,7 +9,7 @@ use crate::kernel::limits::TITLE_CHARS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
 use crate::kernel::todo::{amend, lifecycle, succession};
-use crate::kernel::{Decided, Stop, Tx, intent, monitor, turn};
+use crate::kernel::{Decided, Stop, Tx, intent, monitor, ranking, turn};
 use crate::proto::*;
 
 /// The reason for no follow-up that a worker's checked completion is given.
@@ -119,7 +119,7 @@ fn complete(
         "" if turn.worker && closing.verified && successors.is_empty() => WORKER_FOLLOWUP.to_owned(),
         reason => reason.to_owned(),
     };
-    let spent = Some(todo.spent.unwrap_or_default() + charged);
+    let spent = Some(ranking::charge(tx, &todo, charged));
     lifecycle::finish_with(tx, actor, &todo.id, closing, |todo| todo.spent = spent)?;
     Ok(successors)
 }

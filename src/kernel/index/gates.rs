@@ -76,15 +76,21 @@ impl Gates {
 
     /// The todos that the gate names, and those with a need of its kind and key at any granularity.
     pub fn within_reach(&self, gate: &Gate) -> Vec<Id> {
-        let mut todos: Vec<Id> = gate.todos.iter().map(Id::from).collect();
-        match Scope::parse(&gate.scope) {
-            Some(Scope { kind, key: "*", .. }) => todos.extend(self.needed_by.under(&address(kind, "")).cloned()),
-            Some(Scope { kind, key, .. }) => todos.extend(self.needed_by.of(&address(kind, key)).cloned()),
-            None => {}
-        }
+        let mut todos: Vec<Id> = self.reach(gate).map(Id::from).collect();
         todos.sort_unstable();
         todos.dedup();
         todos
+    }
+
+    /// The same, one at a time and with repeats.
+    pub fn reach<'a>(&'a self, gate: &'a Gate) -> impl Iterator<Item = &'a str> {
+        let (of_any_key, of_one_key) = match Scope::parse(&gate.scope) {
+            Some(Scope { kind, key: "*", .. }) => (Some(self.needed_by.under(&address(kind, ""))), None),
+            Some(Scope { kind, key, .. }) => (None, Some(self.needed_by.of(&address(kind, key)))),
+            None => (None, None),
+        };
+        let needing = of_any_key.into_iter().flatten().chain(of_one_key.into_iter().flatten());
+        gate.todos.iter().map(String::as_str).chain(needing.map(Id::as_str))
     }
 }
 

@@ -66,8 +66,12 @@ impl Queue {
 
     /// Group by group. `suits` must look only at what a group has in common.
     pub fn todos_where(&self, suits: impl Fn(&Todo) -> bool) -> impl Iterator<Item = &Arc<Todo>> {
-        let groups = self.kinds().filter(move |first| suits(first)).map(|first| group(first));
-        groups.flat_map(|group| self.members.range((group, FIRST)..=(group, LAST)).map(|(_, todo)| todo))
+        self.kinds().filter(move |first| suits(first)).flat_map(|first| self.group_of(first))
+    }
+
+    pub fn group_of<'a>(&'a self, todo: &Todo) -> impl Iterator<Item = &'a Arc<Todo>> + use<'a> {
+        let group = group(todo);
+        self.members.range((group, FIRST)..=(group, LAST)).map(|(_, todo)| todo)
     }
 
     pub fn todos(&self) -> impl Iterator<Item = &Arc<Todo>> {

@@ -3,7 +3,7 @@
 use super::route::sample;
 use super::todos::present_check;
 use super::{Asking, status};
-use crate::kernel::input::{self, invalid};
+use crate::kernel::input;
 use crate::kernel::quota::Applicant;
 use crate::kernel::refusal::refuse;
 use crate::kernel::{Decided, State, amendment, intent, session, vision};
@@ -96,10 +96,7 @@ pub fn get(Asking { state, .. }: Asking, request: &GetAmendmentRequest) -> Decid
 
 pub fn list(Asking { state, .. }: Asking, request: &ListAmendmentsRequest) -> Decided<ListAmendmentsResponse> {
     let (size, token) = input::page(&request.page)?;
-    let Ok(newest) = (if token.is_empty() { Ok(u64::MAX) } else { token.parse() }) else {
-        return invalid("page.token", "is not one that this list gave out");
-    };
-    let newest = newest.min(state.head.last_proposal_number);
+    let newest = input::page_number(token)?.unwrap_or(u64::MAX).min(state.head.last_proposal_number);
     let ids: Vec<_> = (1..=newest).rev().take(size).map(amendment::id_of).collect();
     state.require::<Proposal>(ids.iter().map(String::as_str))?;
     let amendments = ids.iter().map(|id| Ok(status_of(state, state.proposal(id)?))).collect::<Decided<_>>()?;

@@ -29,7 +29,7 @@ pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
 /// `occasion` tells one time that the subject needs a person from the next.
 pub(super) fn item(kind: AttentionKind, subject: &str, occasion: u64, text: String, command: String) -> Attention {
     let cause = format!("{}:{subject}:{occasion}", kind.short_name());
-    Attention { cause, kind: kind.into(), subject: subject.to_owned(), text, command }
+    Attention { cause, kind: kind.into(), subject: subject.to_owned(), text, command, todo: String::new() }
 }
 
 fn show(state: &State, todo: &str) -> String {
@@ -51,7 +51,8 @@ fn unknown_effects(state: &State) -> impl Iterator<Item = Attention> {
     let unknown = state.all::<Effect>().into_iter().filter(|(_, effect)| effect.state() == EffectState::Unknown);
     unknown.map(|(id, effect)| {
         let text = format!("Nobody knows whether {id} happened, so {} is held", effect.todo);
-        item(AttentionKind::UnknownEffect, id, effect.epoch, text, state.suggest(format_args!("effect show {id}")))
+        let command = state.suggest(format_args!("effect show {id}"));
+        Attention { todo: effect.todo.clone(), ..item(AttentionKind::UnknownEffect, id, effect.epoch, text, command) }
     })
 }
 

@@ -35,7 +35,7 @@ fn agent_channel(state: &State, next: &Next) -> AgentChannel {
     }
 }
 
-fn why(state: &State, applicant: Applicant, next: &Next) -> String {
+pub(super) fn why(state: &State, applicant: Applicant, next: &Next) -> String {
     match next {
         Next::Run { work: Work::Obligation(owed), .. } => owed.reason.clone(),
         Next::Run { work: Work::Todo(todo), action: Action::Recover, .. } => format!("{} has stalled", todo.id),
@@ -87,7 +87,7 @@ pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) ->
     })
 }
 
-fn explain(state: &State, applicant: Applicant, next: &Next, decided_why: &str, todo: &Todo) -> Explanation {
+pub(super) fn explain(state: &State, applicant: Applicant, next: &Next, decided_why: &str, todo: &Todo) -> Explanation {
     let chosen = matches!(next, Next::Run { work: Work::Todo(chosen), .. } if chosen.id == todo.id);
     let why = match (state.index.standings.of(&todo.id), applicant.seeker().misfit(state, todo), next) {
         _ if chosen => "comes first, by claim, priority and age".to_owned(),

@@ -12,8 +12,18 @@ pub struct Span {
     pub limit: usize,
 }
 
-pub fn span(Asking { state, caller, .. }: Asking, goal: &str, after: Option<Cursor>, limit: u32) -> Decided<Span> {
-    let (start, end) = (state.head.created_position.saturating_sub(1), state.cursor());
+/// The position above which the log begins, and its end.
+pub fn extent(Asking { state, .. }: Asking) -> (u64, Cursor) {
+    (state.head.created_position.saturating_sub(1), state.cursor())
+}
+
+pub fn span(
+    asking @ Asking { state, caller, .. }: Asking,
+    goal: &str,
+    after: Option<Cursor>,
+    limit: u32,
+) -> Decided<Span> {
+    let (start, end) = extent(asking);
     if let Some(after) = after
         && (!state.exists() || after.incarnation != end.incarnation || after.position > end.position)
     {

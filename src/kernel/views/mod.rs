@@ -3,6 +3,7 @@
 mod amendments;
 pub mod attention;
 pub(super) mod contract;
+pub mod dashboard;
 pub(super) mod decision;
 mod guidance;
 pub mod hints;
@@ -75,6 +76,8 @@ queries! {
     GetAmendmentRequest -> GetAmendmentResponse: Read, amendments::get;
     ListAmendmentsRequest -> ListAmendmentsResponse: Read, amendments::list;
     ResolveSessionRequest -> ResolveSessionResponse: Act, amendments::resolve_session;
+    GetPulseRequest -> GetPulseResponse: Read, dashboard::pulse;
+    GetSpendingRequest -> GetSpendingResponse: Read, dashboard::spending;
     GetHintRequest -> GetHintResponse: ReadHints, hints::get;
     WatchHintsRequest -> hints::Hints: ReadHints, hints::all;
     WatchAttentionRequest -> attention::Needs: ReadHints, attention::watch;

@@ -65,7 +65,7 @@ fn onboarding(state: &State) -> Onboarding {
     }
 }
 
-fn progress(state: &State) -> Progress {
+pub(super) fn progress(state: &State) -> Progress {
     let count = |standing| state.index.standings.count(standing);
     let gated_globally = if state.index.gates.on_agent("").is_some() { count(Standing::Ready) } else { 0 };
     Progress {
@@ -85,7 +85,7 @@ fn progress(state: &State) -> Progress {
 }
 
 /// A peer's name and settings are shown, but not its decision or spend.
-fn agent_status(Asking { state, caller, now }: Asking, agent: &Agent) -> AgentStatus {
+pub(super) fn agent_status(Asking { state, caller, now }: Asking, agent: &Agent) -> AgentStatus {
     let (applicant, covered) = (Applicant::new(agent, None), caller.covers(state, &agent.id));
     AgentStatus {
         agent: Some(agent.clone()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Asking;
-use crate::kernel::input::{self, Problems, invalid};
+use crate::kernel::input::{self, Problems};
 use crate::kernel::selection::explain_standing;
 use crate::kernel::todo::succession::handoff_state;
 use crate::kernel::{Caller, Decided, Key, State, Tx, source};
@@ -40,12 +40,23 @@ pub(super) fn present_history(caller: &Caller, history: &mut History) {
     }
 }
 
-fn present_in(state: &State, caller: &Caller, todo: &Todo) -> Todo {
-    let standing = match state.index.standings.of(&todo.id) {
+/// Unlike the index, this counts a gate on the todo's claimant or on the whole goal.
+pub(super) fn standing(state: &State, todo: &Todo) -> Standing {
+    match state.index.standings.of(&todo.id) {
         Standing::Ready if state.index.gates.on_agent(todo.claimant()).is_some() => Standing::Gated,
         standing => standing,
-    };
-    present(caller, todo, standing, state.get(&todo.id))
+    }
+}
+
+pub(super) fn why(state: &State, todo: &Todo) -> String {
+    match (state.index.standings.of(&todo.id), state.index.gates.on_agent(todo.claimant())) {
+        (Standing::Ready, Some(gate)) => format!("waits for gate {gate}"),
+        _ => explain_standing(state, todo),
+    }
+}
+
+fn present_in(state: &State, caller: &Caller, todo: &Todo) -> Todo {
+    present(caller, todo, standing(state, todo), state.get(&todo.id))
 }
 
 /// For a mutation's response.
@@ -55,15 +66,11 @@ pub(in crate::kernel) fn shown(tx: &Tx, id: &str) -> Decided<Option<Todo>> {
 
 pub(super) fn get(Asking { state, caller, .. }: Asking, request: &GetTodoRequest) -> Decided<GetTodoResponse> {
     let todo = state.todo(&request.todo)?;
-    let why = match (state.index.standings.of(&todo.id), state.index.gates.on_agent(todo.claimant())) {
-        (Standing::Ready, Some(gate)) => format!("waits for gate {gate}"),
-        _ => explain_standing(state, &todo),
-    };
     let sources = source::to_look_at(&todo);
     Ok(GetTodoResponse {
         todo: Some(Todo { body: state.body(&todo)?, ..present_in(state, caller, &todo) }),
         check: state.check_for(&todo).map(|check| present_check(caller, check)),
-        why,
+        why: why(state, &todo),
         sources: source::recorded(state, &sources)?,
         faults: source::faults(state, &sources).cloned().collect(),
         cursor: Some(state.cursor()),
@@ -78,10 +85,8 @@ pub(super) fn present_check(caller: &Caller, check: &Check) -> Check {
 }
 
 fn older_than<'s>(state: &'s State, token: &str) -> Decided<impl Iterator<Item = &'s Todo> + use<'s>> {
-    match if token.is_empty() { Ok(0) } else { token.parse::<u64>() } {
-        Ok(age) => Ok(state.index.by_age.range(age.saturating_add(1)..).map(|(_, todo)| &**todo)),
-        Err(_) => invalid("page.token", "is not one that this list gave out"),
-    }
+    let age = input::page_number(token)?.unwrap_or(0);
+    Ok(state.index.by_age.range(age.saturating_add(1)..).map(|(_, todo)| &**todo))
 }
 
 /// One page of the unfinished todos, oldest first, and the token for the next.

@@ -50,7 +50,7 @@ impl Directories {
         board
     }
 
-    fn reports(&self, goal: &str) -> impl Fn(&Agent) -> Vec<Presence> + use<> {
+    pub fn reports(&self, goal: &str) -> impl Fn(&Agent) -> Vec<Presence> + use<> {
         let directory = self.by_goal.lock().get(goal).cloned();
         move |agent| directory.as_ref().map(|directory| directory.board.reports(agent)).unwrap_or_default()
     }

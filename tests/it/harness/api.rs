@@ -52,7 +52,11 @@ impl Api {
 
     #[track_caller]
     pub fn issue(&self, request: IssueTokenRequest) -> Self {
-        Self::new(self.data.clone(), Some(self.ok(request).secret))
+        self.bearing(&self.ok(request).secret)
+    }
+
+    pub fn bearing(&self, token: &str) -> Self {
+        Self::new(self.data.clone(), Some(token.to_owned()))
     }
 
     #[track_caller]

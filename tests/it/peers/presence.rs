@@ -15,7 +15,7 @@ fn acknowledge_hint(daemon: &Daemon, agent: &str) {
 }
 
 async fn attention(client: &Client) -> Vec<Attention> {
-    client.call(ListAttentionRequest { goal: GOAL.into() }).await.unwrap().attention
+    client.call(ListAttentionRequest { goal: GOAL.into(), ..Default::default() }).await.unwrap().attention
 }
 
 fn subjects(attention: &[Attention]) -> Vec<(AttentionKind, &str)> {

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each of these imports no part of the crate but itself and those named. The other parts are interfaces on top.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("proto", &[]),
     ("store", &[]),
     ("kernel", &["proto"]),
     ("engine", &["proto", "kernel", "store"]),
     ("presence", &["proto", "kernel"]),
+    ("web", &["proto", "kernel"]),
     ("client", &["proto", "data_dir"]),
     // A plan names the host adapters, so that adding one takes no change here.
     ("plan", &["proto", "host"]),
@@ -31,7 +32,8 @@ fn code(layer: &str) -> Vec<(String, String)> {
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             let entries = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
-            paths.extend(entries.filter(|path: &PathBuf| path.file_stem().unwrap() != "tests"));
+            let is_code = |path: &PathBuf| ["tests", "assets"].iter().all(|name| path.file_stem().unwrap() != *name);
+            paths.extend(entries.filter(is_code));
             continue;
         }
         for (at, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {

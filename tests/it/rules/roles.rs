@@ -10,12 +10,12 @@ use super::*;
 /// The method, who gets past access, and a request. `goal` and `operation_id` are filled in.
 ///
 /// `O` is the owner, `S` a scheduler and `R` a reader. `H` and `A` are alice's host and agent, and `h` and `a` are
-/// bob's. `X` is any token of another goal. Alice has `turn-1` on `running` at epoch 1, with the effect `e` prepared.
+/// bob's. `X` and `Y`, the reader, are tokens of another goal. Alice has `turn-1` on `running` at epoch 1, with the effect `e` prepared.
 /// She has received `req-1` and sent `req-2`.
 #[rustfmt::skip]
 const CALLS: &[(&str, &str, &str)] = &[
     ("ApplyPlan", "O", r#"{"plan": {"goal": {"id": "g", "objective": "Another."}}, "dry_run": true}"#),
-    ("ListGoals", "OHASRhaX", "{}"),
+    ("ListGoals", "OHASRhaXY", "{}"),
     ("GetStatus", "OHARha", "{}"),
     ("UpdateGoal", "O", r#"{"automation_off": true}"#),
     ("DeleteGoal", "O", "{}"),
@@ -92,7 +92,18 @@ const CALLS: &[(&str, &str, &str)] = &[
     ("ListAmendments", "OHARha", "{}"),
     ("BindSession", "OHA", r#"{"agent": "alice"}"#),
     ("ResolveSession", "OHAha", "{}"),
-    ("GetDaemon", "OHASRhaX", "{}"),
+    ("CreateSignIn", "ORY", "{}"),
+    ("SignIn", "", "{}"),
+    ("SignOut", "", "{}"),
+    ("GetPulse", "OHARha", "{}"),
+    ("ListGoalSummaries", "OHASRhaXY", "{}"),
+    ("GetBoard", "OHARha", "{}"),
+    ("GetGraph", "OHARha", "{}"),
+    ("ExplainTodo", "OHARha", r#"{"todo": "free"}"#),
+    ("ListTeam", "OHARha", "{}"),
+    ("ListTurns", "OHARha", "{}"),
+    ("GetSpending", "OHAR", r#"{"agent": "alice"}"#),
+    ("GetDaemon", "OHASRhaXY", "{}"),
     ("IssueToken", "OH", r#"{"role": "ROLE_AGENT", "agents": ["alice"], "for_runner": true}"#),
     ("RevokeToken", "O", r#"{"id": "000000000000"}"#),
     ("ListTokens", "O", "{}"),
@@ -150,7 +161,10 @@ fn tokens(team: &Team<crate::harness::Daemon>) -> Vec<(char, String)> {
     for (who, role, agent) in
         [('H', Role::Host, alice), ('A', Role::Agent, alice), ('S', Role::Scheduler, None), ('R', Role::Reader, None)]
     {
-        tokens.extend([(who, issue(GOAL, role, agent)), ('X', issue("other", role, agent))]);
+        tokens.extend([
+            (who, issue(GOAL, role, agent)),
+            (if role == Role::Reader { 'Y' } else { 'X' }, issue("other", role, agent)),
+        ]);
     }
     tokens.push(('O', team.daemon.owner_token()));
     tokens

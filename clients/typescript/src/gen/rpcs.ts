@@ -4,6 +4,7 @@ import * as v1 from "./v1.js";
 export type Rpcs =
   & typeof v1.AdminService.method
   & typeof v1.AmendmentService.method
+  & typeof v1.DashboardService.method
   & typeof v1.DirectoryService.method
   & typeof v1.GoalService.method
   & typeof v1.LeaseService.method
@@ -16,6 +17,7 @@ export type Rpcs =
 export const rpcs: Rpcs = {
   ...v1.AdminService.method,
   ...v1.AmendmentService.method,
+  ...v1.DashboardService.method,
   ...v1.DirectoryService.method,
   ...v1.GoalService.method,
   ...v1.LeaseService.method,

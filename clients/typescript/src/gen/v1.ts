@@ -3,6 +3,7 @@ export * from "./rota/v1/admin_pb.js";
 export * from "./rota/v1/amendment_pb.js";
 export * from "./rota/v1/budget_pb.js";
 export * from "./rota/v1/common_pb.js";
+export * from "./rota/v1/dashboard_pb.js";
 export * from "./rota/v1/directory_pb.js";
 export * from "./rota/v1/evidence_pb.js";
 export * from "./rota/v1/goal_pb.js";

@@ -50,7 +50,7 @@ pub fn shown(caller: &Caller, mut peer: Peer) -> Peer {
     peer
 }
 
-fn row(state: &State, agent: &Agent, reports: Vec<Presence>) -> Peer {
+pub(super) fn row(state: &State, agent: &Agent, reports: Vec<Presence>) -> Peer {
     let id = agent.id.as_str();
     let (presence, others) = most_telling(reports);
     let (lease, claims) = (current_work(state, id), state.index.claims.of(id));
@@ -78,7 +78,7 @@ fn leases<'s>(state: &'s State, agent: &str) -> impl Iterator<Item = &'s Arc<Lea
     state.index.turns.get(agent).map(|turn| turn.work()).into_iter().chain(by_hand).filter_map(|work| state.get(work))
 }
 
-fn current_work<'s>(state: &'s State, agent: &str) -> Option<&'s Arc<Lease>> {
+pub(super) fn current_work<'s>(state: &'s State, agent: &str) -> Option<&'s Arc<Lease>> {
     leases(state, agent).next()
 }
 

@@ -1,34 +1,58 @@
 //! What needs a person, with what only presence can tell put first. It assigns nothing.
 
 use super::{Reports, leases, row};
+use crate::kernel::input::{self, Problems};
 use crate::kernel::views::attention::{self, LISTED, item};
 use crate::kernel::{Asking, Decided, State};
 use crate::proto::*;
 
 pub fn list(asking: Asking, request: &ListAttentionRequest, reports: Reports) -> Decided<ListAttentionResponse> {
-    let Asking { state, caller, .. } = asking;
-    caller.check_current(state, &request.goal)?;
+    asking.caller.check_current(asking.state, &request.goal)?;
+    let mut problems = Problems::default();
+    problems.known::<AttentionKind>("kind", request.kind);
+    problems.finish()?;
+    let (size, token) = if request.page.is_some() { input::page(&request.page)? } else { (LISTED, "") };
+    let start = input::page_number(token)?.unwrap_or(0) as usize;
+    let end = start.saturating_add(size);
+
+    let (mut attention, mut seen) = (Vec::new(), 0);
+    let wanted = all(asking, reports).filter(|item| [0, item.kind].contains(&request.kind));
+    for item in wanted.take(end.saturating_add(1).max(LISTED)) {
+        attention.extend((start..end).contains(&seen).then_some(item));
+        seen += 1;
+    }
+    Ok(ListAttentionResponse {
+        attention,
+        more: seen > end,
+        next_page_token: if seen > end { end.to_string() } else { String::new() },
+        count: seen.min(LISTED) as u32,
+        cursor: Some(asking.state.cursor()),
+    })
+}
+
+pub(in crate::kernel::views) fn all(asking: Asking, reports: Reports) -> impl Iterator<Item = Attention> {
+    let state = asking.state;
     let holds_work = |id: &str| leases(state, id).next().is_some() || !state.index.claims.of(id).is_empty();
     let holders = state.all::<Agent>().into_iter().filter(|(id, _)| holds_work(id));
     let rows = holders.map(|(_, agent)| row(state, agent, reports(agent)));
     let away: Vec<_> = rows.filter(|peer| matches!(peer.gap(), CoverageGap::Lost | CoverageGap::Left)).collect();
-    let stranded = away.iter().flat_map(|peer| stranded_work(state, peer));
-    let stale = away.iter().flat_map(|peer| stale_claims(state, peer));
-    let mut all = stranded.chain(stale).chain(attention::all(asking));
-    let attention = all.by_ref().take(LISTED).collect();
-    Ok(ListAttentionResponse { attention, more: all.next().is_some(), cursor: Some(state.cursor()) })
+    let stranded = away.clone().into_iter().flat_map(|peer| stranded_work(state, peer));
+    stranded.chain(away.into_iter().flat_map(|peer| stale_claims(state, peer))).chain(attention::all(asking))
 }
 
-fn stranded_work(state: &State, peer: &Peer) -> impl Iterator<Item = Attention> {
-    leases(state, &peer.agent).map(|lease| {
+fn stranded_work(state: &State, peer: Peer) -> impl Iterator<Item = Attention> {
+    leases(state, &peer.agent).map(move |lease| {
         let (agent, work, until) = (&peer.agent, lease.work(), lease.expires_at.unwrap_or_default());
         let text = format!("{agent} is unreachable, and holds {work} until {until}");
         let command = state.suggest(format_args!("lease revoke {work}"));
-        item(AttentionKind::UnreachableWithWork, agent, lease.epoch(), text, command)
+        Attention {
+            todo: work.to_owned(),
+            ..item(AttentionKind::UnreachableWithWork, agent, lease.epoch(), text, command)
+        }
     })
 }
 
-fn stale_claims(state: &State, peer: &Peer) -> impl Iterator<Item = Attention> {
+fn stale_claims(state: &State, peer: Peer) -> impl Iterator<Item = Attention> {
     let since = peer.presence.as_ref().and_then(|presence| presence.observed_at).unwrap_or_default();
     let unleased = state.index.claims.of(&peer.agent).iter().filter(|todo| state.get::<Lease>(todo).is_none());
     unleased.map(move |todo| {

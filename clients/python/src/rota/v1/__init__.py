@@ -9,6 +9,8 @@ from . import budget_pb2
 from .budget_pb2 import *
 from . import common_pb2
 from .common_pb2 import *
+from . import dashboard_pb2
+from .dashboard_pb2 import *
 from . import directory_pb2
 from .directory_pb2 import *
 from . import evidence_pb2
@@ -35,6 +37,7 @@ from .work_pb2 import *
 SERVICES = (
     admin_pb2.DESCRIPTOR.services_by_name["AdminService"],
     amendment_pb2.DESCRIPTOR.services_by_name["AmendmentService"],
+    dashboard_pb2.DESCRIPTOR.services_by_name["DashboardService"],
     directory_pb2.DESCRIPTOR.services_by_name["DirectoryService"],
     goal_pb2.DESCRIPTOR.services_by_name["GoalService"],
     lease_pb2.DESCRIPTOR.services_by_name["LeaseService"],

@@ -20,15 +20,24 @@ class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ROLE_AGENT: _ClassVar[Role]
     ROLE_SCHEDULER: _ClassVar[Role]
     ROLE_READER: _ClassVar[Role]
+
+class Purpose(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    PURPOSE_UNSPECIFIED: _ClassVar[Purpose]
+    PURPOSE_SIGN_IN: _ClassVar[Purpose]
+    PURPOSE_BROWSER: _ClassVar[Purpose]
 ROLE_UNSPECIFIED: Role
 ROLE_OWNER: Role
 ROLE_HOST: Role
 ROLE_AGENT: Role
 ROLE_SCHEDULER: Role
 ROLE_READER: Role
+PURPOSE_UNSPECIFIED: Purpose
+PURPOSE_SIGN_IN: Purpose
+PURPOSE_BROWSER: Purpose
 
 class Token(_message.Message):
-    __slots__ = ("id", "role", "goal", "agents", "label", "issued_at", "issued_for", "issuer", "for_runner", "hash")
+    __slots__ = ("id", "role", "goal", "agents", "label", "issued_at", "issued_for", "issuer", "for_runner", "hash", "purpose", "expires_at")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     GOAL_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +48,8 @@ class Token(_message.Message):
     ISSUER_FIELD_NUMBER: _ClassVar[int]
     FOR_RUNNER_FIELD_NUMBER: _ClassVar[int]
     HASH_FIELD_NUMBER: _ClassVar[int]
+    PURPOSE_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     id: str
     role: Role
     goal: str
@@ -49,7 +60,9 @@ class Token(_message.Message):
     issuer: str
     for_runner: bool
     hash: bytes
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., goal: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ..., issued_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., issued_for: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., issuer: _Optional[str] = ..., for_runner: bool = ..., hash: _Optional[bytes] = ...) -> None: ...
+    purpose: Purpose
+    expires_at: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., goal: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ..., issued_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., issued_for: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., issuer: _Optional[str] = ..., for_runner: bool = ..., hash: _Optional[bytes] = ..., purpose: _Optional[_Union[Purpose, str]] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class GetDaemonRequest(_message.Message):
     __slots__ = ()

@@ -247,17 +247,25 @@ class TailPeerResponse(_message.Message):
     def __init__(self, text: _Optional[str] = ..., truncated: bool = ..., source: _Optional[_Union[Presence, _Mapping]] = ...) -> None: ...
 
 class ListAttentionRequest(_message.Message):
-    __slots__ = ("goal",)
+    __slots__ = ("goal", "page", "kind")
     GOAL_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     goal: str
-    def __init__(self, goal: _Optional[str] = ...) -> None: ...
+    page: _common_pb2.Page
+    kind: _scheduler_pb2.AttentionKind
+    def __init__(self, goal: _Optional[str] = ..., page: _Optional[_Union[_common_pb2.Page, _Mapping]] = ..., kind: _Optional[_Union[_scheduler_pb2.AttentionKind, str]] = ...) -> None: ...
 
 class ListAttentionResponse(_message.Message):
-    __slots__ = ("attention", "more", "cursor")
+    __slots__ = ("attention", "more", "cursor", "next_page_token", "count")
     ATTENTION_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
     attention: _containers.RepeatedCompositeFieldContainer[_scheduler_pb2.Attention]
     more: bool
     cursor: _common_pb2.Cursor
-    def __init__(self, attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more: bool = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ...) -> None: ...
+    next_page_token: str
+    count: int
+    def __init__(self, attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more: bool = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., next_page_token: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...

@@ -119,18 +119,20 @@ class Hint(_message.Message):
     def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., action: _Optional[_Union[HintAction, str]] = ..., stop_reason: _Optional[_Union[StopReason, str]] = ..., reset_token: _Optional[str] = ..., step: _Optional[int] = ..., interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., rrule: _Optional[str] = ..., wake_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., delivery: _Optional[_Union[HintDelivery, str]] = ..., failures: _Optional[int] = ...) -> None: ...
 
 class Attention(_message.Message):
-    __slots__ = ("cause", "kind", "subject", "text", "command")
+    __slots__ = ("cause", "kind", "subject", "text", "command", "todo")
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     COMMAND_FIELD_NUMBER: _ClassVar[int]
+    TODO_FIELD_NUMBER: _ClassVar[int]
     cause: str
     kind: AttentionKind
     subject: str
     text: str
     command: str
-    def __init__(self, cause: _Optional[str] = ..., kind: _Optional[_Union[AttentionKind, str]] = ..., subject: _Optional[str] = ..., text: _Optional[str] = ..., command: _Optional[str] = ...) -> None: ...
+    todo: str
+    def __init__(self, cause: _Optional[str] = ..., kind: _Optional[_Union[AttentionKind, str]] = ..., subject: _Optional[str] = ..., text: _Optional[str] = ..., command: _Optional[str] = ..., todo: _Optional[str] = ...) -> None: ...
 
 class GetHintRequest(_message.Message):
     __slots__ = ("goal", "agent")

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/admin.proto.
  */
 export const file_rota_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChNyb3RhL3YxL2FkbWluLnByb3RvEgdyb3RhLnYxIuMBCgVUb2tlbhIKCgJpZBgBIAEoCRIbCgRyb2xlGAIgASgOMg0ucm90YS52MS5Sb2xlEgwKBGdvYWwYAyABKAkSDgoGYWdlbnRzGAQgAygJEg0KBWxhYmVsGAUgASgJEi0KCWlzc3VlZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoKaXNzdWVkX2ZvchgHIAEoCzIPLnJvdGEudjEuQ3Vyc29yEg4KBmlzc3VlchgIIAEoCRISCgpmb3JfcnVubmVyGAkgASgIEgwKBGhhc2gYCiABKAwiEgoQR2V0RGFlbW9uUmVxdWVzdCKoAQoRR2V0RGFlbW9uUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIdCgV0b2tlbhgCIAEoCzIOLnJvdGEudjEuVG9rZW4SCwoDcGlkGAMgASgNEiwKCWlkbGVfZXhpdBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIXCg9yZXBsYXllZF9mcmFtZXMYBSABKAQSDwoHcmVidWlsdBgGIAEoCCITChFTdG9wRGFlbW9uUmVxdWVzdCIUChJTdG9wRGFlbW9uUmVzcG9uc2UihwEKEUlzc3VlVG9rZW5SZXF1ZXN0EhQKDG9wZXJhdGlvbl9pZBgBIAEoCRIbCgRyb2xlGAIgASgOMg0ucm90YS52MS5Sb2xlEgwKBGdvYWwYAyABKAkSDgoGYWdlbnRzGAQgAygJEg0KBWxhYmVsGAUgASgJEhIKCmZvcl9ydW5uZXIYBiABKAgiZgoSSXNzdWVUb2tlblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHQoFdG9rZW4YAiABKAsyDi5yb3RhLnYxLlRva2VuEg4KBnNlY3JldBgDIAEoCSI2ChJSZXZva2VUb2tlblJlcXVlc3QSFAoMb3BlcmF0aW9uX2lkGAEgASgJEgoKAmlkGAIgASgJIjgKE1Jldm9rZVRva2VuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdCIwChFMaXN0VG9rZW5zUmVxdWVzdBIbCgRwYWdlGAEgASgLMg0ucm90YS52MS5QYWdlIk0KEkxpc3RUb2tlbnNSZXNwb25zZRIeCgZ0b2tlbnMYASADKAsyDi5yb3RhLnYxLlRva2VuEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSpwCgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX09XTkVSEAESDQoJUk9MRV9IT1NUEAISDgoKUk9MRV9BR0VOVBADEhIKDlJPTEVfU0NIRURVTEVSEAQSDwoLUk9MRV9SRUFERVIQBTLxAgoMQWRtaW5TZXJ2aWNlEkIKCUdldERhZW1vbhIZLnJvdGEudjEuR2V0RGFlbW9uUmVxdWVzdBoaLnJvdGEudjEuR2V0RGFlbW9uUmVzcG9uc2USRQoKU3RvcERhZW1vbhIaLnJvdGEudjEuU3RvcERhZW1vblJlcXVlc3QaGy5yb3RhLnYxLlN0b3BEYWVtb25SZXNwb25zZRJFCgpJc3N1ZVRva2VuEhoucm90YS52MS5Jc3N1ZVRva2VuUmVxdWVzdBobLnJvdGEudjEuSXNzdWVUb2tlblJlc3BvbnNlEkgKC1Jldm9rZVRva2VuEhsucm90YS52MS5SZXZva2VUb2tlblJlcXVlc3QaHC5yb3RhLnYxLlJldm9rZVRva2VuUmVzcG9uc2USRQoKTGlzdFRva2VucxIaLnJvdGEudjEuTGlzdFRva2Vuc1JlcXVlc3QaGy5yb3RhLnYxLkxpc3RUb2tlbnNSZXNwb25zZWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_common]);
+  fileDesc("ChNyb3RhL3YxL2FkbWluLnByb3RvEgdyb3RhLnYxIrYCCgVUb2tlbhIKCgJpZBgBIAEoCRIbCgRyb2xlGAIgASgOMg0ucm90YS52MS5Sb2xlEgwKBGdvYWwYAyABKAkSDgoGYWdlbnRzGAQgAygJEg0KBWxhYmVsGAUgASgJEi0KCWlzc3VlZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoKaXNzdWVkX2ZvchgHIAEoCzIPLnJvdGEudjEuQ3Vyc29yEg4KBmlzc3VlchgIIAEoCRISCgpmb3JfcnVubmVyGAkgASgIEgwKBGhhc2gYCiABKAwSIQoHcHVycG9zZRgLIAEoDjIQLnJvdGEudjEuUHVycG9zZRIuCgpleHBpcmVzX2F0GAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCISChBHZXREYWVtb25SZXF1ZXN0IqgBChFHZXREYWVtb25SZXNwb25zZRIPCgd2ZXJzaW9uGAEgASgJEh0KBXRva2VuGAIgASgLMg4ucm90YS52MS5Ub2tlbhILCgNwaWQYAyABKA0SLAoJaWRsZV9leGl0GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhcKD3JlcGxheWVkX2ZyYW1lcxgFIAEoBBIPCgdyZWJ1aWx0GAYgASgIIhMKEVN0b3BEYWVtb25SZXF1ZXN0IhQKElN0b3BEYWVtb25SZXNwb25zZSKHAQoRSXNzdWVUb2tlblJlcXVlc3QSFAoMb3BlcmF0aW9uX2lkGAEgASgJEhsKBHJvbGUYAiABKA4yDS5yb3RhLnYxLlJvbGUSDAoEZ29hbBgDIAEoCRIOCgZhZ2VudHMYBCADKAkSDQoFbGFiZWwYBSABKAkSEgoKZm9yX3J1bm5lchgGIAEoCCJmChJJc3N1ZVRva2VuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIdCgV0b2tlbhgCIAEoCzIOLnJvdGEudjEuVG9rZW4SDgoGc2VjcmV0GAMgASgJIjYKElJldm9rZVRva2VuUmVxdWVzdBIUCgxvcGVyYXRpb25faWQYASABKAkSCgoCaWQYAiABKAkiOAoTUmV2b2tlVG9rZW5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0IjAKEUxpc3RUb2tlbnNSZXF1ZXN0EhsKBHBhZ2UYASABKAsyDS5yb3RhLnYxLlBhZ2UiTQoSTGlzdFRva2Vuc1Jlc3BvbnNlEh4KBnRva2VucxgBIAMoCzIOLnJvdGEudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJKnAKBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfT1dORVIQARINCglST0xFX0hPU1QQAhIOCgpST0xFX0FHRU5UEAMSEgoOUk9MRV9TQ0hFRFVMRVIQBBIPCgtST0xFX1JFQURFUhAFKkwKB1B1cnBvc2USFwoTUFVSUE9TRV9VTlNQRUNJRklFRBAAEhMKD1BVUlBPU0VfU0lHTl9JThABEhMKD1BVUlBPU0VfQlJPV1NFUhACMvECCgxBZG1pblNlcnZpY2USQgoJR2V0RGFlbW9uEhkucm90YS52MS5HZXREYWVtb25SZXF1ZXN0Ghoucm90YS52MS5HZXREYWVtb25SZXNwb25zZRJFCgpTdG9wRGFlbW9uEhoucm90YS52MS5TdG9wRGFlbW9uUmVxdWVzdBobLnJvdGEudjEuU3RvcERhZW1vblJlc3BvbnNlEkUKCklzc3VlVG9rZW4SGi5yb3RhLnYxLklzc3VlVG9rZW5SZXF1ZXN0Ghsucm90YS52MS5Jc3N1ZVRva2VuUmVzcG9uc2USSAoLUmV2b2tlVG9rZW4SGy5yb3RhLnYxLlJldm9rZVRva2VuUmVxdWVzdBocLnJvdGEudjEuUmV2b2tlVG9rZW5SZXNwb25zZRJFCgpMaXN0VG9rZW5zEhoucm90YS52MS5MaXN0VG9rZW5zUmVxdWVzdBobLnJvdGEudjEuTGlzdFRva2Vuc1Jlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_common]);
 
 /**
  * @generated from message rota.v1.Token
@@ -60,7 +60,7 @@ export type Token = Message<"rota.v1.Token"> & {
   issuedFor?: Cursor | undefined;
 
   /**
-   * The id of the token that issued it. A runner's token is revoked with its issuer.
+   * The id of the token that issued it. A runner's or a browser's token is revoked with its issuer.
    *
    * @generated from field: string issuer = 8;
    */
@@ -77,6 +77,18 @@ export type Token = Message<"rota.v1.Token"> & {
    * @generated from field: bytes hash = 10;
    */
   hash: Uint8Array;
+
+  /**
+   * @generated from field: rota.v1.Purpose purpose = 11;
+   */
+  purpose: Purpose;
+
+  /**
+   * Never, if unset.
+   *
+   * @generated from field: google.protobuf.Timestamp expires_at = 12;
+   */
+  expiresAt?: Timestamp | undefined;
 };
 
 /**
@@ -382,6 +394,40 @@ export enum Role {
  */
 export const RoleSchema: GenEnum<Role> = /*@__PURE__*/
   enumDesc(file_rota_v1_admin, 0);
+
+/**
+ * What a token is for, within its role.
+ *
+ * @generated from enum rota.v1.Purpose
+ */
+export enum Purpose {
+  /**
+   * Any call.
+   *
+   * @generated from enum value: PURPOSE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Only SignIn, once.
+   *
+   * @generated from enum value: PURPOSE_SIGN_IN = 1;
+   */
+  SIGN_IN = 1,
+
+  /**
+   * Only the calls that the dashboard makes.
+   *
+   * @generated from enum value: PURPOSE_BROWSER = 2;
+   */
+  BROWSER = 2,
+}
+
+/**
+ * Describes the enum rota.v1.Purpose.
+ */
+export const PurposeSchema: GenEnum<Purpose> = /*@__PURE__*/
+  enumDesc(file_rota_v1_admin, 1);
 
 /**
  * The daemon itself, and who may call it.

@@ -1,0 +1,101 @@
+/** The frame around every view. */
+
+import { useEffect } from "preact/hooks";
+import { capped, num } from "./format";
+import type { GetStatusResponseJson } from "./gen/v1";
+import { goalLabel } from "./labels";
+import { useLive } from "./live";
+import { Badge, Command, Empty, Loaded } from "./parts/basics";
+import { Header, LostNotice, Notices } from "./parts/frame";
+import { usePages } from "./parts/pages";
+import { Sheet } from "./parts/sheet";
+import { linkTo, route } from "./route";
+import { session, signedOutBecause } from "./session";
+import { Agents } from "./views/agents";
+import { Budget } from "./views/budget";
+import { Goal } from "./views/goal";
+import { Goals } from "./views/goals";
+import { Overview } from "./views/overview";
+import { TodoDetails } from "./views/todo";
+import { TurnDetails } from "./views/turn";
+import { Work } from "./views/work";
+
+const TABS = { "": "Overview", work: "Work", agents: "Agents", budget: "Budget", goal: "Goal" };
+const NEEDS_PER_PAGE = 10;
+
+export function App() {
+  const [signedIn, { goal, todo, turn }] = [session.use(), route.use()];
+  if (!signedIn) return <SignedOut />;
+  return (
+    <div key={signedIn.token?.id}>
+      {goal ? <InGoal key={goal} goal={goal} /> : <Goals />}
+      {!(goal && (todo || turn)) && <Notices />}
+    </div>
+  );
+}
+
+function SignedOut() {
+  useEffect(() => void (document.title = "Sign in · Rota"), []);
+  return (
+    <main class="signed-out">
+      <img src="/icon.svg" alt="" width="44" height="44" />
+      <h1>Sign in from your terminal</h1>
+      <p role="status">{signedOutBecause.use()}</p>
+      <Command text="rota ui" />
+      <p class="muted">
+        It opens this page signed in. For a link to paste here, add <code>--print</code>.
+      </p>
+    </main>
+  );
+}
+
+function InGoal({ goal }: { goal: string }) {
+  const { view, todo, turn } = route.use();
+  const status = useLive("GoalService/GetStatus", { goal });
+  const pages = usePages(NEEDS_PER_PAGE);
+  const needs = useLive("DirectoryService/ListAttention", { goal, page: pages.page }).data;
+  const badge = num(needs?.count) > 0 ? capped(needs?.count) : "";
+  useEffect(() => void (document.title = `${badge && `(${badge}) `}${goal} · Rota`), [badge]);
+
+  const show = (status: GetStatusResponseJson) => {
+    if (view === "work") return <Work goal={goal} status={status} />;
+    if (view === "agents") return <Agents goal={goal} />;
+    if (view === "budget") return <Budget goal={goal} />;
+    if (view === "goal") return <Goal goal={goal} status={status} />;
+    if (view) return <Empty title="There is no such view">Choose one above.</Empty>;
+    return needs && <Overview goal={goal} status={status} needs={needs} pages={pages} />;
+  };
+  return (
+    <>
+      <Header>
+        <nav class="tabs" aria-label="Views">
+          {Object.entries(TABS).map(([name, title]) => (
+            <a href={linkTo(goal, name)} aria-current={name === view ? "page" : undefined}>
+              {title}
+              {!name && badge && <span class="counter">{badge}</span>}
+            </a>
+          ))}
+        </nav>
+      </Header>
+      <LostNotice />
+      <main tabIndex={-1}>
+        <Loaded live={status}>
+          {(status) => (
+            <>
+              <div class="heading">
+                <h1 class={view === "goal" ? "" : "clamp"}>{status.goal?.objective}</h1>
+                <Badge label={goalLabel(status.goal?.state, status.outlook)} />
+              </div>
+              {show(status)}
+            </>
+          )}
+        </Loaded>
+      </main>
+      {(todo || turn) && (
+        <Sheet label={todo ? `Todo ${todo}` : `Turn ${turn}`}>
+          {todo ? <TodoDetails key={todo} goal={goal} id={todo} /> : <TurnDetails key={turn} goal={goal} id={turn} />}
+        </Sheet>
+      )}
+    </>
+  );
+}
