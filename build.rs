@@ -93,7 +93,7 @@ fn rpcs(FileDescriptorSet { file: files }: &FileDescriptorSet) -> String {
             // A turn's id serves as its settlement's, so that settling again returns the first receipt.
             if has_operation_id(request) && request != "SettleTurnRequest" {
                 code += &NEEDS_OPERATION_ID.replace("REQUEST", request);
-            } else if !method.server_streaming() {
+            } else if !method.server_streaming() && !method.client_streaming() {
                 code += &format!("impl Unary for {request} {{}}\n");
             }
         }

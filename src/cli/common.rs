@@ -6,8 +6,10 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::output;
 use crate::client::Target;
 use crate::data_dir::DataDir;
+use crate::proto::json;
 
 /// A mistake in the command line that clap cannot see. It exits 2.
 #[derive(Debug, thiserror::Error)]
@@ -88,6 +90,12 @@ impl Common {
     /// Empty if none is named, so that the client makes one.
     pub fn operation_id(&self) -> String {
         self.op.clone().unwrap_or_default()
+    }
+
+    /// Prints the response with `--json`, and otherwise the text.
+    pub fn show(&self, response: &impl prost::Name, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json { json::to_json(response)? } else { text() };
+        if text.is_empty() { Ok(()) } else { output::print(text) }
     }
 
     /// Which daemon to call, and with which token.

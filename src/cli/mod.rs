@@ -1,5 +1,6 @@
 //! The command line. It translates flags into requests and responses into text, and holds no rule.
 
+mod admin;
 mod agent;
 mod amend;
 mod apply;
@@ -126,6 +127,8 @@ enum Command {
     Mcp(mcp::Args),
     /// Set up Claude Code, Codex or Gemini CLI to take turns interactively
     Connect(connect::Args),
+    /// Back up, restore, check and compact the store
+    Admin(admin::Args),
     /// Measure how many turns a second the daemon settles
     Bench(bench::Args),
     /// Print a script that completes these commands in a shell
@@ -176,6 +179,7 @@ impl Command {
             Self::Sidecar(args) => block_on(args.run(common)),
             Self::Mcp(args) => block_on(args.run(common)),
             Self::Connect(args) => block_on(async { args.run(common) }),
+            Self::Admin(args) => block_on(args.run(common)),
             Self::Bench(args) => block_on(args.run(common)),
             Self::Completions(args) => block_on(async { args.run() }),
             Self::Guard(args) => args.run(),

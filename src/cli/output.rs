@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::Usage;
 use crate::client;
+use crate::kernel::Refusal;
 use crate::plan::PlanError;
 use crate::proto::ShortName;
 
@@ -57,7 +58,10 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
         Some(refusal) => warn(format_args!("error: {}: {error:#}{}", reason(refusal), unmentioned_fields(refusal))),
         // Editors jump to a line that starts with `FILE:LINE:`.
         None if error.is::<PlanError>() => warn(error),
-        None => warn(format_args!("error: {error:#}")),
+        None => match error.downcast_ref::<Refusal>() {
+            Some(refusal) => warn(format_args!("error: {}: {error:#}", refusal.reason.short_name().to_uppercase())),
+            None => warn(format_args!("error: {error:#}")),
+        },
     }
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

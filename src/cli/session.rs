@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Common, Usage, output};
 use crate::client::Client;
-use crate::proto::{GetDaemonRequest, ListGoalsRequest, Page, json};
+use crate::proto::{GetDaemonRequest, ListGoalsRequest, Page};
 
 /// How many goals an error names when it cannot choose between them.
 const GOALS_SHOWN: u32 = 10;
@@ -69,9 +69,7 @@ impl Session {
         if text.is_empty() { Ok(()) } else { output::print(text) }
     }
 
-    /// Prints the response with `--json`, and otherwise the text.
     pub fn show(&self, response: &impl prost::Name, text: impl FnOnce() -> String) -> Result<()> {
-        let text = if self.common.json { json::to_json(response)? } else { text() };
-        if text.is_empty() { Ok(()) } else { output::print(text) }
+        self.common.show(response, text)
     }
 }

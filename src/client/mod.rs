@@ -8,6 +8,7 @@
 //! # Ok(()) }
 //! ```
 
+mod backup;
 mod connection;
 mod error;
 mod lease;

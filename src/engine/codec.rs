@@ -4,7 +4,8 @@ use bytes::{Bytes, BytesMut};
 use prost::Message;
 
 use crate::kernel::{Change, Key, Record, Slot, State};
-use crate::store::{Changes, Commit, Snapshot, StoreError, Value, Write};
+use crate::proto::{Contents, LogEntry};
+use crate::store::{Changes, Commit, Piece, Snapshot, StoreError, Value, Write};
 
 /// Room for a usual turn, so that all of a commit's bytes are one allocation.
 const USUAL_COMMIT_BYTES: usize = 2_048;
@@ -62,10 +63,32 @@ pub fn changes(changes: Changes) -> Result<(u64, Vec<(Key, Slot)>), StoreError> 
     Ok((changes.position, changes.writes.into_iter().map(decode).collect::<Result<_, StoreError>>()?))
 }
 
+pub fn keyed_record(key: &Bytes, value: &[u8]) -> Result<(Key, Record), StoreError> {
+    let key = known_key(key)?;
+    record(&key, value).map(|record| (key, record))
+}
+
 pub fn state(snapshot: Snapshot) -> Result<State, StoreError> {
-    let decode = |(key, value): (Bytes, Bytes)| {
-        let key = known_key(&key)?;
-        record(&key, &value).map(|record| (key, record))
-    };
-    Ok(State::restore(snapshot.position, snapshot.records.into_iter().map(decode).collect::<Result<Vec<_>, _>>()?))
+    let records = snapshot.records.into_iter().map(|(key, value)| keyed_record(&key, &value));
+    Ok(State::restore(snapshot.position, records.collect::<Result<Vec<_>, _>>()?))
+}
+
+pub fn entry(bytes: Bytes) -> Result<LogEntry, StoreError> {
+    LogEntry::decode(bytes).map_err(|error| StoreError(format!("a log entry cannot be read: {error}")))
+}
+
+/// Counts what a piece holds, and fails if any of it cannot be read.
+pub fn tally(contents: &mut Contents, piece: &Piece) -> Result<(), StoreError> {
+    match piece {
+        Piece::Goal { .. } => Ok(()),
+        Piece::Open(records) | Piece::Closed(records) => records.iter().try_for_each(|(key, value)| {
+            contents.records += 1;
+            contents.goals += u64::from(matches!(keyed_record(key, value)?.1, Record::Goal(_)));
+            Ok(())
+        }),
+        Piece::Log(entries) => {
+            contents.log_entries += entries.len() as u64;
+            entries.iter().try_for_each(|(_, bytes)| entry(bytes.clone()).map(drop))
+        }
+    }
 }

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use prost::Message;
-
 use super::{Goal, codec};
-use crate::kernel::{Caller, Key, Refusal, Stored, log};
-use crate::proto::{Cursor, LogEntry, ReadLogResponse};
-use crate::store::StoreError;
+use crate::kernel::{Asking, Caller, Key, Refusal, Stored, log};
+use crate::proto::{Cursor, ReadLogResponse};
+use crate::store::Store;
 
 /// A page of the log stops short of this many bytes, which is under the 4 MiB that gRPC clients accept by default.
 const PAGE_BYTES: usize = 3 << 20;
@@ -19,9 +17,18 @@ impl Goal {
         after: Option<Cursor>,
         limit: u32,
     ) -> Result<ReadLogResponse, Refusal> {
-        let span = self.read(caller, |asking| log::span(asking, &self.name, after, limit)).await?;
-        let name = self.name.clone();
-        let mut found = self.shared.with_store(move |store| store.log(&name, span.after.position, span.limit)).await?;
+        let (span, mut found) = loop {
+            let span = self.read(caller, |asking| log::span(asking, &self.name, after, limit)).await?;
+            let name = self.name.clone();
+            let read = move |store: &dyn Store| store.log(&name, span.after.position, span.limit);
+            let found = self.shared.with_store(read).await?;
+            // Compaction takes the oldest entries, and may have done so since the span was given.
+            let first = found.first().map_or(span.end + 1, |(position, _)| *position);
+            let check = |asking: Asking| log::span(asking, &self.name, Some(span.after), limit);
+            if first == span.after.position + 1 || self.read(caller, check).await.is_ok() {
+                break (span, found);
+            }
+        };
         // Later entries may belong to a goal that has since taken this one's name.
         found.retain(|(position, _)| *position <= span.end);
 
@@ -32,9 +39,7 @@ impl Goal {
                 complete = false;
                 break;
             }
-            entries.push(
-                LogEntry::decode(entry).map_err(|error| StoreError(format!("a log entry cannot be read: {error}")))?,
-            );
+            entries.push(codec::entry(entry)?);
         }
         let position = entries.last().filter(|_| !complete).map_or(span.end, |last| last.position);
         Ok(ReadLogResponse { entries, cursor: Some(Cursor { position, ..span.after }) })

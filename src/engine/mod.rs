@@ -1,15 +1,18 @@
 //! Drives the kernel: orders each goal's commands, commits them in groups, fires deadlines and wakes streams.
 
+mod backup;
 mod catch_up;
 mod clock;
 mod codec;
 mod committer;
 mod goal;
 mod history;
+mod import;
 mod peers;
 mod tasks;
 mod threads;
 mod trail;
+mod upkeep;
 mod waiters;
 
 use std::collections::BTreeMap;
@@ -21,11 +24,13 @@ use tokio::runtime::Handle;
 use tokio::sync::{broadcast, mpsc};
 use tokio_util::sync::CancellationToken;
 
+pub use self::backup::MAGIC as BACKUP_MAGIC;
 pub use self::clock::{Clock, Reading};
 use self::committer::Committer;
 pub use self::goal::Goal;
 pub use self::threads::Threads;
 pub use self::trail::Commits;
+pub use self::upkeep::{export, verify};
 pub use self::waiters::Pace;
 use crate::kernel::{Caller, Refusal, token};
 use crate::proto::Reason;
@@ -33,6 +38,11 @@ use crate::store::{News, Store, StoreError};
 
 /// No goal can have this name either.
 const NO_PARTITION: &str = " ";
+
+/// Never zero, which stands for "any" in a fence.
+pub fn new_incarnation() -> u64 {
+    uuid::Uuid::new_v4().as_u64_pair().1 | 1
+}
 
 pub struct Engine {
     shared: Arc<Shared>,

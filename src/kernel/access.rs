@@ -6,6 +6,9 @@ use super::refusal::refuse;
 use super::{Decided, Id, Refusal, State, intent};
 use crate::proto::{Agent, Reason, Role, ShortName, Token};
 
+/// The name of every caller with an owner's token.
+pub(super) const OWNER: &str = "owner";
+
 /// What a call asks of its caller's role.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
@@ -54,14 +57,14 @@ impl<'a> Actor<'a> {
     }
 
     pub fn name(self) -> &'a str {
-        if self.agent.is_empty() { "owner" } else { self.agent }
+        if self.agent.is_empty() { OWNER } else { self.agent }
     }
 }
 
 impl Caller {
     pub fn new(token: Arc<Token>) -> Self {
         let name = match (token.role(), token.agents.as_slice()) {
-            (Role::Owner, _) => "owner".into(),
+            (Role::Owner, _) => OWNER.into(),
             (role, [agent]) => format!("{}:{agent}", role.short_name()).into(),
             (role, _) => format!("{}:{}", role.short_name(), token.id).into(),
         };
@@ -106,7 +109,7 @@ impl Caller {
             refuse!(NotFound, "there is no goal {goal:?}; see `rota goal list`");
         }
         if self.token.issued_for.is_some_and(|issued| issued.incarnation != state.goal().incarnation) {
-            refuse!(Forbidden, "this token was issued for an earlier goal of the same name");
+            refuse!(Forbidden, "this token was issued for an earlier goal of the same name, or before a restore");
         }
         if !self.token.agents.is_empty() && !self.token.agents.iter().any(|agent| self.covers(state, agent)) {
             refuse!(Forbidden, "this token's agent has been removed");

@@ -6,8 +6,8 @@ use super::breaker::{self, Yield};
 use super::refusal::refuse;
 use super::{Decided, Refusal, State, Tx, effect, requirement, source, turn};
 use crate::proto::{
-    Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Todo,
-    TodoStatus, Turn, TurnState, Usage,
+    Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Timestamp,
+    Todo, TodoStatus, Turn, TurnState, Usage,
 };
 
 impl Lease {
@@ -72,7 +72,10 @@ pub fn of_epoch<'a>(state: &'a State, work: &str, epoch: u64) -> Decided<&'a Arc
 pub fn fenced(tx: &Tx, fence: Option<&Fence>) -> Decided<Arc<Lease>> {
     let Some(fence) = fence else { return super::input::invalid("fence", "is required") };
     if fence.incarnation != 0 && fence.incarnation != tx.goal().incarnation {
-        refuse!(StaleEpoch, "this lease was taken in an earlier goal of the same name. Stop work on it");
+        refuse!(
+            StaleEpoch,
+            "this lease was taken in an earlier goal of the same name, or before a restore. Stop work on it"
+        );
     }
     let lease = of_epoch(tx, &fence.todo, fence.epoch)?;
     tx.caller.check_covers(tx, &lease.agent)?;
@@ -112,6 +115,7 @@ pub fn end(tx: &mut Tx, work: &str, ending: Ending) -> Decided<()> {
         Ending::Transferred => "was transferred".to_owned(),
         Ending::Revoked => "was revoked".to_owned(),
         Ending::Cancelled => "was cancelled by an amendment".to_owned(),
+        Ending::Expired if lease.expires_at == Some(Timestamp::default()) => "ended with the restore".to_owned(),
         Ending::Expired if lease.graced => "ran out after the daemon was down".to_owned(),
         Ending::Expired => "ran out".to_owned(),
         Ending::Displaced(status) => format!("ended when the todo became {}", status.short_name()),

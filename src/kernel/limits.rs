@@ -49,6 +49,11 @@ pub const OUTAGE_GRACE: Duration = Duration::from_secs(30);
 /// The longest delay, cadence, window or timeout.
 pub const MAX_SPAN: Duration = Duration::from_hours(24 * 366 * 10);
 
+/// Compaction keeps turns and receipts for at least this long, and the log too unless it is told otherwise.
+pub const RECEIPT_LIFE: Duration = Duration::from_hours(7 * 24);
+/// An export or import whose client moves no data for this long is given up.
+pub const BACKUP_SILENCE: Duration = Duration::from_secs(60);
+
 /// A provider or a connection that says nothing for this long is unreachable.
 pub const SILENCE: Duration = Duration::from_secs(15);
 pub const REPORTS_PER_AGENT: usize = 8;

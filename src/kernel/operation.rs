@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::input::Problems;
 use super::limits::ID_CHARS;
 use super::refusal::refuse;
-use super::{Decided, Tx};
+use super::{Decided, Tx, retention};
 use crate::proto::{Mutation, Operation, Receipt};
 
 /// Tells a retry from another request. It guards against mistakes, not forgery: ids are scoped to their caller.
@@ -48,6 +48,7 @@ pub fn once<M: Mutation>(
             _ => refuse!(OperationConflict, "operation {id:?} was used for another request; choose a new id"),
         };
     }
+    retention::check_not_forgotten(tx, id)?;
 
     let mut response = match command(tx)? {
         Ran::Once(response) => response,
@@ -62,7 +63,7 @@ pub fn once<M: Mutation>(
 }
 
 /// The time in a UUIDv7.
-fn generated_ms(id: &str) -> Option<u64> {
+pub(super) fn generated_ms(id: &str) -> Option<u64> {
     let uuid = Uuid::try_parse(id).ok().filter(|uuid| uuid.get_version_num() == 7)?;
     Some((uuid.as_u128() >> 80) as u64)
 }

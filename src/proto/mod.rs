@@ -28,3 +28,6 @@ pub const ERROR_DOMAIN: &str = "rota";
 
 /// The largest request, in bytes.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
+/// A backup travels in messages of at most this size.
+pub const BACKUP_CHUNK_BYTES: usize = 256 << 10;

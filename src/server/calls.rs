@@ -1,10 +1,9 @@
 //! The unary calls on goals that take more than one kernel command or query.
 
-use uuid::Uuid;
-
 use super::Api;
 use super::auth::Bearer;
-use crate::kernel::{self, Access, ApplyPlan, Command, Query, Refusal};
+use crate::engine;
+use crate::kernel::{self, Access, ApplyPlan, Command, Query, Refusal, restore};
 use crate::proto::*;
 
 type Answer<T> = Result<T, Refusal>;
@@ -16,8 +15,9 @@ impl Api {
     }
 
     pub async fn apply_plan(&self, bearer: Bearer, request: ApplyPlanRequest) -> Answer<ApplyPlanResponse> {
-        // Zero stands for "any" in a fence.
-        let command = ApplyPlan { request, incarnation: Uuid::new_v4().as_u64_pair().1 | 1 };
+        let restored_ms =
+            self.engine.tokens().read(&bearer.caller, |asking| Ok(restore::last_ms(asking.state))).await?;
+        let command = ApplyPlan { request, incarnation: engine::new_incarnation(), restored_ms };
         bearer.caller.check(ApplyPlan::ACCESS, command.goal())?;
         let name = command.goal();
         let goal = if command.may_create() { self.engine.goal_to_create(name) } else { self.engine.goal(name) };

@@ -16,6 +16,7 @@ mod services;
 mod status;
 mod streams;
 mod unary;
+mod upkeep;
 
 use std::fs::File;
 use std::net::SocketAddr;

@@ -53,6 +53,8 @@ pub async fn serve(
         WatchHintsRequest::PATH => stream!(server_streaming, watch_hints),
         WatchAttentionRequest::PATH => stream!(server_streaming, watch_attention),
         WatchPeersRequest::PATH => stream!(server_streaming, watch_peers),
+        ExportStoreRequest::PATH => stream!(server_streaming, export_store),
+        ImportStoreRequest::PATH => stream!(client_streaming, import_store),
         _ => standard.call(request).await.unwrap_or_else(|never| match never {}),
     }
 }

@@ -28,7 +28,7 @@ fn code(reason: Reason) -> Code {
         Unavailable => Code::Unavailable,
         IllegalTransition | LeaseHeld | StaleEpoch | Claimed | NotSelectable | Paused | TurnOpen | TurnSettled
         | ReceiptMissing | ValidationFailed | IdentityMismatch | EffectUnknown | ReplanNoop | CostUnknown
-        | NotFrozen | RootIntent | SourceInvalid => Code::FailedPrecondition,
+        | NotFrozen | RootIntent | SourceInvalid | OperationExpired => Code::FailedPrecondition,
         Unspecified => Code::Internal,
     }
 }

@@ -80,6 +80,8 @@ handlers! {
         IssueTokenRequest = issue_token
         RevokeTokenRequest = revoke_token
         ListTokensRequest = list_tokens
+        VerifyStoreRequest = verify_store
+        CompactStoreRequest = compact_store
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use fastrand::Rng;
 
-use super::{Commit, Snapshot, Store, Value, Write};
+use super::{Commit, Reads, Snapshot, Store, Value, Write};
 
 #[derive(Clone, Default)]
 pub struct Oracle {
@@ -52,6 +52,12 @@ impl Oracle {
         Commit { goal: goal.into(), position: self.position, writes, entry }
     }
 
+    /// Forgets the closed records that compaction would.
+    #[allow(dead_code, reason = "only the conformance suite compacts")]
+    pub fn sift(&mut self, keeps: fn(&[u8], &[u8]) -> bool) {
+        self.records.retain(|key, value| !matches!(value, Value::Closed(value) if !keeps(key, value)));
+    }
+
     fn closed(&self, key: &Bytes) -> Option<Bytes> {
         if let Some(Value::Closed(value)) = self.records.get(key) { Some(value.clone()) } else { None }
     }
@@ -69,12 +75,16 @@ impl Oracle {
 
     /// Compares each kind of read.
     pub fn check(&self, store: &dyn Store, goal: &str, rng: &mut Rng) {
-        self.check_snapshot(store.open_records(goal).unwrap());
-
         let keys: Vec<_> = (0..rng.usize(..100)).map(|_| random_key(rng)).collect();
         assert!(
             store.closed_records(goal, &keys).unwrap() == keys.iter().map(|key| self.closed(key)).collect::<Vec<_>>()
         );
+
+        self.check_scans(store, goal, rng);
+    }
+
+    pub fn check_scans(&self, store: &dyn Reads, goal: &str, rng: &mut Rng) {
+        self.check_snapshot(store.open_records(goal).unwrap());
 
         let limit = [0, 1, 20, usize::MAX][rng.usize(..4)];
         let prefix = random_key(rng).slice(..rng.usize(..3));

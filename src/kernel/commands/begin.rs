@@ -11,7 +11,7 @@ use crate::kernel::quota::{Applicant, Next, Work};
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::lifecycle;
 use crate::kernel::views::{contract, decision};
-use crate::kernel::{Decided, Refusal, State, Tx, budget, intent, lease, obligation, request};
+use crate::kernel::{Decided, Refusal, State, Tx, budget, intent, lease, obligation, request, retention};
 use crate::proto::*;
 
 const MADE_ID_PREFIX: &str = "turn-";
@@ -55,6 +55,7 @@ fn begin_once(tx: &mut Tx, request: &BeginTurnRequest) -> Decided<Ran<BeginTurnR
     if let Some(turn) = if request.turn.is_empty() { None } else { tx.find::<Turn>(&request.turn)? } {
         return begun_before(tx, turn, &agent.id, &request.todo).map(Ran::WithoutReceipt);
     }
+    retention::check_not_forgotten(tx, &request.turn)?;
 
     let applicant = Applicant::new(&agent, request.host.as_ref()).called_by(tx.caller);
     check_cost_is_known(tx, applicant)?;
@@ -151,13 +152,17 @@ pub fn start(
 /// Made ids stay above every `turn-N` of 32 bits that a host chose, so until they are larger they need no look-up.
 fn name(tx: &mut Tx, chosen: &str) -> Decided<String> {
     if !chosen.is_empty() {
-        let number = chosen.strip_prefix(MADE_ID_PREFIX).and_then(|number| number.parse::<u32>().ok());
+        let number = chosen.strip_prefix(MADE_ID_PREFIX).and_then(|rest| rest.split('-').next()?.parse::<u32>().ok());
         tx.head_mut().last_turn_number = tx.head.last_turn_number.max(number.map_or(0, u64::from));
         return Ok(chosen.to_owned());
     }
     loop {
         tx.head_mut().last_turn_number += 1;
-        let id = format!("{MADE_ID_PREFIX}{}", tx.head.last_turn_number);
+        let id = match tx.head.restored_ms {
+            0 => format!("{MADE_ID_PREFIX}{}", tx.head.last_turn_number),
+            // The same number may have been given out after the backup was taken.
+            restored_ms => format!("{MADE_ID_PREFIX}{}-{:08x}", tx.head.last_turn_number, restored_ms as u32),
+        };
         if u32::try_from(tx.head.last_turn_number).is_ok() || tx.find::<Turn>(&id)?.is_none() {
             return Ok(id);
         }

@@ -113,7 +113,7 @@ impl Run {
         self.operations += 1;
         println!("owner {plan:?}");
         let request = ApplyPlanRequest { operation_id: self.operations.to_string(), plan: Some(plan), dry_run: false };
-        let command = ApplyPlan { request, incarnation: 1 };
+        let command = ApplyPlan { request, incarnation: 1, restored_ms: 0 };
         self.decide(&Caller::daemon(), |tx| command.execute(tx)).ok();
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Asking;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, input};
-use crate::proto::Cursor;
+use crate::kernel::retention::Retention;
+use crate::kernel::{Decided, Refusal, input};
+use crate::proto::{Cursor, Reason};
 
 /// The entries above `after.position`, up to and including `end`.
 pub struct Span {
@@ -14,7 +15,7 @@ pub struct Span {
 
 /// The position above which the log begins, and its end.
 pub fn extent(Asking { state, .. }: Asking) -> (u64, Cursor) {
-    (state.head.created_position.saturating_sub(1), state.cursor())
+    (Retention::of(state).log_floor(), state.cursor())
 }
 
 pub fn span(
@@ -27,9 +28,17 @@ pub fn span(
     if let Some(after) = after
         && (!state.exists() || after.incarnation != end.incarnation || after.position > end.position)
     {
-        refuse!(CursorInvalid, "this cursor belongs to a deleted goal or another store; start again without it");
+        refuse!(
+            CursorInvalid,
+            "this cursor belongs to a deleted or restored goal, or another store; start again without it"
+        );
     }
     caller.check_current(state, goal)?;
+    if after.is_some_and(|after| after.position < state.head.log_floor) {
+        let message =
+            format!("entries after this cursor were compacted away, up to position {start}; start again without it");
+        return Err(Refusal::new(Reason::CursorInvalid, message).with("compacted_to", start).into());
+    }
     let position = after.map_or(start, |after| after.position.max(start));
     Ok(Span { after: Cursor { position, ..end }, end: end.position, limit: input::page_size("limit", limit)? })
 }

@@ -35,7 +35,8 @@ pub(super) fn evidence(
     state.require::<Turn>(turns.iter().map(String::as_str))?;
     let mut entries = Vec::new();
     for id in turns {
-        let turn = state.turn(id)?;
+        // Compaction may have dropped it.
+        let Some(turn) = state.find::<Turn>(id)? else { continue };
         let (result, end) = (turn.result.clone().unwrap_or_default(), turn.settlement.clone().unwrap_or_default());
         let TurnResult { kind, summary, evidence, .. } = result;
         let work = turn.work().to_owned();

@@ -24,6 +24,8 @@ pub enum Error {
     /// Rebuilding sled from the journal mends this, so callers see it only if that failed too.
     #[error("sled is unusable: {0}")]
     Heads(String),
+    #[error("sled was damaged, and has been rebuilt from the journal; run this again")]
+    Rebuilt,
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
     #[error("the store is closed")]

@@ -1,10 +1,10 @@
 //! A frame: one group of commits as the journal holds it. `docs/storage.md` gives the layout.
 
-use bytes::{Buf, BufMut};
+use bytes::{Buf, BufMut, Bytes};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::codec::{put_bytes, put_number, put_sealed, short_checksum, take_bytes, take_number, take_sealed};
-use crate::store::{Commit, Value};
+use crate::store::{Commit, Value, Write};
 
 pub const HEADER_BYTES: usize = 32;
 
@@ -91,21 +91,45 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The frame that follows `last`.
-    pub fn new(group: &[Commit], journal_id: u64, last: Mark) -> Self {
+    /// A frame's bytes with room for its header. More commits can be added, as can other frames' bodies.
+    pub fn draft(group: &[Commit]) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(HEADER_BYTES + group.len() * 2048);
         bytes.resize(HEADER_BYTES, 0);
-        for commit in group {
-            put_commit(&mut bytes, commit);
-        }
+        group.iter().for_each(|commit| put_commit(&mut bytes, commit));
+        bytes
+    }
+
+    /// Makes a draft the frame that follows `last`.
+    pub fn seal(mut bytes: Vec<u8>, journal_id: u64, last: Mark) -> Self {
         let (number, start, length) = (last.number + 1, last.end, bytes.len() as u64);
         let words = [number, length, xxh3_64(&bytes[HEADER_BYTES..])];
         let checksum = put_sealed(&mut bytes, &words, journal_id ^ start);
         Self { mark: Mark { number, start, end: start + length, checksum }, bytes }
     }
 
+    pub fn body(&self) -> &[u8] {
+        &self.bytes[HEADER_BYTES..]
+    }
+
+    /// One of this frame's commits, with its values.
+    pub fn load(&self, commit: &StoredCommit) -> Commit {
+        let bytes = |at: Location| {
+            Bytes::copy_from_slice(&self.bytes[(at.offset - self.mark.start) as usize..][..at.length as usize])
+        };
+        let write = |write: &StoredWrite| {
+            let value = match write.value {
+                Stored::Open(location) => Value::Open(bytes(location)),
+                Stored::Closed(location) => Value::Closed(bytes(location)),
+                Stored::Removed => Value::Removed,
+            };
+            Write { key: Bytes::copy_from_slice(write.key), value, fresh: write.fresh }
+        };
+        let writes = commit.writes.iter().map(write).collect();
+        Commit { goal: commit.goal.to_owned(), position: commit.position, writes, entry: bytes(commit.entry) }
+    }
+
     pub fn commits(&self) -> Option<Vec<StoredCommit<'_>>> {
-        let mut rest = &self.bytes[HEADER_BYTES..];
+        let mut rest = self.body();
         let mut commits = Vec::new();
         while !rest.is_empty() {
             let goal = str::from_utf8(take_bytes(&mut rest)?).ok()?;
@@ -140,7 +164,7 @@ impl Frame {
     }
 }
 
-fn put_commit(out: &mut Vec<u8>, commit: &Commit) {
+pub fn put_commit(out: &mut Vec<u8>, commit: &Commit) {
     put_bytes(out, commit.goal.as_bytes());
     put_number(out, commit.position);
     put_bytes(out, &commit.entry);

@@ -23,7 +23,8 @@ pub struct Heads {
     marker: Marker,
     /// What the last checkpoint replaced, for the next to overwrite: sled reclaims little space from removed keys.
     spare_pages: Vec<u64>,
-    closed: bool,
+    /// While a tree is pinned, the pages that have been replaced since, some of which it uses.
+    held_pages: Option<Vec<u64>>,
 }
 
 /// A batch that is in sled and named by the marker, but that readers do not see yet.
@@ -39,7 +40,7 @@ impl Heads {
         let marker = Marker::in_use(marker.last, marker.tree);
         marker.write(&dir)?;
         files::sync(&Marker::path(&dir))?;
-        Ok(Self { pages: Pages::open(&dir)?, dir, marker, spare_pages: Vec::new(), closed: false })
+        Ok(Self { pages: Pages::open(&dir)?, dir, marker, spare_pages: Vec::new(), held_pages: None })
     }
 
     /// Throws away whatever `dir` holds, and replays the journal as far as `until`.
@@ -53,9 +54,6 @@ impl Heads {
 
     /// Mends damage in place. If it fails, every read fails until it is tried again.
     pub fn rebuild(&mut self, journal: &Journal, batch_bytes: u64) -> Result<()> {
-        if self.closed {
-            return Err(Error::Closed);
-        }
         self.pages = Pages::default();
         *self = Self::build(self.dir.clone(), journal, self.marker.last, batch_bytes)?;
         Ok(())
@@ -65,9 +63,8 @@ impl Heads {
         let mut reader = Reader::new(journal);
         let (mut last, mut batch) = (self.marker.last, Batch::default());
         while last.number < until.number {
-            let damaged = || journal.segment_at(last.end).damaged(last.end, "a frame cannot be read");
-            let frame = reader.frame_after(last)?.ok_or_else(damaged)?;
-            batch.add(frame.mark, &frame.commits().ok_or_else(damaged)?);
+            let frame = reader.next_frame(last)?;
+            batch.add(frame.mark, &frame.commits().ok_or_else(|| reader.unreadable(last))?);
             last = frame.mark;
             if batch.weight_bytes >= batch_bytes || last.number == until.number {
                 let checkpoint = self.write(&std::mem::take(&mut batch), journal)?;
@@ -93,8 +90,27 @@ impl Heads {
     pub fn show(&mut self, checkpoint: Checkpoint) -> Vec<u64> {
         self.marker = checkpoint.marker;
         self.spare_pages = checkpoint.replaced_pages;
+        self.held_pages.iter_mut().for_each(|held| held.append(&mut self.spare_pages));
         self.spare_pages.sort_unstable();
         checkpoint.unused_pages
+    }
+
+    pub fn tree(&self) -> Tree {
+        self.marker.tree
+    }
+
+    /// Keeps the present tree readable until [`Self::unpin`] or a rebuild.
+    pub fn pin(&mut self) -> (Mark, Tree) {
+        self.held_pages.get_or_insert_default();
+        (self.marker.last, self.marker.tree)
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.held_pages.is_some()
+    }
+
+    pub fn unpin(&mut self) {
+        self.spare_pages.extend(self.held_pages.take().unwrap_or_default());
     }
 
     pub fn sweep(&self, unused_pages: &[u64]) -> Result<()> {
@@ -104,7 +120,6 @@ impl Heads {
 
     /// Syncs sled's files, which it never does itself, and then says so in the marker.
     pub fn close(&mut self) -> Result<()> {
-        self.closed = true;
         self.sweep(&self.spare_pages)?;
         self.pages = Pages::default();
         pages::wait_for_lock(&self.dir);
@@ -134,11 +149,11 @@ impl Heads {
     }
 
     /// The first `limit` names in the range that pass `filter`, with their values.
-    pub fn scan(&self, range: Range, mut limit: usize, filter: impl Fn(&[u8]) -> bool) -> Result<Entries> {
+    pub fn scan(&self, tree: Tree, range: Range, mut limit: usize, filter: impl Fn(&[u8]) -> bool) -> Result<Entries> {
         let goal_prefix = range.space.prefix(range.goal);
         let from = [&goal_prefix, range.from.max(range.prefix)].concat();
         let mut found = Entries::default();
-        self.marker.tree.scan(&self.pages, &from, |(key, value)| {
+        tree.scan(&self.pages, &from, |(key, value)| {
             let name = key.strip_prefix(&*goal_prefix).filter(|name| limit > 0 && name.starts_with(range.prefix));
             if let Some(name) = name.filter(|name| filter(name)) {
                 found.push_entry((name, value));

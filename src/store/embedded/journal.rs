@@ -11,7 +11,8 @@ use super::error::{At, Error, Result};
 use super::files;
 
 const MAGIC: &[u8; 12] = b"rota journal";
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 has the same layout, but its history may have been compacted, which a reader of 1 would not notice.
+const FORMAT_VERSION: u32 = 2;
 pub const SEGMENT_HEADER_BYTES: usize = 40;
 
 pub struct Journal {
@@ -105,7 +106,7 @@ fn read_id(path: &Path, start: u64) -> Result<u64> {
     let damaged = || Error::Damaged { file: path.to_owned(), offset: 0, problem: "the file's header is not valid" };
     let (version, sealed) = header.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
     match (u32::from_le_bytes(*version), take_sealed(sealed, 0)) {
-        (FORMAT_VERSION, Some(([id, written_start], _))) if written_start == start => Ok(id),
+        (1..=FORMAT_VERSION, Some(([id, written_start], _))) if written_start == start => Ok(id),
         (version, _) if version > FORMAT_VERSION => Err(Error::NewerFormat { file: path.to_owned(), version }),
         _ => Err(damaged()),
     }

@@ -1,14 +1,17 @@
 //! The store that needs no server: sled behind an append-only journal. `docs/storage.md` describes its files.
 //!
 //! A commit is a `frame` that the `appender` syncs to the `journal`. It then waits in a `batch` until the flusher in
-//! `state` moves it to the `heads`: a `tree` whose `pages` are in sled. A `view` reads both.
+//! `state` moves it to the `heads`: a `tree` whose `pages` are in sled. A `view` reads both. Together they are an
+//! `edition`, which `upkeep` reads as `frozen`, and replaces by a `rewrite`.
 
 mod appender;
 mod batch;
 mod codec;
+mod edition;
 mod error;
 mod files;
 mod frame;
+mod frozen;
 mod heads;
 mod journal;
 mod layout;
@@ -17,34 +20,28 @@ mod page;
 mod pages;
 mod reader;
 mod recovery;
+mod rewrite;
 mod state;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod upkeep;
 mod view;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use bytes::Bytes;
-use foldhash::{HashMap, HashSet};
-use parking_lot::Mutex;
-use tracing::{error, info};
+use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard, RwLockUpgradableReadGuard};
 
-use self::appender::Appender;
+use self::edition::Edition;
+use self::error::Error;
 pub use self::error::Error as OpenError;
-use self::error::{At, Error};
 pub use self::files::Lock;
-use self::frame::Frame;
-use self::journal::Journal;
-use self::recovery::Recovered;
 pub use self::recovery::Recovery;
-use self::state::State;
-use self::view::View;
-use super::{Commit, Snapshot, Store, StoreError};
+use self::rewrite::Scrap;
+use super::{Commit, Reads, Snapshot, Store, StoreError};
 
 #[derive(Clone, Copy)]
 struct Limits {
@@ -59,12 +56,13 @@ const LIMITS: Limits = Limits { segment_bytes: 64 << 20, batch_bytes: 16 << 20, 
 
 /// Dropping it without [`Store::close`] loses nothing, and leaves the journal's tail for the next start to replay.
 pub struct EmbeddedStore {
-    state: Arc<State>,
-    /// `None` once closed.
-    appender: Mutex<Option<Appender>>,
-    /// Set while calls may not go ahead: the store is closed, or the journal may end in a frame that failed.
-    stopped: AtomicBool,
-    flusher: Mutex<Option<JoinHandle<()>>>,
+    dir: PathBuf,
+    limits: Limits,
+    /// `None` once closed, and from a swap until the next call opens the new one.
+    edition: RwLock<Option<Edition>>,
+    /// Held throughout a backup, restore, compaction or check.
+    upkeep: Mutex<()>,
+    is_closed: AtomicBool,
     recovery: Recovery,
     /// Last, so that it is dropped after the files that it guards.
     lock: Mutex<Option<Lock>>,
@@ -76,6 +74,10 @@ impl EmbeddedStore {
         Self::open_with(dir, LIMITS)
     }
 
+    pub fn exists(dir: &Path) -> bool {
+        [edition::JOURNAL, rewrite::NEXT].iter().any(|name| dir.join(name).exists())
+    }
+
     pub fn recovery(&self) -> &Recovery {
         &self.recovery
     }
@@ -83,100 +85,42 @@ impl EmbeddedStore {
     fn open_with(dir: &Path, limits: Limits) -> Result<Self, OpenError> {
         files::create_dir(dir)?;
         let lock = Lock::take(dir)?;
-        let journal = Journal::open(dir.join("journal"))?;
-        let Recovered { appender, heads, positions, recovery } =
-            recovery::recover(&journal, &dir.join("heads"), limits)?;
-        let state = Arc::new(State::new(journal, heads, positions, limits));
-        let shared = Arc::clone(&state);
-        let flusher = thread::Builder::new().name("rota-flusher".into()).spawn(move || shared.flush_until_stopped());
-        Ok(Self {
-            state,
-            appender: Mutex::new(Some(appender)),
-            stopped: AtomicBool::new(false),
-            flusher: Mutex::new(Some(flusher.at(dir)?)),
-            recovery,
-            lock: Mutex::new(Some(lock)),
-        })
+        rewrite::finish_swap(dir)?;
+        Scrap::clear(dir)?;
+        let (edition, recovery) = Edition::open(dir, limits)?;
+        let (dir, edition, lock) = (dir.to_owned(), RwLock::new(Some(edition)), Mutex::new(Some(lock)));
+        Ok(Self { dir, limits, edition, upkeep: Mutex::default(), is_closed: AtomicBool::new(false), recovery, lock })
     }
 
-    /// Cuts off a failed frame, if there is one. Until then, no answer may imply that the frame was not kept.
-    fn resume<'a>(&self, appender: &'a mut Option<Appender>) -> Result<&'a mut Appender, Error> {
-        let appender = appender.as_mut().ok_or(Error::Closed)?;
-        if self.stopped.load(Ordering::Acquire) {
-            appender.cut()?;
-            self.stopped.store(false, Ordering::Release);
-            info!("cut the failed frame off the journal");
-        }
-        Ok(appender)
+    fn ensure_open(&self) -> Result<(), Error> {
+        if self.is_closed.load(Ordering::Acquire) { Err(Error::Closed) } else { Ok(()) }
     }
 
-    fn ensure_running(&self) -> Result<(), Error> {
-        if self.stopped.load(Ordering::Acquire) {
-            self.resume(&mut self.appender.lock())?;
-        }
-        Ok(())
-    }
-
-    fn read<T>(&self, goal: &str, read: impl Fn(View) -> Result<T, Error>) -> Result<T, StoreError> {
-        self.ensure_running()?;
-        Ok(self.state.mending(|| read(View::new(&self.state, goal)))?)
-    }
-
-    /// The goals that have a commit out of sequence.
-    fn conflicts(&self, group: &[Commit]) -> HashSet<String> {
-        let recent = self.state.recent.lock();
-        let (mut positions, mut conflicts) = (HashMap::default(), HashSet::default());
-        for Commit { goal, position, .. } in group {
-            let before = positions.insert(goal, *position).unwrap_or_else(|| recent.position(goal));
-            if position.checked_sub(1) != Some(before) {
-                conflicts.insert(goal.clone());
+    fn edition(&self) -> Result<MappedRwLockReadGuard<'_, Edition>, Error> {
+        loop {
+            if let Ok(edition) = RwLockReadGuard::try_map(self.edition.read(), Option::as_ref) {
+                return Ok(edition);
             }
-        }
-        conflicts
-    }
-
-    fn stop_flusher(&self) {
-        self.state.stop_flusher();
-        if self.flusher.lock().take().is_some_and(|flusher| flusher.join().is_err()) {
-            error!("the flusher panicked");
+            let slot = self.edition.upgradable_read();
+            if slot.is_none() {
+                self.ensure_open()?;
+                rewrite::finish_swap(&self.dir)?;
+                let (edition, _) = Edition::open(&self.dir, self.limits)?;
+                *RwLockUpgradableReadGuard::upgrade(slot) = Some(edition);
+            }
         }
     }
 }
 
-impl Store for EmbeddedStore {
-    fn commit(&self, mut group: Vec<Commit>) -> Result<Vec<String>, StoreError> {
-        let mut writer = self.appender.lock();
-        let appender = self.resume(&mut writer)?;
-        let conflicts = self.conflicts(&group);
-        group.retain(|commit| !conflicts.contains(&commit.goal));
-        if !group.is_empty() {
-            self.state.wait_for_room()?;
-            let frame = Frame::new(&group, self.state.journal.id, appender.last);
-            let commits = frame.commits().ok_or_else(|| StoreError("a value is larger than 4 GiB".into()))?;
-            if let Err(error) = appender.append(&self.state.journal, &frame) {
-                error!(%error, "could not write to the journal");
-                // Cut at once if possible: a restart would find the frame in the page cache and take it as synced.
-                self.stopped.store(appender.cut().is_err(), Ordering::Release);
-                return Err(error.into());
-            }
-            self.state.publish(frame.mark, &commits);
-        }
-        Ok(conflicts.into_iter().collect())
-    }
-
+impl Reads for EmbeddedStore {
     fn goals(&self) -> Result<Vec<String>, StoreError> {
-        self.ensure_running()?;
-        let mut goals: Vec<String> = self.state.recent.lock().positions.keys().cloned().collect();
-        goals.sort_unstable();
-        Ok(goals)
+        let edition = self.edition()?;
+        edition.ensure_running()?;
+        Ok(edition.state.recent.lock().goals())
     }
 
     fn open_records(&self, goal: &str) -> Result<Snapshot, StoreError> {
-        self.read(goal, |view| view.open_records())
-    }
-
-    fn closed_records(&self, goal: &str, keys: &[Bytes]) -> Result<Vec<Option<Bytes>>, StoreError> {
-        self.read(goal, |view| view.closed_records(keys))
+        Ok(self.edition()?.read(goal, |view| view.open_records())?)
     }
 
     fn scan_closed(
@@ -186,27 +130,30 @@ impl Store for EmbeddedStore {
         after: &[u8],
         limit: usize,
     ) -> Result<Vec<(Bytes, Bytes)>, StoreError> {
-        self.read(goal, |view| view.scan_closed(prefix, after, limit))
+        Ok(self.edition()?.read(goal, |view| view.scan_closed(prefix, after, limit))?)
     }
 
     fn log(&self, goal: &str, after: u64, limit: usize) -> Result<Vec<(u64, Bytes)>, StoreError> {
-        self.read(goal, |view| view.log(after, limit))
-    }
-
-    fn close(&self) -> Result<(), StoreError> {
-        let mut appender = self.appender.lock().take().ok_or(Error::Closed)?;
-        self.stopped.store(true, Ordering::Release);
-        self.stop_flusher();
-        appender.cut()?;
-        while self.state.flush()? {}
-        self.state.heads.write().close()?;
-        self.lock.lock().take();
-        Ok(())
+        Ok(self.edition()?.read(goal, |view| view.log(after, limit))?)
     }
 }
 
-impl Drop for EmbeddedStore {
-    fn drop(&mut self) {
-        self.stop_flusher();
+impl Store for EmbeddedStore {
+    fn commit(&self, group: Vec<Commit>) -> Result<Vec<String>, StoreError> {
+        self.edition()?.commit(group)
+    }
+
+    fn closed_records(&self, goal: &str, keys: &[Bytes]) -> Result<Vec<Option<Bytes>>, StoreError> {
+        Ok(self.edition()?.read(goal, |view| view.closed_records(keys))?)
+    }
+
+    fn close(&self) -> Result<(), StoreError> {
+        // Upkeep that is running sees this, and gives up.
+        self.ensure_open()?;
+        self.is_closed.store(true, Ordering::Release);
+        let _upkeep = self.upkeep.lock();
+        self.edition.write().take().map_or(Ok(()), Edition::close)?;
+        self.lock.lock().take();
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use bytes::Bytes;
 
 use super::codec::short_checksum;
-use super::error::{At, Result};
+use super::error::{At, Error, Result};
 use super::frame::{Frame, HEADER_BYTES, Header, Location, Mark};
 use super::journal::{Journal, Segment};
 
@@ -42,7 +42,17 @@ impl<'a> Reader<'a> {
         Ok(mark == Mark::default() || self.frame_at(mark.start)?.is_some_and(|frame| frame.mark == mark))
     }
 
-    pub fn frame_after(&mut self, last: Mark) -> Result<Option<Frame>> {
+    /// A frame that is known to have been written.
+    pub fn next_frame(&mut self, last: Mark) -> Result<Frame> {
+        self.frame_after(last)?.ok_or_else(|| self.unreadable(last))
+    }
+
+    /// For the frame after `last`.
+    pub fn unreadable(&self, last: Mark) -> Error {
+        self.journal.segment_at(last.end).damaged(last.end, "a frame cannot be read")
+    }
+
+    fn frame_after(&mut self, last: Mark) -> Result<Option<Frame>> {
         Ok(self.frame_at(last.end)?.filter(|frame| frame.mark.number == last.number + 1))
     }
 

@@ -32,7 +32,7 @@ pub struct State {
 #[derive(Default)]
 pub struct Recent {
     /// Of every goal, recent or not.
-    pub positions: HashMap<String, u64>,
+    positions: HashMap<String, u64>,
     filling: Batch,
     flushing: Option<Arc<Batch>>,
     /// Why the flusher gave up. It rests until a commit needs room.
@@ -41,6 +41,16 @@ pub struct Recent {
 }
 
 impl Recent {
+    pub fn at(positions: HashMap<String, u64>) -> Self {
+        Self { positions, ..Self::default() }
+    }
+
+    pub fn goals(&self) -> Vec<String> {
+        let mut goals: Vec<String> = self.positions.keys().cloned().collect();
+        goals.sort_unstable();
+        goals
+    }
+
     pub fn position(&self, goal: &str) -> u64 {
         self.positions.get(goal).copied().unwrap_or(0)
     }
@@ -61,7 +71,7 @@ impl Recent {
 
 impl State {
     pub fn new(journal: Journal, heads: Heads, positions: HashMap<String, u64>, limits: Limits) -> Self {
-        let recent = Mutex::new(Recent { positions, ..Recent::default() });
+        let recent = Mutex::new(Recent::at(positions));
         Self {
             journal,
             heads: RwLock::new(heads),

@@ -12,26 +12,34 @@ use super::heads::{Heads, Range};
 use super::layout::{self, Space};
 use super::reader::Reader;
 use super::state::{Recent, State};
+use super::tree::Tree;
 use crate::store::Snapshot;
 
 /// One read of one goal. Each takes `recent` once, and so sees the goal at one position.
 pub struct View<'a> {
     goal: &'a str,
     heads: RwLockReadGuard<'a, Heads>,
+    tree: Tree,
     recent: &'a Mutex<Recent>,
     journal: Reader<'a>,
 }
 
 impl<'a> View<'a> {
     pub fn new(state: &'a State, goal: &'a str) -> Self {
-        Self { goal, heads: state.heads.read(), recent: &state.recent, journal: Reader::new(&state.journal) }
+        let heads = state.heads.read();
+        Self { goal, tree: heads.tree(), heads, recent: &state.recent, journal: Reader::new(&state.journal) }
+    }
+
+    /// Of a tree that was pinned, in place of the present one. `None` if sled has been rebuilt since.
+    pub fn pinned(self, tree: Tree, recent: &'a Mutex<Recent>) -> Option<Self> {
+        self.heads.is_pinned().then_some(Self { tree, recent, ..self })
     }
 
     pub fn open_records(mut self) -> Result<Snapshot> {
         let (position, recent) = self.recent_records(|_| true);
         let range = Range { space: Space::Open, goal: self.goal, prefix: &[], from: &[] };
         let mut records = Vec::new();
-        for (key, value) in self.heads.scan(range, usize::MAX, |key| !recent.contains_key(key))?.list() {
+        for (key, value) in self.heads.scan(self.tree, range, usize::MAX, |key| !recent.contains_key(key))?.list() {
             records.push((Bytes::copy_from_slice(key), layout::read_open(value, &mut self.journal)?));
         }
         for (key, value) in recent {
@@ -64,7 +72,9 @@ impl<'a> View<'a> {
         let (_, recent) = self.recent_records(|key| key.starts_with(prefix) && key > after);
         let range = Range { space: Space::Closed, goal: self.goal, prefix, from: after };
         let mut found = BTreeMap::new();
-        for (key, location) in self.heads.scan(range, limit, |key| key > after && !recent.contains_key(key))?.list() {
+        for (key, location) in
+            self.heads.scan(self.tree, range, limit, |key| key > after && !recent.contains_key(key))?.list()
+        {
             found.insert(Bytes::copy_from_slice(key), layout::parse_location(location)?);
         }
         for (key, value) in recent {
@@ -87,7 +97,7 @@ impl<'a> View<'a> {
         let from = after.to_be_bytes();
         let range = Range { space: Space::Log, goal: self.goal, prefix: &[], from: &from };
         let mut found = Vec::new();
-        for (position, location) in self.heads.scan(range, limit, |position| position != from)?.list() {
+        for (position, location) in self.heads.scan(self.tree, range, limit, |position| position != from)?.list() {
             found.push((layout::parse_log_position(position)?, layout::parse_location(location)?));
         }
         let found = found.into_iter().chain(recent).take(limit);

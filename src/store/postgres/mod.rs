@@ -13,6 +13,7 @@ mod gossip;
 mod pool;
 mod reads;
 mod schema;
+mod upkeep;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +26,7 @@ use self::bookings::Bookings;
 use self::checkpoints::Checkpoints;
 use self::gossip::Gossip;
 use self::pool::{Database, Pool};
-use super::{Beat, Changes, Commit, News, Sharing, Snapshot, Store, StoreError};
+use super::{Beat, Changes, Commit, News, Reads, Sharing, Snapshot, Store, StoreError};
 
 /// How long to wait for a statement that does next to nothing.
 const QUICK: Duration = Duration::from_secs(3);
@@ -76,23 +77,15 @@ impl PostgresStore {
     }
 }
 
-impl Store for PostgresStore {
-    fn commit(&self, group: Vec<Commit>) -> Result<Vec<String>, StoreError> {
-        self.commit_group(group)
-    }
-
+impl Reads for PostgresStore {
     fn goals(&self) -> Result<Vec<String>, StoreError> {
-        Ok(self.positions(None)?.into_iter().map(|(goal, _)| goal).collect())
+        self.readers.goals()
     }
 
     fn open_records(&self, goal: &str) -> Result<Snapshot, StoreError> {
         let (snapshot, replayed_bytes) = reads::open_records(&self.readers, goal)?;
         self.checkpoints.loaded(goal, &snapshot, replayed_bytes);
         Ok(snapshot)
-    }
-
-    fn closed_records(&self, goal: &str, keys: &[Bytes]) -> Result<Vec<Option<Bytes>>, StoreError> {
-        Ok(self.closed_records_at(goal, keys)?.1)
     }
 
     fn scan_closed(
@@ -102,11 +95,21 @@ impl Store for PostgresStore {
         after: &[u8],
         limit: usize,
     ) -> Result<Vec<(Bytes, Bytes)>, StoreError> {
-        reads::scan_closed(&self.readers, goal, prefix, after, limit)
+        self.readers.scan_closed(goal, prefix, after, limit)
     }
 
     fn log(&self, goal: &str, after: u64, limit: usize) -> Result<Vec<(u64, Bytes)>, StoreError> {
-        reads::log(&self.readers, goal, after, limit)
+        self.readers.log(goal, after, limit)
+    }
+}
+
+impl Store for PostgresStore {
+    fn commit(&self, group: Vec<Commit>) -> Result<Vec<String>, StoreError> {
+        self.commit_group(group)
+    }
+
+    fn closed_records(&self, goal: &str, keys: &[Bytes]) -> Result<Vec<Option<Bytes>>, StoreError> {
+        Ok(self.closed_records_at(goal, keys)?.1)
     }
 
     fn sharing(&self) -> Option<&dyn Sharing> {

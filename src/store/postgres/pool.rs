@@ -28,6 +28,10 @@ impl From<tokio_postgres::Error> for StoreError {
     }
 }
 
+fn given_up() -> StoreError {
+    StoreError("the connection to PostgreSQL was given up".into())
+}
+
 /// What all of a daemon's connections have in common.
 pub struct Database {
     address: Address,
@@ -78,14 +82,13 @@ impl Driver {
         patience: Duration,
         work: impl Future<Output = Result<T, StoreError>>,
     ) -> Result<T, StoreError> {
-        let lost = || StoreError("the connection to PostgreSQL was given up".into());
-        self.runtime.as_ref().ok_or_else(lost)?.block_on(async {
+        self.runtime.as_ref().ok_or_else(given_up)?.block_on(async {
             tokio::select! {
                 biased;
                 done = timeout(patience, work) => {
                     done.unwrap_or_else(|_| Err(StoreError(format!("PostgreSQL did not answer in {patience:?}"))))
                 }
-                _ = self.resets.changed() => Err(lost()),
+                _ = self.resets.changed() => Err(given_up()),
             }
         })
     }
@@ -152,12 +155,24 @@ pub struct Pool {
     /// The places that are not in use, each with its connection if it has one.
     free: Mutex<Vec<Option<Connection>>>,
     freed: Condvar,
+    reconnects: bool,
 }
 
 impl Pool {
     pub fn new(database: &Arc<Database>, size: usize, patience: Duration) -> Self {
         let free = Mutex::new((0..size).map(|_| None).collect());
-        Self { database: database.clone(), patience, free, freed: Condvar::new() }
+        Self { database: database.clone(), patience, free, freed: Condvar::new(), reconnects: true }
+    }
+
+    /// One connection that starts by running `script`, for a transaction or a lock. Once it fails, every call does.
+    pub fn session(database: &Arc<Database>, patience: Duration, script: &str) -> Result<Self, StoreError> {
+        let pool = Self::new(database, 1, patience);
+        pool.run(async |session| Ok(session.client.batch_execute(script).await?))?;
+        Ok(Self { reconnects: false, ..pool })
+    }
+
+    pub fn query_one(&self, sql: &'static str, parameters: Parameters) -> Result<Row, StoreError> {
+        self.run(async |session| session.query_one(sql, parameters).await)
     }
 
     pub fn query(&self, sql: &'static str, parameters: Parameters) -> Result<Vec<Row>, StoreError> {
@@ -168,7 +183,8 @@ impl Pool {
         let mut place = self.take()?;
         let mut connection = match place.connection.take().filter(|connection| !connection.was_reset()) {
             Some(connection) => connection,
-            None => self.database.connect(drop)?,
+            None if self.reconnects => self.database.connect(drop)?,
+            None => return Err(given_up()),
         };
         let answer = connection.run(self.patience, work)?;
         place.connection = Some(connection);

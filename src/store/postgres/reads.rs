@@ -5,7 +5,7 @@ use tokio_postgres::Row;
 
 use super::batch::{self, Entries, Writes};
 use super::pool::Pool;
-use crate::store::{Changes, Snapshot, StoreError, Value};
+use crate::store::{Changes, Reads, Snapshot, StoreError, Value};
 
 /// A daemon that is further behind than this many commits loads the goal instead.
 const LONGEST_CATCH_UP: i64 = 50_000;
@@ -15,7 +15,7 @@ pub fn name(row: &Row) -> Result<String, StoreError> {
     String::from_utf8(row.try_get(0)?).map_err(|error| StoreError(format!("a goal's name cannot be read: {error}")))
 }
 
-fn number(row: &Row, column: usize) -> Result<u64, StoreError> {
+pub fn number(row: &Row, column: usize) -> Result<u64, StoreError> {
     Ok(row.try_get::<_, i64>(column)? as u64)
 }
 
@@ -76,10 +76,9 @@ pub fn changes(pool: &Pool, goal: &str, after: u64) -> Result<Option<Changes>, S
     let (mut writes, mut position, mut latest) = (Writes::default(), after, 0);
     for row in pool.query(SQL, &[&goal.as_bytes(), &bigint(after), &LONGEST_CATCH_UP])? {
         latest = number(&row, 0)?;
-        if row.try_get::<_, Option<i64>>(2)? != Some(position as i64) {
-            break;
-        }
-        writes.add_encoded(row.try_get(3)?)?;
+        let follows = row.try_get::<_, Option<i64>>(2)? == Some(position as i64);
+        let Some(encoded) = row.try_get::<_, Option<_>>(3)?.filter(|_| follows) else { break };
+        writes.add_encoded(encoded)?;
         position = number(&row, 1)?;
     }
     Ok((position == latest).then(|| Changes { position, writes: writes.into_vec() }))
@@ -93,46 +92,59 @@ pub fn closed_records(pool: &Pool, goal: &str, keys: &[Bytes]) -> Result<(u64, V
             order by place
         )";
     let keys: Vec<&[u8]> = keys.iter().map(|key| &key[..]).collect();
-    let row = pool.run(async |session| session.query_one(SQL, &[&goal.as_bytes(), &keys]).await)?;
+    let row = pool.query_one(SQL, &[&goal.as_bytes(), &keys])?;
     let values: Vec<Option<Vec<u8>>> = row.try_get(1)?;
     Ok((number(&row, 0)?, values.into_iter().map(|value| value.map(Bytes::from)).collect()))
 }
 
-pub fn scan_closed(
-    pool: &Pool,
-    goal: &str,
-    prefix: &[u8],
-    after: &[u8],
-    limit: usize,
-) -> Result<Vec<(Bytes, Bytes)>, StoreError> {
-    const SQL: &str = "select key, value from rota.closed where goal = $1 and key >= $2 order by key limit $3";
-    let first = [after, &[0]].concat().max(prefix.to_vec());
-    let rows = pool.query(SQL, &[&goal.as_bytes(), &first, &bigint(limit)])?;
-    let mut found =
-        rows.iter().map(|row| Ok((bytes(row, 0)?, bytes(row, 1)?))).collect::<Result<Vec<_>, StoreError>>()?;
-    found.retain(|(key, _)| key.starts_with(prefix));
-    Ok(found)
-}
-
-pub fn log(pool: &Pool, goal: &str, after: u64, limit: usize) -> Result<Vec<(u64, Bytes)>, StoreError> {
-    // The first batch may begin below `after`, so its entries do not count towards the limit.
-    const SQL: &str = "
-        select entries
-        from (
-            select position, entries, entry_count,
-                sum(entry_count) filter (where previous >= $2) over (order by position) as so_far
-            from rota.history
-            where goal = $1 and position > $2 and entry_count > 0
-            order by position
-            limit $4
-        ) as batch
-        where coalesce(so_far - entry_count, 0) < $3::bigint
-        order by position";
-    let mut found = Vec::new();
-    for row in pool.query(SQL, &[&goal.as_bytes(), &bigint(after), &bigint(limit), &bigint(limit.saturating_add(1))])? {
-        let entries = batch::decode::<Entries>(row.try_get(0)?)?.list.into_iter();
-        found.extend(entries.filter(|stored| stored.position > after).map(|stored| (stored.position, stored.entry)));
+impl Reads for Pool {
+    fn goals(&self) -> Result<Vec<String>, StoreError> {
+        Ok(positions(self, None)?.into_iter().map(|(goal, _)| goal).collect())
     }
-    found.truncate(limit);
-    Ok(found)
+
+    fn open_records(&self, goal: &str) -> Result<Snapshot, StoreError> {
+        Ok(open_records(self, goal)?.0)
+    }
+
+    fn scan_closed(
+        &self,
+        goal: &str,
+        prefix: &[u8],
+        after: &[u8],
+        limit: usize,
+    ) -> Result<Vec<(Bytes, Bytes)>, StoreError> {
+        const SQL: &str = "select key, value from rota.closed where goal = $1 and key >= $2 order by key limit $3";
+        let first = [after, &[0]].concat().max(prefix.to_vec());
+        let rows = self.query(SQL, &[&goal.as_bytes(), &first, &bigint(limit)])?;
+        let mut found =
+            rows.iter().map(|row| Ok((bytes(row, 0)?, bytes(row, 1)?))).collect::<Result<Vec<_>, StoreError>>()?;
+        found.retain(|(key, _)| key.starts_with(prefix));
+        Ok(found)
+    }
+
+    fn log(&self, goal: &str, after: u64, limit: usize) -> Result<Vec<(u64, Bytes)>, StoreError> {
+        // The first batch may begin below `after`, so its entries do not count towards the limit.
+        const SQL: &str = "
+            select entries
+            from (
+                select position, entries, entry_count,
+                    sum(entry_count) filter (where previous >= $2) over (order by position) as so_far
+                from rota.history
+                where goal = $1 and position > $2 and entry_count > 0
+                order by position
+                limit $4
+            ) as batch
+            where coalesce(so_far - entry_count, 0) < $3::bigint
+            order by position";
+        let mut found = Vec::new();
+        for row in
+            self.query(SQL, &[&goal.as_bytes(), &bigint(after), &bigint(limit), &bigint(limit.saturating_add(1))])?
+        {
+            let entries = batch::decode::<Entries>(row.try_get(0)?)?.list.into_iter();
+            found
+                .extend(entries.filter(|stored| stored.position > after).map(|stored| (stored.position, stored.entry)));
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
 }

@@ -28,7 +28,10 @@ impl Daemon {
     }
 
     pub fn with_flags(flags: &str) -> Self {
-        let sandbox = Sandbox::new();
+        Self::within(Sandbox::new(), flags)
+    }
+
+    pub fn within(sandbox: Sandbox, flags: &str) -> Self {
         Self { process: serve(&sandbox, flags), sandbox, flags: flags.to_owned(), own_database: None }
     }
 

@@ -53,10 +53,15 @@ impl Team<Daemon> {
     }
 
     #[track_caller]
-    fn on(daemon: Daemon, toml: &str) -> Self {
-        let owner = Api::new(daemon.data(), None);
-        owner.ok(plan(toml));
-        Self { owner, daemon }
+    pub fn on(daemon: Daemon, toml: &str) -> Self {
+        let team = Self::of(daemon);
+        team.ok(plan(toml));
+        team
+    }
+
+    /// With whatever goals the daemon has.
+    pub fn of(daemon: Daemon) -> Self {
+        Self { owner: Api::new(daemon.data(), None), daemon }
     }
 }
 
@@ -69,6 +74,12 @@ pub struct Stepped {
 
 impl Drop for Stepped {
     fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Stepped {
+    fn stop(&mut self) {
         if let Some((stop, served)) = self.serving.take() {
             drop(stop);
             RUNTIME.block_on(served).ok();
@@ -81,15 +92,24 @@ impl Team<Stepped> {
     pub fn stepped(toml: &str) -> Self {
         let sandbox = Sandbox::new();
         let clock = Arc::new(Mutex::new(Reading { wall: SystemTime::now().into(), steady: Timestamp::default() }));
-        let (read, listen) = (clock.clone(), "127.0.0.1:0".parse().unwrap());
-        let config =
-            server::Config { clock: Clock::new(move || *read.lock()), ..server::Config::new(sandbox.data(), listen) };
+        let owner = Api::new(sandbox.data(), None);
+        let mut team = Self { owner, daemon: Stepped { clock, serving: None, sandbox } };
+        team.restart();
+        team.ok(plan(toml));
+        team
+    }
+
+    /// Stops the daemon if it runs, and starts another on the same directory and clock.
+    pub fn restart(&mut self) {
+        let daemon = &mut self.daemon;
+        daemon.stop();
+        let (read, listen) = (daemon.clock.clone(), "127.0.0.1:0".parse().unwrap());
+        let clock = Clock::new(move || *read.lock());
+        let config = server::Config { clock, ..server::Config::new(daemon.sandbox.data(), listen) };
         let (stop, stopped) = oneshot::channel();
         let served =
             RUNTIME.spawn(block_on(server::Daemon::open(config)).unwrap().serve(async { drop(stopped.await) }));
-        let owner = Api::new(sandbox.data(), None);
-        owner.ok(plan(toml));
-        Self { owner, daemon: Stepped { clock, serving: Some((stop, served)), sandbox } }
+        daemon.serving = Some((stop, served));
     }
 
     pub fn now(&self) -> Timestamp {

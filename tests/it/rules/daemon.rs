@@ -76,7 +76,7 @@ fn sigterm_drains_open_streams_and_exits_0_and_leases_outlast_it() {
 
 #[test]
 fn a_long_history_leaves_no_more_to_load_than_a_short_one() {
-    use rota::store::{EmbeddedStore, Store};
+    use rota::store::{EmbeddedStore, Reads};
     let loaded_after = |turns: usize| {
         let mut team = Team::embedded(&many_todos(turns + 1));
         let mut stream = team.host("alice").serve("one");

@@ -2,8 +2,10 @@
 
 mod access;
 mod attention;
+mod backup;
 mod breaker;
 mod budgets;
+mod compaction;
 mod daemon;
 mod dashboard;
 mod effects;

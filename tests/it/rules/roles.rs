@@ -107,6 +107,10 @@ const CALLS: &[(&str, &str, &str)] = &[
     ("IssueToken", "OH", r#"{"role": "ROLE_AGENT", "agents": ["alice"], "for_runner": true}"#),
     ("RevokeToken", "O", r#"{"id": "000000000000"}"#),
     ("ListTokens", "O", "{}"),
+    ("ExportStore", "O", "{}"),
+    ("ImportStore", "O", "{}"),
+    ("VerifyStore", "O", "{}"),
+    ("CompactStore", "O", "{}"),
     // Last, since the owner's call ends the daemon.
     ("StopDaemon", "O", "{}"),
 ];

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Command, goals};
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::operation::{self, Ran};
+use crate::kernel::restore;
 use crate::kernel::todo::spec::distinct;
 use crate::kernel::{Access, Decided, State, Tx};
 use crate::proto::apply_plan_response::Changes;
@@ -21,6 +22,8 @@ pub struct ApplyPlan {
     pub request: ApplyPlanRequest,
     /// A random number, used if the goal is created.
     pub incarnation: u64,
+    /// [`restore::last_ms`], likewise.
+    pub restored_ms: u64,
 }
 
 impl ApplyPlan {
@@ -45,11 +48,11 @@ impl Command for ApplyPlan {
         let plan = request.plan.as_ref().unwrap_or(&empty);
         if request.dry_run {
             let start = tx.savepoint();
-            let report = apply(tx, plan, self.incarnation)?;
+            let report = apply(tx, plan, self)?;
             tx.roll_back(start);
             return Ok(report);
         }
-        let apply = |tx: &mut Tx| apply(tx, plan, self.incarnation).map(Ran::Once);
+        let apply = |tx: &mut Tx| apply(tx, plan, self).map(Ran::Once);
         operation::once::<ApplyPlanRequest>(tx, &request.operation_id, operation::digest(request), apply)
     }
 }
@@ -64,10 +67,10 @@ impl Changes {
     }
 }
 
-fn apply(tx: &mut Tx, plan: &Plan, incarnation: u64) -> Decided<ApplyPlanResponse> {
+fn apply(tx: &mut Tx, plan: &Plan, command: &ApplyPlan) -> Decided<ApplyPlanResponse> {
     let mut report = ApplyPlanResponse { created: !tx.exists(), ..ApplyPlanResponse::default() };
     if report.created {
-        create(tx, incarnation);
+        create(tx, command);
     }
     let previous = tx.find::<Plan>("")?.cloned().unwrap_or_default();
     let start = tx.savepoint();
@@ -102,14 +105,16 @@ fn merge_list(current: &mut Vec<String>, before: &[String], after: &[String]) {
     *current = distinct(current.iter().chain(after.iter().filter(|item| !was.contains(item))));
 }
 
-fn create(tx: &mut Tx, incarnation: u64) {
-    let Head { last_epoch, last_todo_number, last_turn_number, last_sequence, newest_operation_ms, .. } = tx.head;
+fn create(tx: &mut Tx, &ApplyPlan { incarnation, restored_ms, .. }: &ApplyPlan) {
+    let before = restore::lifted(tx.head, restored_ms);
     *tx.head_mut() = Head {
-        last_epoch,
-        last_todo_number,
-        last_turn_number,
-        last_sequence,
-        newest_operation_ms,
+        last_epoch: before.last_epoch,
+        last_todo_number: before.last_todo_number,
+        last_turn_number: before.last_turn_number,
+        last_sequence: before.last_sequence,
+        newest_operation_ms: before.newest_operation_ms,
+        ids_from_ms: before.ids_from_ms,
+        restored_ms: before.restored_ms,
         created_position: tx.next_position(),
         work_revision: 1,
         ..Head::default()

@@ -11,7 +11,7 @@ fn fill(dir: &Path) {
     let store = open(dir);
     for first in (1..=TURNS).step_by(500) {
         store.commit((first..first + 500).map(|position| turn("g", position)).collect()).unwrap();
-        store.state.flush().unwrap();
+        store.edition().unwrap().state.flush().unwrap();
     }
     store.close().unwrap();
 }
@@ -114,9 +114,9 @@ fn a_page_that_sled_lost_or_altered_never_reads_as_absent() {
 
         let store = open(dir.path());
         commit_turns(&store, [TURNS + 1]);
-        store.state.flush().unwrap();
+        store.edition().unwrap().state.flush().unwrap();
         assert_turns(&store, TURNS + 1);
-        mended_while_open += store.state.rebuilds.load(Ordering::Acquire);
+        mended_while_open += store.edition().unwrap().state.rebuilds.load(Ordering::Acquire);
     }
     assert!(mended_while_open > 10);
 }
@@ -142,7 +142,7 @@ fn overwriting_a_record_does_not_grow_sled() {
     for position in 1..=20 {
         let writes = vec![Write { key: "head".into(), value: Value::Open(value(position)), fresh: false }];
         store.commit(vec![Commit { writes, entry: Bytes::new(), ..turn("g", position) }]).unwrap();
-        store.state.flush().unwrap();
+        store.edition().unwrap().state.flush().unwrap();
     }
     assert_eq!(Marker::read(&dir.path().join("heads")).unwrap().tree.next_page_id, 2);
 }

@@ -9,7 +9,7 @@ fn first_segment(dir: &Path) -> PathBuf {
 
 /// Where the last frame lies in the first segment.
 fn last_frame(store: &EmbeddedStore) -> std::ops::Range<usize> {
-    let last = store.appender.lock().as_ref().unwrap().last;
+    let last = store.edition().unwrap().last_frame();
     last.start as usize + SEGMENT_HEADER_BYTES..last.end as usize + SEGMENT_HEADER_BYTES
 }
 
@@ -157,9 +157,9 @@ fn a_newer_format_is_refused_untouched() {
     let store = open(dir.path());
     commit_turns(&store, [1]);
     drop(store);
-    edit(&first_segment(dir.path()), |content| content[12] = 2);
+    edit(&first_segment(dir.path()), |content| content[12] = 3);
     let before = save(dir.path());
-    assert!(matches!(refusal(dir.path()), OpenError::NewerFormat { version: 2, .. }));
+    assert!(matches!(refusal(dir.path()), OpenError::NewerFormat { version: 3, .. }));
     assert!(save(dir.path()) == before);
 }
 
@@ -169,12 +169,12 @@ fn a_failed_write_stops_the_store_until_the_disk_works_again() {
     let store = open(dir.path());
     commit_turns(&store, 1..=2);
 
-    store.appender.lock().as_mut().unwrap().set_failing(true);
+    store.edition().unwrap().appender.lock().set_failing(true);
     assert!(store.commit(vec![turn("g", 3)]).is_err());
     assert!(store.open_records("g").is_err());
     assert!(store.commit(vec![turn("g", 3)]).is_err());
 
-    store.appender.lock().as_mut().unwrap().set_failing(false);
+    store.edition().unwrap().appender.lock().set_failing(false);
     assert_turns(&store, 2);
     commit_turns(&store, [3]);
     drop(store);

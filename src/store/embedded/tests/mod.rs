@@ -1,6 +1,7 @@
 mod heads;
 mod journal;
 mod model;
+mod rewrite;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -97,7 +98,7 @@ fn an_unclean_start_replays_only_the_tail() {
     let dir = tempdir().unwrap();
     let store = open(dir.path());
     commit_turns(&store, 1..=5);
-    store.state.flush().unwrap();
+    store.edition().unwrap().state.flush().unwrap();
     commit_turns(&store, 6..=7);
     drop(store);
 

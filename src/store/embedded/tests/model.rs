@@ -1,5 +1,7 @@
 //! Random work, compared with the oracle.
 
+use std::thread;
+
 use fastrand::Rng;
 
 use super::*;
@@ -29,7 +31,7 @@ fn the_store_matches_the_oracle_across_closes_crashes_and_rebuilds() {
             }
             let written = goals.iter().zip(&oracles).filter(|(_, oracle)| oracle.position > 0);
             assert_eq!(store.goals().unwrap(), written.map(|(goal, _)| *goal).collect::<Vec<_>>());
-            assert_eq!(store.state.rebuilds.load(Ordering::Acquire), 0);
+            assert_eq!(store.edition().unwrap().state.rebuilds.load(Ordering::Acquire), 0);
             if rng.bool() {
                 store.close().unwrap();
             }
@@ -77,5 +79,5 @@ fn concurrent_reads_are_never_stale_or_torn() {
         }
     });
     read();
-    assert_eq!(store.state.rebuilds.load(Ordering::Acquire), 0);
+    assert_eq!(store.edition().unwrap().state.rebuilds.load(Ordering::Acquire), 0);
 }

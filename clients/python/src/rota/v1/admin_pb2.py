@@ -27,17 +27,17 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rota/v1/admin.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\"\xb6\x02\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1b\n\x04role\x18\x02 \x01(\x0e\x32\r.rota.v1.Role\x12\x0c\n\x04goal\x18\x03 \x01(\t\x12\x0e\n\x06\x61gents\x18\x04 \x03(\t\x12\r\n\x05label\x18\x05 \x01(\t\x12-\n\tissued_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\nissued_for\x18\x07 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\x0e\n\x06issuer\x18\x08 \x01(\t\x12\x12\n\nfor_runner\x18\t \x01(\x08\x12\x0c\n\x04hash\x18\n \x01(\x0c\x12!\n\x07purpose\x18\x0b \x01(\x0e\x32\x10.rota.v1.Purpose\x12.\n\nexpires_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x12\n\x10GetDaemonRequest\"\xa8\x01\n\x11GetDaemonResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x1d\n\x05token\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0b\n\x03pid\x18\x03 \x01(\r\x12,\n\tidle_exit\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0freplayed_frames\x18\x05 \x01(\x04\x12\x0f\n\x07rebuilt\x18\x06 \x01(\x08\"\x13\n\x11StopDaemonRequest\"\x14\n\x12StopDaemonResponse\"\x87\x01\n\x11IssueTokenRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x1b\n\x04role\x18\x02 \x01(\x0e\x32\r.rota.v1.Role\x12\x0c\n\x04goal\x18\x03 \x01(\t\x12\x0e\n\x06\x61gents\x18\x04 \x03(\t\x12\r\n\x05label\x18\x05 \x01(\t\x12\x12\n\nfor_runner\x18\x06 \x01(\x08\"f\n\x12IssueTokenResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05token\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0e\n\x06secret\x18\x03 \x01(\t\"6\n\x12RevokeTokenRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"8\n\x13RevokeTokenResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"0\n\x11ListTokensRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"M\n\x12ListTokensResponse\x12\x1e\n\x06tokens\x18\x01 \x03(\x0b\x32\x0e.rota.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*p\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n\nROLE_OWNER\x10\x01\x12\r\n\tROLE_HOST\x10\x02\x12\x0e\n\nROLE_AGENT\x10\x03\x12\x12\n\x0eROLE_SCHEDULER\x10\x04\x12\x0f\n\x0bROLE_READER\x10\x05*L\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x13\n\x0fPURPOSE_SIGN_IN\x10\x01\x12\x13\n\x0fPURPOSE_BROWSER\x10\x02\x32\xf1\x02\n\x0c\x41\x64minService\x12\x42\n\tGetDaemon\x12\x19.rota.v1.GetDaemonRequest\x1a\x1a.rota.v1.GetDaemonResponse\x12\x45\n\nStopDaemon\x12\x1a.rota.v1.StopDaemonRequest\x1a\x1b.rota.v1.StopDaemonResponse\x12\x45\n\nIssueToken\x12\x1a.rota.v1.IssueTokenRequest\x1a\x1b.rota.v1.IssueTokenResponse\x12H\n\x0bRevokeToken\x12\x1b.rota.v1.RevokeTokenRequest\x1a\x1c.rota.v1.RevokeTokenResponse\x12\x45\n\nListTokens\x12\x1a.rota.v1.ListTokensRequest\x1a\x1b.rota.v1.ListTokensResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rota/v1/admin.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\"\xb6\x02\n\x05Token\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1b\n\x04role\x18\x02 \x01(\x0e\x32\r.rota.v1.Role\x12\x0c\n\x04goal\x18\x03 \x01(\t\x12\x0e\n\x06\x61gents\x18\x04 \x03(\t\x12\r\n\x05label\x18\x05 \x01(\t\x12-\n\tissued_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\nissued_for\x18\x07 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\x0e\n\x06issuer\x18\x08 \x01(\t\x12\x12\n\nfor_runner\x18\t \x01(\x08\x12\x0c\n\x04hash\x18\n \x01(\x0c\x12!\n\x07purpose\x18\x0b \x01(\x0e\x32\x10.rota.v1.Purpose\x12.\n\nexpires_at\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x12\n\x10GetDaemonRequest\"\xa8\x01\n\x11GetDaemonResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x1d\n\x05token\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0b\n\x03pid\x18\x03 \x01(\r\x12,\n\tidle_exit\x18\x04 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0freplayed_frames\x18\x05 \x01(\x04\x12\x0f\n\x07rebuilt\x18\x06 \x01(\x08\"\x13\n\x11StopDaemonRequest\"\x14\n\x12StopDaemonResponse\"\x87\x01\n\x11IssueTokenRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x1b\n\x04role\x18\x02 \x01(\x0e\x32\r.rota.v1.Role\x12\x0c\n\x04goal\x18\x03 \x01(\t\x12\x0e\n\x06\x61gents\x18\x04 \x03(\t\x12\r\n\x05label\x18\x05 \x01(\t\x12\x12\n\nfor_runner\x18\x06 \x01(\x08\"f\n\x12IssueTokenResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05token\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0e\n\x06secret\x18\x03 \x01(\t\"6\n\x12RevokeTokenRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\"8\n\x13RevokeTokenResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"0\n\x11ListTokensRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"M\n\x12ListTokensResponse\x12\x1e\n\x06tokens\x18\x01 \x03(\x0b\x32\x0e.rota.v1.Token\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"?\n\x08\x43ontents\x12\r\n\x05goals\x18\x01 \x01(\x04\x12\x0f\n\x07records\x18\x02 \x01(\x04\x12\x13\n\x0blog_entries\x18\x03 \x01(\x04\"\x14\n\x12\x45xportStoreRequest\"H\n\x13\x45xportStoreResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12#\n\x08\x63ontents\x18\x02 \x01(\x0b\x32\x11.rota.v1.Contents\"\"\n\x12ImportStoreRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\":\n\x13ImportStoreResponse\x12#\n\x08\x63ontents\x18\x01 \x01(\x0b\x32\x11.rota.v1.Contents\"\x14\n\x12VerifyStoreRequest\"J\n\x13VerifyStoreResponse\x12#\n\x08\x63ontents\x18\x01 \x01(\x0b\x32\x11.rota.v1.Contents\x12\x0e\n\x06\x66\x61ults\x18\x02 \x03(\t\">\n\x13\x43ompactStoreRequest\x12\'\n\x04keep\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\"+\n\x14\x43ompactStoreResponse\x12\x13\n\x0b\x66reed_bytes\x18\x01 \x01(\x04*p\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0e\n\nROLE_OWNER\x10\x01\x12\r\n\tROLE_HOST\x10\x02\x12\x0e\n\nROLE_AGENT\x10\x03\x12\x12\n\x0eROLE_SCHEDULER\x10\x04\x12\x0f\n\x0bROLE_READER\x10\x05*L\n\x07Purpose\x12\x17\n\x13PURPOSE_UNSPECIFIED\x10\x00\x12\x13\n\x0fPURPOSE_SIGN_IN\x10\x01\x12\x13\n\x0fPURPOSE_BROWSER\x10\x02\x32\xa0\x05\n\x0c\x41\x64minService\x12\x42\n\tGetDaemon\x12\x19.rota.v1.GetDaemonRequest\x1a\x1a.rota.v1.GetDaemonResponse\x12\x45\n\nStopDaemon\x12\x1a.rota.v1.StopDaemonRequest\x1a\x1b.rota.v1.StopDaemonResponse\x12\x45\n\nIssueToken\x12\x1a.rota.v1.IssueTokenRequest\x1a\x1b.rota.v1.IssueTokenResponse\x12H\n\x0bRevokeToken\x12\x1b.rota.v1.RevokeTokenRequest\x1a\x1c.rota.v1.RevokeTokenResponse\x12\x45\n\nListTokens\x12\x1a.rota.v1.ListTokensRequest\x1a\x1b.rota.v1.ListTokensResponse\x12J\n\x0b\x45xportStore\x12\x1b.rota.v1.ExportStoreRequest\x1a\x1c.rota.v1.ExportStoreResponse0\x01\x12J\n\x0bImportStore\x12\x1b.rota.v1.ImportStoreRequest\x1a\x1c.rota.v1.ImportStoreResponse(\x01\x12H\n\x0bVerifyStore\x12\x1b.rota.v1.VerifyStoreRequest\x1a\x1c.rota.v1.VerifyStoreResponse\x12K\n\x0c\x43ompactStore\x12\x1c.rota.v1.CompactStoreRequest\x1a\x1d.rota.v1.CompactStoreResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.admin_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ROLE']._serialized_start=1151
-  _globals['_ROLE']._serialized_end=1263
-  _globals['_PURPOSE']._serialized_start=1265
-  _globals['_PURPOSE']._serialized_end=1341
+  _globals['_ROLE']._serialized_start=1615
+  _globals['_ROLE']._serialized_end=1727
+  _globals['_PURPOSE']._serialized_start=1729
+  _globals['_PURPOSE']._serialized_end=1805
   _globals['_TOKEN']._serialized_start=120
   _globals['_TOKEN']._serialized_end=430
   _globals['_GETDAEMONREQUEST']._serialized_start=432
@@ -60,6 +60,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTTOKENSREQUEST']._serialized_end=1070
   _globals['_LISTTOKENSRESPONSE']._serialized_start=1072
   _globals['_LISTTOKENSRESPONSE']._serialized_end=1149
-  _globals['_ADMINSERVICE']._serialized_start=1344
-  _globals['_ADMINSERVICE']._serialized_end=1713
+  _globals['_CONTENTS']._serialized_start=1151
+  _globals['_CONTENTS']._serialized_end=1214
+  _globals['_EXPORTSTOREREQUEST']._serialized_start=1216
+  _globals['_EXPORTSTOREREQUEST']._serialized_end=1236
+  _globals['_EXPORTSTORERESPONSE']._serialized_start=1238
+  _globals['_EXPORTSTORERESPONSE']._serialized_end=1310
+  _globals['_IMPORTSTOREREQUEST']._serialized_start=1312
+  _globals['_IMPORTSTOREREQUEST']._serialized_end=1346
+  _globals['_IMPORTSTORERESPONSE']._serialized_start=1348
+  _globals['_IMPORTSTORERESPONSE']._serialized_end=1406
+  _globals['_VERIFYSTOREREQUEST']._serialized_start=1408
+  _globals['_VERIFYSTOREREQUEST']._serialized_end=1428
+  _globals['_VERIFYSTORERESPONSE']._serialized_start=1430
+  _globals['_VERIFYSTORERESPONSE']._serialized_end=1504
+  _globals['_COMPACTSTOREREQUEST']._serialized_start=1506
+  _globals['_COMPACTSTOREREQUEST']._serialized_end=1568
+  _globals['_COMPACTSTORERESPONSE']._serialized_start=1570
+  _globals['_COMPACTSTORERESPONSE']._serialized_end=1613
+  _globals['_ADMINSERVICE']._serialized_start=1808
+  _globals['_ADMINSERVICE']._serialized_end=2480
 # @@protoc_insertion_point(module_scope)

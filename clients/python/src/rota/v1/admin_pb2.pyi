@@ -145,3 +145,61 @@ class ListTokensResponse(_message.Message):
     tokens: _containers.RepeatedCompositeFieldContainer[Token]
     next_page_token: str
     def __init__(self, tokens: _Optional[_Iterable[_Union[Token, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class Contents(_message.Message):
+    __slots__ = ("goals", "records", "log_entries")
+    GOALS_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
+    LOG_ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    goals: int
+    records: int
+    log_entries: int
+    def __init__(self, goals: _Optional[int] = ..., records: _Optional[int] = ..., log_entries: _Optional[int] = ...) -> None: ...
+
+class ExportStoreRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ExportStoreResponse(_message.Message):
+    __slots__ = ("data", "contents")
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    CONTENTS_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    contents: Contents
+    def __init__(self, data: _Optional[bytes] = ..., contents: _Optional[_Union[Contents, _Mapping]] = ...) -> None: ...
+
+class ImportStoreRequest(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+
+class ImportStoreResponse(_message.Message):
+    __slots__ = ("contents",)
+    CONTENTS_FIELD_NUMBER: _ClassVar[int]
+    contents: Contents
+    def __init__(self, contents: _Optional[_Union[Contents, _Mapping]] = ...) -> None: ...
+
+class VerifyStoreRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class VerifyStoreResponse(_message.Message):
+    __slots__ = ("contents", "faults")
+    CONTENTS_FIELD_NUMBER: _ClassVar[int]
+    FAULTS_FIELD_NUMBER: _ClassVar[int]
+    contents: Contents
+    faults: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, contents: _Optional[_Union[Contents, _Mapping]] = ..., faults: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CompactStoreRequest(_message.Message):
+    __slots__ = ("keep",)
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    keep: _duration_pb2.Duration
+    def __init__(self, keep: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class CompactStoreResponse(_message.Message):
+    __slots__ = ("freed_bytes",)
+    FREED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    freed_bytes: int
+    def __init__(self, freed_bytes: _Optional[int] = ...) -> None: ...

@@ -60,6 +60,26 @@ class AdminServiceStub(object):
                 request_serializer=rota_dot_v1_dot_admin__pb2.ListTokensRequest.SerializeToString,
                 response_deserializer=rota_dot_v1_dot_admin__pb2.ListTokensResponse.FromString,
                 _registered_method=True)
+        self.ExportStore = channel.unary_stream(
+                '/rota.v1.AdminService/ExportStore',
+                request_serializer=rota_dot_v1_dot_admin__pb2.ExportStoreRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_admin__pb2.ExportStoreResponse.FromString,
+                _registered_method=True)
+        self.ImportStore = channel.stream_unary(
+                '/rota.v1.AdminService/ImportStore',
+                request_serializer=rota_dot_v1_dot_admin__pb2.ImportStoreRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_admin__pb2.ImportStoreResponse.FromString,
+                _registered_method=True)
+        self.VerifyStore = channel.unary_unary(
+                '/rota.v1.AdminService/VerifyStore',
+                request_serializer=rota_dot_v1_dot_admin__pb2.VerifyStoreRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_admin__pb2.VerifyStoreResponse.FromString,
+                _registered_method=True)
+        self.CompactStore = channel.unary_unary(
+                '/rota.v1.AdminService/CompactStore',
+                request_serializer=rota_dot_v1_dot_admin__pb2.CompactStoreRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_admin__pb2.CompactStoreResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer(object):
@@ -101,6 +121,35 @@ class AdminServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportStore(self, request, context):
+        """Owner only. A backup of every goal as of one moment, without the tokens.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ImportStore(self, request_iterator, context):
+        """Owner only. Restores all of a backup's goals or none, and is refused if one of them exists. Their leases end, and
+        no earlier fence, cursor or token of theirs is valid.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VerifyStore(self, request, context):
+        """Owner only. Reads the whole store and checks it against its history.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompactStore(self, request, context):
+        """Owner only. Drops deleted goals' data, and old log entries, turns and receipts. It is safe to repeat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -128,6 +177,26 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.ListTokens,
                     request_deserializer=rota_dot_v1_dot_admin__pb2.ListTokensRequest.FromString,
                     response_serializer=rota_dot_v1_dot_admin__pb2.ListTokensResponse.SerializeToString,
+            ),
+            'ExportStore': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportStore,
+                    request_deserializer=rota_dot_v1_dot_admin__pb2.ExportStoreRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_admin__pb2.ExportStoreResponse.SerializeToString,
+            ),
+            'ImportStore': grpc.stream_unary_rpc_method_handler(
+                    servicer.ImportStore,
+                    request_deserializer=rota_dot_v1_dot_admin__pb2.ImportStoreRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_admin__pb2.ImportStoreResponse.SerializeToString,
+            ),
+            'VerifyStore': grpc.unary_unary_rpc_method_handler(
+                    servicer.VerifyStore,
+                    request_deserializer=rota_dot_v1_dot_admin__pb2.VerifyStoreRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_admin__pb2.VerifyStoreResponse.SerializeToString,
+            ),
+            'CompactStore': grpc.unary_unary_rpc_method_handler(
+                    servicer.CompactStore,
+                    request_deserializer=rota_dot_v1_dot_admin__pb2.CompactStoreRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_admin__pb2.CompactStoreResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -266,6 +335,114 @@ class AdminService(object):
             '/rota.v1.AdminService/ListTokens',
             rota_dot_v1_dot_admin__pb2.ListTokensRequest.SerializeToString,
             rota_dot_v1_dot_admin__pb2.ListTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportStore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/rota.v1.AdminService/ExportStore',
+            rota_dot_v1_dot_admin__pb2.ExportStoreRequest.SerializeToString,
+            rota_dot_v1_dot_admin__pb2.ExportStoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportStore(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/rota.v1.AdminService/ImportStore',
+            rota_dot_v1_dot_admin__pb2.ImportStoreRequest.SerializeToString,
+            rota_dot_v1_dot_admin__pb2.ImportStoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VerifyStore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.AdminService/VerifyStore',
+            rota_dot_v1_dot_admin__pb2.VerifyStoreRequest.SerializeToString,
+            rota_dot_v1_dot_admin__pb2.VerifyStoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CompactStore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.AdminService/CompactStore',
+            rota_dot_v1_dot_admin__pb2.CompactStoreRequest.SerializeToString,
+            rota_dot_v1_dot_admin__pb2.CompactStoreResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,7 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_NOT_FROZEN: _ClassVar[Reason]
     REASON_ROOT_INTENT: _ClassVar[Reason]
     REASON_SOURCE_INVALID: _ClassVar[Reason]
+    REASON_OPERATION_EXPIRED: _ClassVar[Reason]
 REASON_UNSPECIFIED: Reason
 REASON_INVALID: Reason
 REASON_UNAUTHENTICATED: Reason
@@ -75,6 +76,7 @@ REASON_VISION_BUDGET_EXCEEDED: Reason
 REASON_NOT_FROZEN: Reason
 REASON_ROOT_INTENT: Reason
 REASON_SOURCE_INVALID: Reason
+REASON_OPERATION_EXPIRED: Reason
 
 class Receipt(_message.Message):
     __slots__ = ("operation_id", "position", "time")

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/admin.proto.
  */
 export const file_rota_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChNyb3RhL3YxL2FkbWluLnByb3RvEgdyb3RhLnYxIrYCCgVUb2tlbhIKCgJpZBgBIAEoCRIbCgRyb2xlGAIgASgOMg0ucm90YS52MS5Sb2xlEgwKBGdvYWwYAyABKAkSDgoGYWdlbnRzGAQgAygJEg0KBWxhYmVsGAUgASgJEi0KCWlzc3VlZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoKaXNzdWVkX2ZvchgHIAEoCzIPLnJvdGEudjEuQ3Vyc29yEg4KBmlzc3VlchgIIAEoCRISCgpmb3JfcnVubmVyGAkgASgIEgwKBGhhc2gYCiABKAwSIQoHcHVycG9zZRgLIAEoDjIQLnJvdGEudjEuUHVycG9zZRIuCgpleHBpcmVzX2F0GAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCISChBHZXREYWVtb25SZXF1ZXN0IqgBChFHZXREYWVtb25SZXNwb25zZRIPCgd2ZXJzaW9uGAEgASgJEh0KBXRva2VuGAIgASgLMg4ucm90YS52MS5Ub2tlbhILCgNwaWQYAyABKA0SLAoJaWRsZV9leGl0GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhcKD3JlcGxheWVkX2ZyYW1lcxgFIAEoBBIPCgdyZWJ1aWx0GAYgASgIIhMKEVN0b3BEYWVtb25SZXF1ZXN0IhQKElN0b3BEYWVtb25SZXNwb25zZSKHAQoRSXNzdWVUb2tlblJlcXVlc3QSFAoMb3BlcmF0aW9uX2lkGAEgASgJEhsKBHJvbGUYAiABKA4yDS5yb3RhLnYxLlJvbGUSDAoEZ29hbBgDIAEoCRIOCgZhZ2VudHMYBCADKAkSDQoFbGFiZWwYBSABKAkSEgoKZm9yX3J1bm5lchgGIAEoCCJmChJJc3N1ZVRva2VuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIdCgV0b2tlbhgCIAEoCzIOLnJvdGEudjEuVG9rZW4SDgoGc2VjcmV0GAMgASgJIjYKElJldm9rZVRva2VuUmVxdWVzdBIUCgxvcGVyYXRpb25faWQYASABKAkSCgoCaWQYAiABKAkiOAoTUmV2b2tlVG9rZW5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0IjAKEUxpc3RUb2tlbnNSZXF1ZXN0EhsKBHBhZ2UYASABKAsyDS5yb3RhLnYxLlBhZ2UiTQoSTGlzdFRva2Vuc1Jlc3BvbnNlEh4KBnRva2VucxgBIAMoCzIOLnJvdGEudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJKnAKBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfT1dORVIQARINCglST0xFX0hPU1QQAhIOCgpST0xFX0FHRU5UEAMSEgoOUk9MRV9TQ0hFRFVMRVIQBBIPCgtST0xFX1JFQURFUhAFKkwKB1B1cnBvc2USFwoTUFVSUE9TRV9VTlNQRUNJRklFRBAAEhMKD1BVUlBPU0VfU0lHTl9JThABEhMKD1BVUlBPU0VfQlJPV1NFUhACMvECCgxBZG1pblNlcnZpY2USQgoJR2V0RGFlbW9uEhkucm90YS52MS5HZXREYWVtb25SZXF1ZXN0Ghoucm90YS52MS5HZXREYWVtb25SZXNwb25zZRJFCgpTdG9wRGFlbW9uEhoucm90YS52MS5TdG9wRGFlbW9uUmVxdWVzdBobLnJvdGEudjEuU3RvcERhZW1vblJlc3BvbnNlEkUKCklzc3VlVG9rZW4SGi5yb3RhLnYxLklzc3VlVG9rZW5SZXF1ZXN0Ghsucm90YS52MS5Jc3N1ZVRva2VuUmVzcG9uc2USSAoLUmV2b2tlVG9rZW4SGy5yb3RhLnYxLlJldm9rZVRva2VuUmVxdWVzdBocLnJvdGEudjEuUmV2b2tlVG9rZW5SZXNwb25zZRJFCgpMaXN0VG9rZW5zEhoucm90YS52MS5MaXN0VG9rZW5zUmVxdWVzdBobLnJvdGEudjEuTGlzdFRva2Vuc1Jlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_common]);
+  fileDesc("ChNyb3RhL3YxL2FkbWluLnByb3RvEgdyb3RhLnYxIrYCCgVUb2tlbhIKCgJpZBgBIAEoCRIbCgRyb2xlGAIgASgOMg0ucm90YS52MS5Sb2xlEgwKBGdvYWwYAyABKAkSDgoGYWdlbnRzGAQgAygJEg0KBWxhYmVsGAUgASgJEi0KCWlzc3VlZF9hdBgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoKaXNzdWVkX2ZvchgHIAEoCzIPLnJvdGEudjEuQ3Vyc29yEg4KBmlzc3VlchgIIAEoCRISCgpmb3JfcnVubmVyGAkgASgIEgwKBGhhc2gYCiABKAwSIQoHcHVycG9zZRgLIAEoDjIQLnJvdGEudjEuUHVycG9zZRIuCgpleHBpcmVzX2F0GAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCISChBHZXREYWVtb25SZXF1ZXN0IqgBChFHZXREYWVtb25SZXNwb25zZRIPCgd2ZXJzaW9uGAEgASgJEh0KBXRva2VuGAIgASgLMg4ucm90YS52MS5Ub2tlbhILCgNwaWQYAyABKA0SLAoJaWRsZV9leGl0GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhcKD3JlcGxheWVkX2ZyYW1lcxgFIAEoBBIPCgdyZWJ1aWx0GAYgASgIIhMKEVN0b3BEYWVtb25SZXF1ZXN0IhQKElN0b3BEYWVtb25SZXNwb25zZSKHAQoRSXNzdWVUb2tlblJlcXVlc3QSFAoMb3BlcmF0aW9uX2lkGAEgASgJEhsKBHJvbGUYAiABKA4yDS5yb3RhLnYxLlJvbGUSDAoEZ29hbBgDIAEoCRIOCgZhZ2VudHMYBCADKAkSDQoFbGFiZWwYBSABKAkSEgoKZm9yX3J1bm5lchgGIAEoCCJmChJJc3N1ZVRva2VuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIdCgV0b2tlbhgCIAEoCzIOLnJvdGEudjEuVG9rZW4SDgoGc2VjcmV0GAMgASgJIjYKElJldm9rZVRva2VuUmVxdWVzdBIUCgxvcGVyYXRpb25faWQYASABKAkSCgoCaWQYAiABKAkiOAoTUmV2b2tlVG9rZW5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0IjAKEUxpc3RUb2tlbnNSZXF1ZXN0EhsKBHBhZ2UYASABKAsyDS5yb3RhLnYxLlBhZ2UiTQoSTGlzdFRva2Vuc1Jlc3BvbnNlEh4KBnRva2VucxgBIAMoCzIOLnJvdGEudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIj8KCENvbnRlbnRzEg0KBWdvYWxzGAEgASgEEg8KB3JlY29yZHMYAiABKAQSEwoLbG9nX2VudHJpZXMYAyABKAQiFAoSRXhwb3J0U3RvcmVSZXF1ZXN0IkgKE0V4cG9ydFN0b3JlUmVzcG9uc2USDAoEZGF0YRgBIAEoDBIjCghjb250ZW50cxgCIAEoCzIRLnJvdGEudjEuQ29udGVudHMiIgoSSW1wb3J0U3RvcmVSZXF1ZXN0EgwKBGRhdGEYASABKAwiOgoTSW1wb3J0U3RvcmVSZXNwb25zZRIjCghjb250ZW50cxgBIAEoCzIRLnJvdGEudjEuQ29udGVudHMiFAoSVmVyaWZ5U3RvcmVSZXF1ZXN0IkoKE1ZlcmlmeVN0b3JlUmVzcG9uc2USIwoIY29udGVudHMYASABKAsyES5yb3RhLnYxLkNvbnRlbnRzEg4KBmZhdWx0cxgCIAMoCSI+ChNDb21wYWN0U3RvcmVSZXF1ZXN0EicKBGtlZXAYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iKwoUQ29tcGFjdFN0b3JlUmVzcG9uc2USEwoLZnJlZWRfYnl0ZXMYASABKAQqcAoEUm9sZRIUChBST0xFX1VOU1BFQ0lGSUVEEAASDgoKUk9MRV9PV05FUhABEg0KCVJPTEVfSE9TVBACEg4KClJPTEVfQUdFTlQQAxISCg5ST0xFX1NDSEVEVUxFUhAEEg8KC1JPTEVfUkVBREVSEAUqTAoHUHVycG9zZRIXChNQVVJQT1NFX1VOU1BFQ0lGSUVEEAASEwoPUFVSUE9TRV9TSUdOX0lOEAESEwoPUFVSUE9TRV9CUk9XU0VSEAIyoAUKDEFkbWluU2VydmljZRJCCglHZXREYWVtb24SGS5yb3RhLnYxLkdldERhZW1vblJlcXVlc3QaGi5yb3RhLnYxLkdldERhZW1vblJlc3BvbnNlEkUKClN0b3BEYWVtb24SGi5yb3RhLnYxLlN0b3BEYWVtb25SZXF1ZXN0Ghsucm90YS52MS5TdG9wRGFlbW9uUmVzcG9uc2USRQoKSXNzdWVUb2tlbhIaLnJvdGEudjEuSXNzdWVUb2tlblJlcXVlc3QaGy5yb3RhLnYxLklzc3VlVG9rZW5SZXNwb25zZRJICgtSZXZva2VUb2tlbhIbLnJvdGEudjEuUmV2b2tlVG9rZW5SZXF1ZXN0Ghwucm90YS52MS5SZXZva2VUb2tlblJlc3BvbnNlEkUKCkxpc3RUb2tlbnMSGi5yb3RhLnYxLkxpc3RUb2tlbnNSZXF1ZXN0Ghsucm90YS52MS5MaXN0VG9rZW5zUmVzcG9uc2USSgoLRXhwb3J0U3RvcmUSGy5yb3RhLnYxLkV4cG9ydFN0b3JlUmVxdWVzdBocLnJvdGEudjEuRXhwb3J0U3RvcmVSZXNwb25zZTABEkoKC0ltcG9ydFN0b3JlEhsucm90YS52MS5JbXBvcnRTdG9yZVJlcXVlc3QaHC5yb3RhLnYxLkltcG9ydFN0b3JlUmVzcG9uc2UoARJICgtWZXJpZnlTdG9yZRIbLnJvdGEudjEuVmVyaWZ5U3RvcmVSZXF1ZXN0Ghwucm90YS52MS5WZXJpZnlTdG9yZVJlc3BvbnNlEksKDENvbXBhY3RTdG9yZRIcLnJvdGEudjEuQ29tcGFjdFN0b3JlUmVxdWVzdBodLnJvdGEudjEuQ29tcGFjdFN0b3JlUmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_common]);
 
 /**
  * @generated from message rota.v1.Token
@@ -345,6 +345,183 @@ export const ListTokensResponseSchema: GenMessage<ListTokensResponse> = /*@__PUR
   messageDesc(file_rota_v1_admin, 10);
 
 /**
+ * How much a store or a backup holds.
+ *
+ * @generated from message rota.v1.Contents
+ */
+export type Contents = Message<"rota.v1.Contents"> & {
+  /**
+   * @generated from field: uint64 goals = 1;
+   */
+  goals: bigint;
+
+  /**
+   * @generated from field: uint64 records = 2;
+   */
+  records: bigint;
+
+  /**
+   * @generated from field: uint64 log_entries = 3;
+   */
+  logEntries: bigint;
+};
+
+/**
+ * Describes the message rota.v1.Contents.
+ * Use `create(ContentsSchema)` to create a new message.
+ */
+export const ContentsSchema: GenMessage<Contents> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 11);
+
+/**
+ * @generated from message rota.v1.ExportStoreRequest
+ */
+export type ExportStoreRequest = Message<"rota.v1.ExportStoreRequest"> & {
+};
+
+/**
+ * Describes the message rota.v1.ExportStoreRequest.
+ * Use `create(ExportStoreRequestSchema)` to create a new message.
+ */
+export const ExportStoreRequestSchema: GenMessage<ExportStoreRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 12);
+
+/**
+ * @generated from message rota.v1.ExportStoreResponse
+ */
+export type ExportStoreResponse = Message<"rota.v1.ExportStoreResponse"> & {
+  /**
+   * The next bytes of the backup file.
+   *
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+
+  /**
+   * Set in the last message. Without it, the file is not whole.
+   *
+   * @generated from field: rota.v1.Contents contents = 2;
+   */
+  contents?: Contents | undefined;
+};
+
+/**
+ * Describes the message rota.v1.ExportStoreResponse.
+ * Use `create(ExportStoreResponseSchema)` to create a new message.
+ */
+export const ExportStoreResponseSchema: GenMessage<ExportStoreResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 13);
+
+/**
+ * @generated from message rota.v1.ImportStoreRequest
+ */
+export type ImportStoreRequest = Message<"rota.v1.ImportStoreRequest"> & {
+  /**
+   * The next bytes of the backup file.
+   *
+   * @generated from field: bytes data = 1;
+   */
+  data: Uint8Array;
+};
+
+/**
+ * Describes the message rota.v1.ImportStoreRequest.
+ * Use `create(ImportStoreRequestSchema)` to create a new message.
+ */
+export const ImportStoreRequestSchema: GenMessage<ImportStoreRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 14);
+
+/**
+ * @generated from message rota.v1.ImportStoreResponse
+ */
+export type ImportStoreResponse = Message<"rota.v1.ImportStoreResponse"> & {
+  /**
+   * @generated from field: rota.v1.Contents contents = 1;
+   */
+  contents?: Contents | undefined;
+};
+
+/**
+ * Describes the message rota.v1.ImportStoreResponse.
+ * Use `create(ImportStoreResponseSchema)` to create a new message.
+ */
+export const ImportStoreResponseSchema: GenMessage<ImportStoreResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 15);
+
+/**
+ * @generated from message rota.v1.VerifyStoreRequest
+ */
+export type VerifyStoreRequest = Message<"rota.v1.VerifyStoreRequest"> & {
+};
+
+/**
+ * Describes the message rota.v1.VerifyStoreRequest.
+ * Use `create(VerifyStoreRequestSchema)` to create a new message.
+ */
+export const VerifyStoreRequestSchema: GenMessage<VerifyStoreRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 16);
+
+/**
+ * @generated from message rota.v1.VerifyStoreResponse
+ */
+export type VerifyStoreResponse = Message<"rota.v1.VerifyStoreResponse"> & {
+  /**
+   * @generated from field: rota.v1.Contents contents = 1;
+   */
+  contents?: Contents | undefined;
+
+  /**
+   * Empty if all is well.
+   *
+   * @generated from field: repeated string faults = 2;
+   */
+  faults: string[];
+};
+
+/**
+ * Describes the message rota.v1.VerifyStoreResponse.
+ * Use `create(VerifyStoreResponseSchema)` to create a new message.
+ */
+export const VerifyStoreResponseSchema: GenMessage<VerifyStoreResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 17);
+
+/**
+ * @generated from message rota.v1.CompactStoreRequest
+ */
+export type CompactStoreRequest = Message<"rota.v1.CompactStoreRequest"> & {
+  /**
+   * How much of the log to keep; 7 days if unset. Turns and receipts stay as long, and never for less than 7 days.
+   *
+   * @generated from field: google.protobuf.Duration keep = 1;
+   */
+  keep?: Duration | undefined;
+};
+
+/**
+ * Describes the message rota.v1.CompactStoreRequest.
+ * Use `create(CompactStoreRequestSchema)` to create a new message.
+ */
+export const CompactStoreRequestSchema: GenMessage<CompactStoreRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 18);
+
+/**
+ * @generated from message rota.v1.CompactStoreResponse
+ */
+export type CompactStoreResponse = Message<"rota.v1.CompactStoreResponse"> & {
+  /**
+   * @generated from field: uint64 freed_bytes = 1;
+   */
+  freedBytes: bigint;
+};
+
+/**
+ * Describes the message rota.v1.CompactStoreResponse.
+ * Use `create(CompactStoreResponseSchema)` to create a new message.
+ */
+export const CompactStoreResponseSchema: GenMessage<CompactStoreResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_admin, 19);
+
+/**
  * @generated from enum rota.v1.Role
  */
 export enum Role {
@@ -484,6 +661,47 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof ListTokensRequestSchema;
     output: typeof ListTokensResponseSchema;
+  },
+  /**
+   * Owner only. A backup of every goal as of one moment, without the tokens.
+   *
+   * @generated from rpc rota.v1.AdminService.ExportStore
+   */
+  exportStore: {
+    methodKind: "server_streaming";
+    input: typeof ExportStoreRequestSchema;
+    output: typeof ExportStoreResponseSchema;
+  },
+  /**
+   * Owner only. Restores all of a backup's goals or none, and is refused if one of them exists. Their leases end, and
+   * no earlier fence, cursor or token of theirs is valid.
+   *
+   * @generated from rpc rota.v1.AdminService.ImportStore
+   */
+  importStore: {
+    methodKind: "client_streaming";
+    input: typeof ImportStoreRequestSchema;
+    output: typeof ImportStoreResponseSchema;
+  },
+  /**
+   * Owner only. Reads the whole store and checks it against its history.
+   *
+   * @generated from rpc rota.v1.AdminService.VerifyStore
+   */
+  verifyStore: {
+    methodKind: "unary";
+    input: typeof VerifyStoreRequestSchema;
+    output: typeof VerifyStoreResponseSchema;
+  },
+  /**
+   * Owner only. Drops deleted goals' data, and old log entries, turns and receipts. It is safe to repeat.
+   *
+   * @generated from rpc rota.v1.AdminService.CompactStore
+   */
+  compactStore: {
+    methodKind: "unary";
+    input: typeof CompactStoreRequestSchema;
+    output: typeof CompactStoreResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_rota_v1_admin, 0);

@@ -1,0 +1,117 @@
+//! Whoever does the upkeep: the daemon if there is one, and otherwise this process, on the store itself.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use tokio::task::spawn_blocking;
+
+use crate::cli::Common;
+use crate::client::{Client, Target};
+use crate::data_dir::DataDir;
+use crate::engine::{self, Clock, Engine};
+use crate::kernel::{Refusal, retention};
+use crate::proto::*;
+use crate::store::{EmbeddedStore, PostgresStore, Store};
+
+pub enum Keeper {
+    Daemon(Client),
+    Directory(DataDir),
+    Database(String),
+}
+
+impl Keeper {
+    /// Whoever was given a token or an address has no business with the store itself.
+    pub fn find(common: &Common, database: Option<String>) -> Result<Self> {
+        Ok(match (common.target()?, database) {
+            (Target::Local { token: None, .. }, Some(url)) if common.named_address().is_none() => Self::Database(url),
+            (Target::Local { token: None, dir }, None) if dir.address().is_err() => Self::Directory(dir),
+            (target, _) => Self::Daemon(Client::new(target)),
+        })
+    }
+
+    pub async fn export(&self, output: File) -> Result<Contents> {
+        let output = BufWriter::new(output);
+        match self {
+            Self::Daemon(client) => Ok(client.export(output).await?),
+            _ => self.read(|store| engine::export(store, output)).await,
+        }
+    }
+
+    pub async fn verify(&self) -> Result<VerifyStoreResponse> {
+        match self {
+            Self::Daemon(client) => Ok(client.call(VerifyStoreRequest {}).await?),
+            _ => self.read(engine::verify).await,
+        }
+    }
+
+    pub async fn import(&self, input: File) -> Result<Contents> {
+        match self {
+            Self::Daemon(client) => Ok(client.import(input).await?),
+            _ => self.write(async |engine| engine.import(BufReader::new(input)).await).await,
+        }
+    }
+
+    pub async fn compact(&self, request: CompactStoreRequest) -> Result<CompactStoreResponse> {
+        if let Self::Daemon(client) = self {
+            return Ok(client.call(request).await?);
+        }
+        self.check_exists()?;
+        let freed_bytes = self.write(async |engine| engine.compact(retention::asked(&request)?).await).await?;
+        Ok(CompactStoreResponse { freed_bytes })
+    }
+
+    /// With no engine, so that no deadline fires and no goal changes.
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Store) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T> {
+        self.check_exists()?;
+        let store = self.open().await?;
+        let (done, closed) = spawn_blocking(move || (work(&*store), store.close())).await?;
+        let done = done?;
+        Ok(closed.map(|()| done)?)
+    }
+
+    async fn write<T>(&self, work: impl AsyncFnOnce(&Arc<Engine>) -> Result<T, Refusal>) -> Result<T> {
+        let engine = Engine::start(self.open().await?, Clock::default()).await?;
+        let (done, stopped) = (work(&engine).await, engine.stop().await);
+        let done = done?;
+        stopped.map(|()| done)
+    }
+
+    /// An empty backup of a mistyped directory would pass for a good one.
+    fn check_exists(&self) -> Result<()> {
+        match self {
+            Self::Directory(dir) if !EmbeddedStore::exists(dir.path()) => {
+                bail!("NOT_FOUND: {self} has no daemon and no store; pass --data, or --store for PostgreSQL")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn open(&self) -> Result<Arc<dyn Store>> {
+        // The store says what it had to mend, and the engine why a goal cannot be loaded.
+        tracing_subscriber::fmt().with_env_filter("warn").with_ansi(false).with_writer(std::io::stderr).init();
+        match self {
+            Self::Directory(dir) => Ok(Arc::new(EmbeddedStore::open(dir.path())?)),
+            Self::Database(url) => {
+                let url = url.clone();
+                Ok(Arc::new(spawn_blocking(move || PostgresStore::open(&url)).await??))
+            }
+            Self::Daemon(_) => bail!("the daemon has the store"),
+        }
+    }
+}
+
+impl fmt::Display for Keeper {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Daemon(_) => write!(f, "the daemon's store"),
+            Self::Directory(dir) => dir.path().display().fmt(f),
+            Self::Database(_) => write!(f, "the database"),
+        }
+    }
+}
