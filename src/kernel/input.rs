@@ -1,5 +1,6 @@
 //! Checks on a request's fields, collected so that every bad one is reported at once.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use super::limits::{self, ID_CHARS, LIST_ITEMS, MAX_SPAN, REF_CHARS, VIOLATIONS};
@@ -202,8 +203,16 @@ pub fn page_size(field: &str, size: u32) -> Result<usize, Refusal> {
     }
 }
 
+/// As [`page_of`], without passing over the earlier pages.
+pub fn page_in<'m, T>(map: &'m BTreeMap<super::Id, T>, asked: &Option<Page>) -> Result<(Vec<&'m T>, String), Refusal> {
+    page_of(map.range(super::Id::from(page(asked)?.1)..), asked)
+}
+
 /// One page of items that are sorted by id, and the token for the next.
-pub fn page_of<Id: AsRef<str>, T>(sorted: Vec<(Id, T)>, asked: &Option<Page>) -> Result<(Vec<T>, String), Refusal> {
+pub fn page_of<Id: AsRef<str>, T>(
+    sorted: impl IntoIterator<Item = (Id, T)>,
+    asked: &Option<Page>,
+) -> Result<(Vec<T>, String), Refusal> {
     let (size, token) = page(asked)?;
     let mut rest: Vec<_> = sorted.into_iter().filter(|(id, _)| id.as_ref() > token).take(size + 1).collect();
     let next_token = if rest.len() > size { rest[size - 1].0.as_ref().to_owned() } else { String::new() };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::todo::check_unclaimed;
+use super::write_scope::Step;
 use super::{Refusal, State, effect, lease, source};
 use crate::proto::{Lease, Reason, Standing, Todo};
 
@@ -34,8 +35,10 @@ impl Seeker<'_> {
 
     /// The best todo of these standings that it can start now: its own claims first, then by priority and age.
     pub fn select<'s>(&self, state: &'s State, standings: &[Standing]) -> Option<&'s Arc<Todo>> {
-        let suits = |todo: &Todo| self.could_do(todo) && rival_writer(state, todo).is_none();
-        let firsts = standings.iter().filter_map(|&of| state.index.standings.queue(of).first(self.agent, suits));
+        let (suits, is_taken) =
+            (|todo: &Todo| self.could_do(todo), |step: Step| state.index.writers.taking(step).is_some());
+        let queues = standings.iter().map(|&standing| state.index.standings.queue(standing));
+        let firsts = queues.filter_map(|queue| queue.first_free(self.agent, suits, &is_taken));
         firsts.min_by_key(|todo| (todo.claim.is_none(), todo.priority, todo.sequence))
     }
 
@@ -71,7 +74,7 @@ impl Seeker<'_> {
 
 /// A live lease on other work whose write scopes overlap this todo's.
 fn rival_writer<'s>(state: &'s State, todo: &Todo) -> Option<&'s Arc<Lease>> {
-    todo.writes.iter().find_map(|scope| state.index.writers.overlapping(scope))
+    todo.writes.iter().find_map(|scope| state.index.writers.taking(Step::Scope(scope)))
 }
 
 /// Why a todo stands as it does, as the rest of a sentence that begins with its id.

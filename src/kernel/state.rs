@@ -105,7 +105,7 @@ impl State {
             _ => (table.remove(&key.id), None),
         };
         if was_open.is_some() || now_open.is_some() {
-            self.index.update(&self.open, was_open.as_ref(), now_open);
+            self.index.update(&self.open, &key.id, was_open.as_ref(), now_open);
         }
         if let Some(touched) = &mut self.touched {
             was_open.iter().chain(now_open).for_each(|record| touched.note(&self.open, &key.id, record));

@@ -1,5 +1,7 @@
 //! Write scopes: relative paths or globs, each covering all that is below it.
 
+use std::borrow::Cow;
+
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::Id;
@@ -24,10 +26,14 @@ fn parts(scope: &str) -> impl Iterator<Item = &str> {
     scope.split('/').filter(|part| !matches!(*part, "" | "."))
 }
 
+pub fn is_plain(scope: &str) -> bool {
+    !scope.contains(GLOB)
+}
+
 /// The parts before the first glob, in lower case and each between slashes: `/src/a/` for `src/A/*.rs`.
 pub fn fixed_start(scope: &str) -> Id {
     let mut start = Id::const_new("/");
-    for part in parts(scope).take_while(|part| !part.contains(GLOB)) {
+    for part in parts(scope).take_while(|part| is_plain(part)) {
         start.push_str(&Id::from_str_to_lowercase(part));
         start.push('/');
     }
@@ -47,15 +53,53 @@ pub fn overlap(a: &str, b: &str) -> bool {
     true
 }
 
+/// Something that many todos' scopes can have in common, so that one test rules them all out.
+#[derive(Clone, Copy, Debug)]
+pub enum Step<'a> {
+    /// A scope lies somewhere below it.
+    Directory(&'a str),
+    Scope(&'a str),
+}
+
+impl<'a> Step<'a> {
+    pub fn path(self) -> &'a str {
+        let (Self::Directory(path) | Self::Scope(path)) = self;
+        path
+    }
+
+    /// Whether `theirs` overlaps every scope that takes this step.
+    pub fn is_taken_by(self, theirs: &str) -> bool {
+        let holds_all_below = |directory| {
+            let depth = parts(directory).count();
+            let spans = parts(theirs).take(depth + 1).chain(parts(directory)).any(spans_directories);
+            let mut deeper = parts(theirs).skip(depth);
+            spans || matches!((deeper.next(), deeper.next()), (None | Some("*"), None))
+        };
+        match self {
+            Self::Directory(directory) => overlap(directory, theirs) && holds_all_below(directory),
+            Self::Scope(scope) => overlap(scope, theirs),
+        }
+    }
+}
+
+/// The way down to each scope in turn. The shallowest goes first, as the likeliest to be shared, like a lock file.
+pub fn steps(scopes: &[String]) -> Vec<Step<'_>> {
+    const MOST_STEPS: usize = 8;
+    let mut scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
+    scopes.sort_unstable_by_key(|scope| (scope.matches('/').count(), *scope));
+    let to = |scope| str::match_indices(scope, '/').map(move |(end, _)| Step::Directory(&scope[..end]));
+    scopes.into_iter().flat_map(|scope| to(scope).chain([Step::Scope(scope)])).take(MOST_STEPS).collect()
+}
+
 fn spans_directories(part: &str) -> bool {
     part.contains("**") || part.contains('{') && !part.contains('}')
 }
 
 fn might_match_one_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() && !a.contains(GLOB) && !b.contains(GLOB) {
-        return a.eq_ignore_ascii_case(b);
+    if a == b {
+        return true;
     }
-    let (a, b) = (a.to_lowercase(), b.to_lowercase());
+    let (a, b) = (lower(a), lower(b));
     match (fixed_ends(&a), fixed_ends(&b)) {
         (None, None) => a == b,
         (Some((start, end)), None) => b.starts_with(start) && b.ends_with(end),
@@ -65,6 +109,11 @@ fn might_match_one_name(a: &str, b: &str) -> bool {
                 && (a_end.ends_with(b_end) || b_end.ends_with(a_end))
         }
     }
+}
+
+fn lower(name: &str) -> Cow<'_, str> {
+    let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if is_lower { name.into() } else { name.to_lowercase().into() }
 }
 
 /// What a glob's every match starts and ends with.

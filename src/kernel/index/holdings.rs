@@ -18,6 +18,11 @@ impl Holdings {
         }
     }
 
+    /// In no order.
+    pub fn holders(&self) -> impl Iterator<Item = &Id> {
+        self.0.keys()
+    }
+
     /// In order of id.
     pub fn of(&self, agent: &str) -> &BTreeSet<Id> {
         static NONE: BTreeSet<Id> = BTreeSet::new();

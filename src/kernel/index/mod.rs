@@ -4,6 +4,7 @@ mod gates;
 mod holdings;
 mod pairs;
 mod queue;
+mod roster;
 mod standing;
 mod writers;
 
@@ -16,6 +17,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use self::gates::Gates;
 use self::holdings::Holdings;
 use self::pairs::{Pairs, toggle};
+use self::roster::Roster;
 use self::standing::Standings;
 use self::writers::Writers;
 use super::record::Kind;
@@ -26,6 +28,8 @@ use crate::proto::*;
 #[derive(Debug, Default, PartialEq)]
 pub struct Index {
     pub by_age: BTreeMap<u64, Arc<Todo>>,
+    /// The status, class and age of each unfinished todo but the usual ones, which are open and advance the goal.
+    pub unusual: BTreeSet<(i32, i32, u64)>,
     /// How many unfinished todos are work, and how many are monitors. The rest are gates.
     pub work: usize,
     pub monitors: usize,
@@ -49,6 +53,7 @@ pub struct Index {
     pub vision_gaps: BTreeSet<Id>,
     /// How many registered agents are not workers.
     pub planners: usize,
+    pub roster: Roster,
     pub gates: Gates,
     /// From any todo to the unfinished ones that are `after` it.
     pub dependants: Pairs,
@@ -68,6 +73,8 @@ pub struct Index {
     /// From an agent to its open turn.
     pub turns: HashMap<Id, Arc<Turn>>,
     pub claims: Holdings,
+    /// Under their work.
+    pub leases: BTreeMap<Id, Arc<Lease>>,
     pub leased_by_hand: Holdings,
     pub reserved: Tally,
     pub writers: Writers,
@@ -79,7 +86,7 @@ pub struct Index {
 
 impl Index {
     /// `open` already shows the change.
-    pub fn update(&mut self, open: &Tables, old: Option<&Record>, new: Option<&Record>) {
+    pub fn update(&mut self, open: &Tables, id: &Id, old: Option<&Record>, new: Option<&Record>) {
         let mut affected = Vec::new();
         for (record, present) in [(old, false), (new, true)] {
             match record {
@@ -103,7 +110,11 @@ impl Index {
                 Some(Record::Course(course)) if course.vision_open || course.missing_since > 0 => {
                     toggle(&mut self.vision_gaps, Id::from(&course.agent), present);
                 }
-                Some(Record::Agent(agent)) => count(&mut self.planners, !agent.is_worker(), present),
+                Some(Record::Agent(agent)) => {
+                    count(&mut self.planners, !agent.is_worker(), present);
+                    self.roster.set_agent(agent, present);
+                }
+                Some(Record::Lane(lane)) => self.roster.set_lane(id, lane, present),
                 _ => {}
             }
         }
@@ -120,6 +131,9 @@ impl Index {
 
     fn set_todo(&mut self, open: &Tables, todo: &Arc<Todo>, present: bool, affected: &mut Vec<Id>) {
         set_entry(&mut self.by_age, todo.sequence, todo, present);
+        if (todo.status(), todo.class()) != (TodoStatus::Open, TodoClass::Advancement) {
+            toggle(&mut self.unusual, (todo.status, todo.class, todo.sequence), present);
+        }
         toggle(&mut self.titles, (title_hash(todo.class, &todo.title), todo.sequence), present);
         todo.after.iter().for_each(|first| self.dependants.set(first, &todo.id, present));
         todo.covers.iter().for_each(|condition| self.covering.set(condition, &todo.id, present));
@@ -180,6 +194,7 @@ impl Index {
 
     fn set_lease(&mut self, lease: &Arc<Lease>, present: bool, affected: &mut Vec<Id>) {
         toggle(&mut self.expiries, (lease.expires_at.unwrap_or_default(), lease.work().into()), present);
+        set_entry(&mut self.leases, lease.work().into(), lease, present);
         if lease.turn.is_empty() {
             self.leased_by_hand.set(&lease.agent, lease.work(), present);
         }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::set_entry;
-use crate::kernel::{Id, write_scope};
+use crate::kernel::Id;
+use crate::kernel::write_scope::{self, Step};
 use crate::proto::Lease;
 
 /// Each lease is under the fixed start of each of its scopes, with its epoch.
@@ -18,13 +19,16 @@ impl Writers {
         }
     }
 
-    /// Two scopes can overlap only if one's fixed start begins with the other's.
-    pub fn overlapping(&self, scope: &str) -> Option<&Arc<Lease>> {
-        let start = write_scope::fixed_start(scope);
+    /// A lease that overlaps every scope with this step. Two can overlap only if one's fixed start begins with the other's.
+    pub fn taking(&self, step: Step) -> Option<&Arc<Lease>> {
+        let start = write_scope::fixed_start(step.path());
         let parents = start.match_indices('/').map(|(slash, _)| &start[..=slash]).filter(|parent| *parent != start);
         let above = parents.flat_map(|parent| self.0.range((parent.into(), 0)..=(parent.into(), u64::MAX)));
-        let below = self.0.range((start.clone(), 0)..).take_while(|((other, _), _)| other.starts_with(start.as_str()));
+        // No lease that starts deeper can hold the whole of a plain directory.
+        let is_plain = matches!(step, Step::Directory(path) if write_scope::is_plain(path));
+        let is_near = |other: &Id| if is_plain { *other == start } else { other.starts_with(start.as_str()) };
+        let below = self.0.range((start.clone(), 0)..).take_while(|((other, _), _)| is_near(other));
         let mut near = above.chain(below).map(|(_, lease)| lease);
-        near.find(|lease| lease.writes.iter().any(|theirs| write_scope::overlap(scope, theirs)))
+        near.find(|lease| lease.writes.iter().any(|theirs| step.is_taken_by(theirs)))
     }
 }

@@ -2,11 +2,11 @@
 
 use super::route::sample;
 use super::todos::present_check;
-use super::{Asking, status};
+use super::{Asking, peers, status};
 use crate::kernel::input;
 use crate::kernel::quota::Applicant;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, State, amendment, intent, session, vision};
+use crate::kernel::{Decided, Id, State, amendment, intent, session, vision};
 use crate::proto::*;
 
 const SHOWN: usize = 5;
@@ -31,15 +31,10 @@ pub fn alignment(asking: Asking, request: &GetAlignmentRequest) -> Decided<GetAl
 
 fn of_agent(asking: Asking, agent: &Agent, pending: &[Proposal]) -> Alignment {
     let (state, id, seeker) = (asking.state, agent.id.as_str(), Applicant::new(agent, None).seeker());
-    let leases: Vec<_> = state
-        .all::<Lease>()
-        .into_iter()
-        .filter(|(_, lease)| lease.agent == id)
-        .map(|(_, lease)| Lease::clone(lease))
-        .collect();
+    let mut leases: Vec<_> = peers::leases(state, id).collect();
+    leases.sort_unstable_by_key(|lease| lease.work());
     let claims = state.index.claims.of(id);
-    let ready =
-        state.index.standings.queue(Standing::Ready).todos_where(|todo| todo.claim.is_none() && seeker.could_do(todo));
+    let ready = state.index.standings.queue(Standing::Ready).unclaimed_where(|todo| seeker.could_do(todo));
     let is_own = |todo: &&String| claims.contains(todo.as_str()) || leases.iter().any(|lease| lease.work() == *todo);
     let touching = pending.iter().filter_map(|proposal| {
         proposal
@@ -64,7 +59,7 @@ fn of_agent(asking: Asking, agent: &Agent, pending: &[Proposal]) -> Alignment {
             .collect(),
         drift: drift(state, id),
         conflicts: touching.chain(rivals).take(SHOWN).collect(),
-        leases: leases.iter().take(SHOWN).cloned().collect(),
+        leases: leases.iter().take(SHOWN).map(|lease| Lease::clone(lease)).collect(),
     }
 }
 
@@ -83,10 +78,12 @@ fn status_of(state: &State, proposal: Proposal) -> AmendmentStatus {
     let Some(after) = proposal.receipt.as_ref().and_then(|receipt| receipt.after.as_ref()) else {
         return AmendmentStatus { proposal: Some(proposal), ..AmendmentStatus::default() };
     };
-    let agents = state.all::<Agent>().into_iter().map(|(id, _)| id);
-    let (have, have_not): (Vec<_>, Vec<_>) =
-        agents.partition(|id| intent::adopted_revision(state, id) >= after.revision);
-    let (adopted, not_adopted) = (sample(have.len(), have.iter()), sample(have_not.len(), have_not.iter()));
+    let (roster, has_adopted) = (&state.index.roster, |id: &&Id| intent::adopted_revision(state, id) >= after.revision);
+    // A revision up to the one that was frozen needs no adopting.
+    let count = if has_adopted(&&Id::default()) { roster.all.len() } else { roster.count_adopted(after.revision) };
+    let adopted = sample(count, roster.all.keys().filter(has_adopted).take(count));
+    let rest = roster.all.len() - count;
+    let not_adopted = sample(rest, roster.all.keys().filter(|id| !has_adopted(id)).take(rest));
     AmendmentStatus { proposal: Some(proposal), adopted, not_adopted }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Asking, status};
 use crate::kernel::quota::{Applicant, Next};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, State, amendment, gate, hint};
+use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint};
 use crate::proto::*;
 
 pub(super) const LISTED: usize = 1_000;
@@ -57,7 +57,7 @@ fn unknown_effects(state: &State) -> impl Iterator<Item = Attention> {
 }
 
 fn blocked(state: &State) -> impl Iterator<Item = Attention> {
-    let todos = state.index.standings.queue(Standing::Blocked).todos();
+    let todos = state.index.standings.queue(Standing::Blocked).todos_where(|_| true);
     todos.filter_map(|todo| {
         let block = todo.block.as_ref().filter(|block| block.cause() != BlockCause::Handoff)?;
         let (text, command) = (format!("{} {}", todo.id, explain_standing(state, todo)), show(state, &todo.id));
@@ -69,8 +69,8 @@ fn stuck(state: &State) -> impl Iterator<Item = Attention> {
     let stranded = state.index.standings.stranded.iter().filter_map(|age| state.index.by_age.get(age));
     let stranded =
         stranded.map(|todo| (todo, format!("waits for {}, which ended without being completed", todo.unmet[0])));
-    let ready = state.index.standings.queue(Standing::Ready).kinds();
-    let unwanted = ready.filter(|todo| hint::excludes_everyone(state, todo));
+    let unwanted =
+        state.index.standings.queue(Standing::Ready).todos_where(|todo| hint::excludes_everyone(state, todo));
     let unwanted = unwanted.map(|todo| (todo, "excludes every registered agent".to_owned()));
     stranded.chain(unwanted).map(|(todo, why): (&Arc<Todo>, _)| {
         item(AttentionKind::StuckTodo, &todo.id, todo.sequence, format!("{} {why}", todo.id), show(state, &todo.id))
@@ -81,7 +81,9 @@ fn amendments(state: &State) -> impl Iterator<Item = Attention> {
     amendment::pending(state).into_iter().filter_map(|proposal| {
         let has_verifier = || {
             state
-                .all::<Agent>()
+                .index
+                .roster
+                .all
                 .iter()
                 .any(|(id, agent)| !agent.is_worker() && amendment::may_verify(state, &proposal.id, id))
         };
@@ -144,9 +146,22 @@ fn unplanned(asking: Asking) -> impl Iterator<Item = Attention> {
     items.take(LISTED).collect::<Vec<_>>().into_iter()
 }
 
+/// An agent with no budget of its own can run out only as a plain one would.
+fn may_need_help(state: &State, now: Timestamp) -> Vec<(&Id, &Arc<Agent>)> {
+    let roster = &state.index.roster;
+    let is_spent = |agent: &Agent| {
+        state.index.turns.is_empty() && budget::admit(state, agent, 1, now).is_err_and(|short| short.is_for_good())
+    };
+    if is_spent(&Agent::default()) {
+        return roster.all.iter().collect();
+    }
+    let agents = roster.troubled.union(&roster.budgeted).filter_map(|id| Some((id, state.get::<Agent>(id)?)));
+    agents.filter(|(id, agent)| roster.troubled.contains(*id) || is_spent(agent)).collect()
+}
+
 fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attention> {
     let mut told_of_goal_budget = false;
-    state.all::<Agent>().into_iter().flat_map(move |(id, agent)| {
+    may_need_help(state, now).into_iter().flat_map(move |(id, agent)| {
         let (lane, status) = (state.lane(id), || state.suggest("status"));
         let timer = lane.and_then(|lane| lane.timer.as_ref()).filter(|timer| timer.raised > 0).map(|timer| {
             let error = if caller.sees_host_details() { format!(": {}", timer.error) } else { String::new() };
@@ -169,7 +184,7 @@ fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attenti
         let spent = spent.map(|spent| {
             let (who, meter) =
                 if spent.is_agents { (id.as_str(), id.as_str()) } else { (state.goal().id.as_str(), "") };
-            let occasion = crate::kernel::budget::lifetime(state, meter).attempts;
+            let occasion = budget::lifetime(state, meter).attempts;
             item(
                 AttentionKind::BudgetSpent,
                 who,

@@ -20,8 +20,10 @@ pub struct Hints {
 pub(super) fn all(Asking { state, caller, now }: Asking, request: &WatchHintsRequest) -> Decided<Hints> {
     let agents = match request.agent.as_str() {
         "" => state
-            .all::<Agent>()
-            .into_iter()
+            .index
+            .roster
+            .all
+            .iter()
             .filter(|(id, _)| caller.covers(state, id))
             .map(|(_, agent)| agent.clone())
             .collect(),

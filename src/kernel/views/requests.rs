@@ -27,7 +27,7 @@ pub fn list(Asking { state, caller, .. }: Asking, asked: &ListRequestsRequest) -
         (receiver, false) => request::inbox(state, receiver).collect(),
     };
     requests.sort_unstable_by_key(|request| request.sequence);
-    let by_age = requests.into_iter().map(|request| (format!("{:020}", request.sequence), request)).collect();
+    let by_age = requests.into_iter().map(|request| (format!("{:020}", request.sequence), request));
     let (page, next_page_token) = input::page_of(by_age, &asked.page)?;
     let requests = page.into_iter().map(|request| request.clone().shown()).collect();
     Ok(ListRequestsResponse { requests, next_page_token, cursor: Some(state.cursor()) })

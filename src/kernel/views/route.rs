@@ -59,10 +59,9 @@ fn monitor_only_lanes(state: &State, applicant: Option<Applicant>) -> Option<Sam
     };
     let lanes: Vec<_> = match applicant {
         _ if state.index.monitors == 0 => Vec::new(),
-        Some(applicant) => vec![applicant],
-        None => state.all::<Agent>().into_iter().map(|(_, agent)| Applicant::new(agent, None)).collect(),
+        Some(applicant) => [applicant].into_iter().filter(only_watches).collect(),
+        None => state.index.roster.all.values().map(|agent| Applicant::new(agent, None)).filter(only_watches).collect(),
     };
-    let lanes: Vec<_> = lanes.into_iter().filter(only_watches).collect();
     sample(lanes.len(), lanes.iter().map(|applicant| &applicant.agent.id))
 }
 

@@ -14,7 +14,7 @@ pub fn status(asking: Asking, _: &GetStatusRequest) -> Decided<GetStatusResponse
     let mut attention: Vec<_> = attention::all(asking).take(SHOWN + 1).collect();
     let more_attention = attention.len() > SHOWN;
     attention.truncate(SHOWN);
-    let agents: Vec<_> = state.all::<Agent>().into_iter().take(SHOWN).map(|(_, agent)| &**agent).collect();
+    let agents: Vec<_> = state.index.roster.all.values().take(SHOWN).map(|agent| &**agent).collect();
     Ok(GetStatusResponse {
         goal: goal_for(asking),
         outlook: quota::outlook(state).into(),
@@ -25,7 +25,7 @@ pub fn status(asking: Asking, _: &GetStatusRequest) -> Decided<GetStatusResponse
         more_attention,
         agents: agents.iter().map(|agent| agent_status(asking, agent)).collect(),
         agent_count: state.count::<Agent>() as u32,
-        leases: state.all::<Lease>().into_iter().take(SHOWN).map(|(_, lease)| Lease::clone(lease)).collect(),
+        leases: state.index.leases.values().take(SHOWN).map(|lease| Lease::clone(lease)).collect(),
         obligations: obligations(asking, &agents).take(SHOWN).collect(),
         route: Some(route::of(state, None)),
         requirements: route::requirements(asking),
@@ -96,13 +96,13 @@ pub(super) fn agent_status(Asking { state, caller, now }: Asking, agent: &Agent)
 }
 
 pub fn agents(asking: Asking, request: &ListAgentsRequest) -> Decided<ListAgentsResponse> {
-    let (page, next_page_token) = input::page_of(asking.state.all::<Agent>(), &request.page)?;
+    let (page, next_page_token) = input::page_in(&asking.state.index.roster.all, &request.page)?;
     let agents = page.into_iter().map(|agent| agent_status(asking, agent)).collect();
     Ok(ListAgentsResponse { agents, next_page_token, cursor: Some(asking.state.cursor()) })
 }
 
 pub fn leases(Asking { state, .. }: Asking, request: &ListLeasesRequest) -> Decided<ListLeasesResponse> {
-    let (page, next_page_token) = input::page_of(state.all::<Lease>(), &request.page)?;
+    let (page, next_page_token) = input::page_in(&state.index.leases, &request.page)?;
     let leases = page.into_iter().map(|lease| Lease::clone(lease)).collect();
     Ok(ListLeasesResponse { leases, next_page_token, cursor: Some(state.cursor()) })
 }

@@ -84,15 +84,38 @@ pub(super) fn present_check(caller: &Caller, check: &Check) -> Check {
     }
 }
 
-fn older_than<'s>(state: &'s State, token: &str) -> Decided<impl Iterator<Item = &'s Todo> + use<'s>> {
-    let age = input::page_number(token)?.unwrap_or(0);
-    Ok(state.index.by_age.range(age.saturating_add(1)..).map(|(_, todo)| &**todo))
+fn first_age(token: &str) -> Decided<u64> {
+    Ok(input::page_number(token)?.unwrap_or(0).saturating_add(1))
+}
+
+fn from_age(state: &State, age: u64) -> impl Iterator<Item = &Todo> {
+    state.index.by_age.range(age..).map(|(_, todo)| &**todo)
+}
+
+/// The todos that a page of `size` might show, and one more, oldest first.
+fn candidates<'s>(
+    state: &'s State,
+    request: &ListTodosRequest,
+    age: u64,
+    size: usize,
+) -> Box<dyn Iterator<Item = &'s Todo> + 's> {
+    if matches(request, TodoStatus::Open.into(), TodoClass::Advancement.into()) {
+        return Box::new(from_age(state, age));
+    }
+    let sorts =
+        TodoStatus::values().flat_map(|status| TodoClass::values().map(move |class| (status.into(), class.into())));
+    let first_of =
+        |(status, class)| state.index.unusual.range((status, class, age)..=(status, class, u64::MAX)).take(size + 1);
+    let wanted = sorts.filter(|&(status, class)| matches(request, status, class));
+    let mut ages: Vec<_> = wanted.flat_map(first_of).map(|(.., age)| age).collect();
+    ages.sort_unstable();
+    Box::new(ages.into_iter().filter_map(|age| state.index.by_age.get(age)).map(|todo| &**todo))
 }
 
 /// One page of the unfinished todos, oldest first, and the token for the next.
 pub(super) fn by_age<'s>(state: &'s State, page: &Option<Page>) -> Decided<(Vec<&'s Todo>, String)> {
     let (size, token) = input::page(page)?;
-    let mut rest = older_than(state, token)?;
+    let mut rest = from_age(state, first_age(token)?);
     let todos: Vec<_> = rest.by_ref().take(size).collect();
     let next = rest.next().and(todos.last()).map(|last| last.sequence.to_string());
     Ok((todos, next.unwrap_or_default()))
@@ -116,13 +139,13 @@ pub(super) fn list(Asking { state, caller, .. }: Asking, request: &ListTodosRequ
     let done_after = token.strip_prefix(DONE_PAGES).or((request.status() == TodoStatus::Done).then_some(""));
     if done_after.is_none() {
         let mut last_seen = 0;
-        for (scanned, todo) in older_than(state, token)?.enumerate() {
+        for (scanned, todo) in candidates(state, request, first_age(token)?, size).enumerate() {
             if response.todos.len() == size || scanned == SCANNED {
                 response.next_page_token = last_seen.to_string();
                 return Ok(Listing { response, done: None });
             }
             last_seen = todo.sequence;
-            response.todos.extend(matches(request, todo).then(|| present_in(state, caller, todo)));
+            response.todos.extend(matches(request, todo.status, todo.class).then(|| present_in(state, caller, todo)));
         }
     }
     let wants_done = matches!(request.status(), TodoStatus::Unspecified | TodoStatus::Done);
@@ -130,8 +153,8 @@ pub(super) fn list(Asking { state, caller, .. }: Asking, request: &ListTodosRequ
     Ok(Listing { response, done })
 }
 
-fn matches(request: &ListTodosRequest, todo: &Todo) -> bool {
-    [0, todo.status].contains(&request.status) && [0, todo.class].contains(&request.class)
+fn matches(request: &ListTodosRequest, status: i32, class: i32) -> bool {
+    [0, status].contains(&request.status) && [0, class].contains(&request.class)
 }
 
 impl Listing {
@@ -150,7 +173,7 @@ impl Listing {
         // A todo may have been finished between the two reads.
         let finished: foldhash::HashSet<_> = done.iter().map(|todo| &todo.id).collect();
         self.response.todos.retain(|todo| !finished.contains(&todo.id));
-        let done = done.iter().filter(|todo| matches(request, todo));
+        let done = done.iter().filter(|todo| matches(request, todo.status, todo.class));
         self.response.todos.extend(done.map(|todo| present(caller, todo, Standing::Done, None)));
         self.response
     }

@@ -29,7 +29,7 @@ pub(super) fn first_of(state: &State, standing: Standing, count: usize) -> Vec<&
     let mut todos: Vec<_> = match standing {
         Standing::Running => index.expiries.iter().filter_map(|(_, work)| state.get::<Todo>(work)).collect(),
         Standing::Asking => index.standings.asking.iter().filter_map(|age| index.by_age.get(age)).take(count).collect(),
-        _ => queue.kinds().take(count).flat_map(|first| queue.group_of(first).take(count)).collect(),
+        _ => queue.kinds().take(count).flat_map(|first| queue.of_kind(first).take(count)).collect(),
     };
     todos.sort_unstable_by_key(|todo| (todo.priority, todo.sequence));
     todos.into_iter().take(count).map(|todo| &**todo).collect()

@@ -32,7 +32,7 @@ pub fn explain(asking: Asking, id: &str, reports: Reports) -> Decided<ExplainTod
 
 fn hindrances(Asking { state, caller, now }: Asking, todo: &Todo, reports: Reports) -> Vec<Hindrance> {
     let mut agents_by_why = BTreeMap::<String, Vec<&str>>::new();
-    for (id, agent) in state.all::<Agent>().into_iter().filter(|(id, _)| caller.covers(state, id)) {
+    for (id, agent) in state.index.roster.all.iter().filter(|(id, _)| caller.covers(state, id)) {
         agents_by_why.entry(for_agent(state, agent, todo, reports, now)).or_default().push(id);
     }
     let mut common: Vec<_> = agents_by_why.into_iter().collect();

@@ -3,16 +3,17 @@
 use super::find_all;
 use crate::kernel::views::peers::{self, Reports};
 use crate::kernel::views::{Asking, status, visions};
-use crate::kernel::{Decided, input};
+use crate::kernel::{Decided, Id, input};
 use crate::proto::list_turns_response::Row;
 use crate::proto::*;
 
 pub fn team(asking: Asking, request: &ListTeamRequest, reports: Reports) -> Decided<ListTeamResponse> {
     let Asking { state, caller, .. } = asking;
-    let mut agents = state.all::<Agent>();
-    agents.retain(|(id, _)| !request.working || peers::current_work(state, id).is_some());
+    let with_record = |id: &Id| Some((id.clone(), state.get::<Agent>(id)?.clone()));
+    let working = request.working.then(|| peers::workers(state).filter_map(with_record).collect());
+    let agents = working.as_ref().unwrap_or(&state.index.roster.all);
     let count = agents.len() as u32;
-    let (page, next_page_token) = input::page_of(agents, &request.page)?;
+    let (page, next_page_token) = input::page_in(agents, &request.page)?;
     let members = page.into_iter().map(|agent| {
         let covered = caller.covers(state, &agent.id);
         Member {

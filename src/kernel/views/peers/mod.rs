@@ -23,7 +23,7 @@ pub fn list(asking: Asking, request: &ListPeersRequest, reports: Reports) -> Dec
     let Asking { state, caller, .. } = asking;
     caller.check_current(state, &request.goal)?;
     let (agents, next_page_token) = match request.agent.as_str() {
-        "" => input::page_of(state.all::<Agent>(), &request.page)?,
+        "" => input::page_in(&state.index.roster.all, &request.page)?,
         named => (vec![state.agent(named)?], String::new()),
     };
     let peers = agents.into_iter().map(|agent| shown(caller, row(state, agent, reports(agent)))).collect();
@@ -37,7 +37,7 @@ pub(super) fn watch(asking: Asking, _: &WatchPeersRequest) -> Decided<u64> {
 
 /// The row of each agent named, or of every agent for `None`. An agent that is not registered has none.
 pub fn rows(state: &State, named: Option<Vec<Id>>, reports: Reports) -> Vec<(Id, Option<Peer>)> {
-    let ids = named.unwrap_or_else(|| state.all::<Agent>().into_iter().map(|(id, _)| id.clone()).collect());
+    let ids = named.unwrap_or_else(|| state.index.roster.all.keys().cloned().collect());
     let row = |id: &str| state.get::<Agent>(id).map(|agent| row(state, agent, reports(agent)));
     ids.into_iter().map(|id| (id.clone(), row(&id))).collect()
 }
@@ -73,9 +73,14 @@ pub(super) fn row(state: &State, agent: &Agent, reports: Vec<Presence>) -> Peer 
 }
 
 /// The lease of its open turn, then those taken by hand.
-fn leases<'s>(state: &'s State, agent: &str) -> impl Iterator<Item = &'s Arc<Lease>> + use<'s> {
+pub(super) fn leases<'s>(state: &'s State, agent: &str) -> impl Iterator<Item = &'s Arc<Lease>> + use<'s> {
     let by_hand = state.index.leased_by_hand.of(agent).iter().map(Id::as_str);
     state.index.turns.get(agent).map(|turn| turn.work()).into_iter().chain(by_hand).filter_map(|work| state.get(work))
+}
+
+/// The agents that hold a lease, in no order and perhaps twice.
+pub(super) fn workers(state: &State) -> impl Iterator<Item = &Id> {
+    state.index.turns.keys().chain(state.index.leased_by_hand.holders())
 }
 
 pub(super) fn current_work<'s>(state: &'s State, agent: &str) -> Option<&'s Arc<Lease>> {

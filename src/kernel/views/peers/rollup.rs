@@ -1,6 +1,8 @@
 //! What needs a person, with what only presence can tell put first. It assigns nothing.
 
-use super::{Reports, leases, row};
+use std::collections::BTreeMap;
+
+use super::{Reports, leases, row, workers};
 use crate::kernel::input::{self, Problems};
 use crate::kernel::views::attention::{self, LISTED, item};
 use crate::kernel::{Asking, Decided, State};
@@ -32,9 +34,10 @@ pub fn list(asking: Asking, request: &ListAttentionRequest, reports: Reports) ->
 
 pub(in crate::kernel::views) fn all(asking: Asking, reports: Reports) -> impl Iterator<Item = Attention> {
     let state = asking.state;
-    let holds_work = |id: &str| leases(state, id).next().is_some() || !state.index.claims.of(id).is_empty();
-    let holders = state.all::<Agent>().into_iter().filter(|(id, _)| holds_work(id));
-    let rows = holders.map(|(_, agent)| row(state, agent, reports(agent)));
+    let holders = workers(state).chain(state.index.claims.holders()).filter_map(|id| state.get::<Agent>(id));
+    let agents = holders.map(|agent| (&agent.id, (agent, reports(agent))));
+    let seen: BTreeMap<_, _> = agents.filter(|(_, (_, reports))| !reports.is_empty()).collect();
+    let rows = seen.into_values().map(|(agent, reports)| row(state, agent, reports));
     let away: Vec<_> = rows.filter(|peer| matches!(peer.gap(), CoverageGap::Lost | CoverageGap::Left)).collect();
     let stranded = away.clone().into_iter().flat_map(|peer| stranded_work(state, peer));
     stranded.chain(away.into_iter().flat_map(|peer| stale_claims(state, peer))).chain(attention::all(asking))
