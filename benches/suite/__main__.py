@@ -7,11 +7,12 @@ import signal
 import sys
 import time
 
-from suite import command_line, history, install, shared_store, turns
+from suite import command_line, history, install, shared_store, turns, width
 from suite.options import Options
 from suite.processes import BenchError, output
+from suite.width.shapes import SHAPES
 
-SECTIONS = {"turns": turns, "cli": command_line, "history": history, "postgres": shared_store}
+SECTIONS = {"turns": turns, "cli": command_line, "history": history, "postgres": shared_store, "width": width}
 
 
 def parse() -> tuple[list[str], Options]:
@@ -29,6 +30,8 @@ def parse() -> tuple[list[str], Options]:
     parser.add_argument("--seconds", type=float, default=usual.seconds, help="of load in a round (%(default)s)")
     parser.add_argument("--goals", type=int, nargs="+", default=usual.goals, help="to spread the work over (1 64)")
     parser.add_argument("--turns", type=int, default=usual.turns, help="of history (%(default)s)")
+    parser.add_argument("--sizes", type=int, nargs="+", default=usual.sizes, help="for width (100 10000 100000)")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=usual.shapes, help="for width (all)")
     given = vars(parser.parse_args())
     names = given.pop("sections") or list(SECTIONS)
     options = Options(**given)
@@ -36,6 +39,8 @@ def parse() -> tuple[list[str], Options]:
         parser.error(f"there is no section {unknown[0]}; choose from {', '.join(SECTIONS)}")
     if min(options.rounds, options.seconds, options.turns, *options.goals) <= 0:
         parser.error("every number must be above 0")
+    if not all(100 <= size <= 100_000 for size in options.sizes):
+        parser.error("a size must be from 100 to 100000")
     return names, options
 
 

@@ -58,3 +58,17 @@ def node_directory() -> Path:
     require(conda, f"LoopX needs Node {NODE_MAJOR}: put it on PATH, or else micromamba, which will install it")
     _step(conda, "create", "--yes", "--quiet", "--prefix", own, "--channel", "conda-forge", f"nodejs={NODE_MAJOR}")
     return own / "bin"
+
+
+@functools.cache
+def typescript_tour() -> Path:
+    _step("npm", "run", "--silent", "--prefix", "clients/typescript", "build")
+    return ROOT / "clients/typescript/build/width.js"
+
+
+@functools.cache
+def dashboard_tour() -> Path:
+    _step("dashboard/setup")
+    if not os.environ.get("CHROMIUM") and not any(map(shutil.which, ["chromium-browser", "google-chrome"])):
+        debian("chromium", "chromium")
+    return ROOT / "dashboard/test/width.js"

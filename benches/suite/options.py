@@ -10,3 +10,5 @@ class Options:
     seconds: float = 3
     goals: Sequence[int] = (1, 64)
     turns: int = 2_000_000
+    sizes: Sequence[int] = (100, 10_000, 100_000)
+    shapes: Sequence[str] = ()

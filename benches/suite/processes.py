@@ -53,6 +53,7 @@ class Background:
         self._stop_signal = stop_signal
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         words = [str(word) for word in command]
+        self._name = shlex.join(words)[:200]
         self.process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=self._log, stderr=self._log, **how)
 
     def __enter__(self) -> "Background":
@@ -63,21 +64,26 @@ class Background:
         self.process.wait(PATIENCE_S)
         self._log.close()
 
+    def printed(self) -> str:
+        log = self._log.fileno()
+        return os.pread(log, os.fstat(log).st_size, 0).decode(errors="replace")
+
     def require_alive(self) -> None:
         if self.process.poll() is not None:
-            self._log.seek(0)
-            raise BenchError(f"{self.process.args!r} ended: {self._log.read()[-2000:].decode(errors='replace')}")
+            raise BenchError(f"{self._name} ended: {self.printed()[-2000:]}")
 
     def wait_for(self, condition: Callable[[], object]) -> None:
         """Until the condition holds, and does not fail."""
         deadline = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline:
-            self.require_alive()
+            had_ended = self.process.poll() is not None
             with contextlib.suppress(BenchError, OSError):
                 if condition():
                     return
-            time.sleep(0.005)
-        raise BenchError(f"{self.process.args!r} was not ready in {PATIENCE_S} s")
+            if had_ended:
+                self.require_alive()
+            time.sleep(0.002)
+        raise BenchError(f"{self._name} was not ready in {PATIENCE_S} s: {self.printed()[-2000:]}")
 
     def cpu_seconds(self) -> float:
         user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]

@@ -3,22 +3,12 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Daemon, launch } from "./harness.js";
+import { DRAWN, firstPaintMs } from "./paint.js";
 import { VIEWS } from "./scene.js";
 
 const [TODOS, AGENTS, PAGES, LOADS] = [10_000, 200, 10, 5];
 const [pairs = 5, seconds = 10] = process.argv.slice(2).map(Number);
 assert(Number.isInteger(pairs) && pairs > 0 && seconds > 0, "usage: benches/dashboard [PAIRS [SECONDS]]");
-
-/** What is on screen once a view has its data. */
-const DRAWN = {
-  overview: ".rows li",
-  graph: ".node",
-  board: ".card.todo",
-  list: ".todo-row",
-  agents: ".turn-row",
-  budget: ".shares",
-  goal: ".facts",
-};
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const range = (count) => [...Array(count).keys()];
@@ -43,22 +33,6 @@ async function largeGoal(daemon, goal) {
     await daemon.change("TurnService/SettleTurn", { goal, turn: contract.turn, result });
     await daemon.change("TurnService/BeginTurn", { goal, agent });
   }
-}
-
-/** From the start of navigation, with a new profile that has yet to sign in, to the frame after the data is drawn. */
-async function firstPaintMs(browser, daemon, place, selector) {
-  const [page, link] = await Promise.all([browser.newPage(), daemon.rota(["ui", "--print"])]);
-  await page.addInitScript((selector) => {
-    window.painted = new Promise((resolve) => {
-      const look = () =>
-        document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
-      look();
-    });
-  }, selector);
-  await page.goto(link.replace("#/?", `#/${place}${place.includes("?") ? "&" : "?"}`), { waitUntil: "commit" });
-  const ms = await page.evaluate(() => window.painted);
-  await page.close();
-  return ms;
 }
 
 /** All are visible, and between them show every view of the goal that is being measured. */
