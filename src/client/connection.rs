@@ -37,6 +37,9 @@ const ONE_OF_SEVERAL: Timeouts =
 /// A full page of large records is bigger than any request.
 const MAX_RESPONSE_BYTES: usize = 256 << 20;
 
+/// Far above a stream's own, so that streams that nobody reads do not hold up the renewals beside them.
+const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
+
 /// Which daemon to call, and as whom.
 #[derive(Clone)]
 pub enum Target {
@@ -142,6 +145,7 @@ fn endpoint(address: &str, timeouts: Timeouts) -> Result<Endpoint, Error> {
         endpoint = endpoint.tls_config(trust()?).map_err(unusable)?;
     }
     let Timeouts { connect, ping_interval, ping } = timeouts;
+    endpoint = endpoint.initial_connection_window_size(CONNECTION_WINDOW_BYTES);
     Ok(endpoint.connect_timeout(connect).http2_keep_alive_interval(ping_interval).keep_alive_timeout(ping))
 }
 

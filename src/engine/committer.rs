@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 
 use super::Threads;
 use super::trail::{self, Commits};
-use crate::store::{Commit, Store, StoreError};
+use crate::store::{Commit, Store, StoreError, Value, Write};
 
 /// How much of one goal, as it stands in memory, is on disk. After a fault, the goal catches up and has a new ledger.
 pub struct Ledger {
@@ -74,9 +74,12 @@ impl Ledger {
 
 type Group = Vec<(Commit, Arc<Ledger>)>;
 
-/// Its length is bounded by the calls in flight, since each waits for its own commit.
+/// A call that is cancelled leaves its commit behind, so the calls in flight do not bound the queue.
+const QUEUED_BYTES: usize = 32 << 20;
+
 #[derive(Default)]
 struct Queue {
+    bytes: usize,
     commits: Group,
     stopped: bool,
     #[cfg(test)]
@@ -111,16 +114,22 @@ impl Committer {
         Ok(Self { queue, thread: Mutex::new(thread), commits })
     }
 
-    pub fn submit(&self, commit: Commit, ledger: Arc<Ledger>) {
+    /// Says whether the queue is full. The goal must then wait for this commit before it makes another.
+    #[must_use]
+    pub fn submit(&self, commit: Commit, ledger: Arc<Ledger>) -> bool {
         let mut queue = self.queue.0.lock();
         if queue.stopped {
-            return ledger.fail(Fault::Store(StoreError("the daemon is stopping".into())));
+            ledger.fail(Fault::Store(StoreError("the daemon is stopping".into())));
+            return false;
         }
+        queue.bytes += bytes_of(&commit);
         queue.commits.push((commit, ledger));
         #[cfg(test)]
         queue.simulated.take().into_iter().for_each(std::task::Waker::wake);
+        let is_full = queue.bytes > QUEUED_BYTES;
         drop(queue);
         self.queue.1.notify_one();
+        is_full
     }
 
     /// Blocks until the queue is empty.
@@ -133,10 +142,20 @@ impl Committer {
     }
 }
 
+fn bytes_of(commit: &Commit) -> usize {
+    let value = |write: &Write| match &write.value {
+        Value::Open(value) | Value::Closed(value) => value.len(),
+        Value::Removed => 0,
+    };
+    commit.entry.len()
+        + commit.writes.iter().map(|write| size_of::<Write>() + write.key.len() + value(write)).sum::<usize>()
+}
+
 fn next_group((queue, wake): &(Mutex<Queue>, Condvar)) -> Option<Group> {
     let mut queue = queue.lock();
     wake.wait_while(&mut queue, |queue| queue.commits.is_empty() && !queue.stopped);
     let room = queue.commits.len();
+    queue.bytes = 0;
     (room > 0).then(|| mem::replace(&mut queue.commits, Vec::with_capacity(room)))
 }
 
@@ -152,7 +171,7 @@ async fn commit_as_task(
     loop {
         let group = std::future::poll_fn(|context| {
             let mut queue = queue.0.lock();
-            queue.simulated = Some(context.waker().clone());
+            (queue.simulated, queue.bytes) = (Some(context.waker().clone()), 0);
             if queue.commits.is_empty() { Poll::Pending } else { Poll::Ready(mem::take(&mut queue.commits)) }
         });
         if let Some((commits, flight)) = Flight::depart(group.await) {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::sync::{Mutex, MutexGuard, Notify};
+use tokio::time::Instant;
 
 use super::clock::Marks;
 use super::committer::{Fault, Ledger};
+use super::lines::{Busy, Lines};
 use super::waiters::Waiters;
 use super::{Shared, codec};
 use crate::kernel::{Asking, Caller, Change, Decided, Key, Refusal, State, Stop, Tx, timers};
@@ -18,6 +20,7 @@ pub struct Goal {
     pub(super) name: String,
     pub(super) shared: Arc<Shared>,
     inner: Mutex<Inner>,
+    lines: Lines,
     /// The deadline task must look again.
     pub(super) rearm: Notify,
     pub(super) waiters: [Waiters; 2],
@@ -41,6 +44,9 @@ pub(super) struct Inner {
     pub loaded_at: Marks,
     /// When the deadline task will next wake.
     armed: Option<Timestamp>,
+    busy: Busy,
+    /// Its last commit filled the queue to the store.
+    must_drain: bool,
 }
 
 /// The goal, locked and brought up to the present.
@@ -63,9 +69,11 @@ impl Goal {
             rode_out_at: 0,
             loaded_at: marks,
             armed: None,
+            busy: Busy::default(),
+            must_drain: false,
         });
-        let (rearm, waiters, changes, submitted, heard) = Default::default();
-        Arc::new(Self { name: name.to_owned(), shared, inner, rearm, waiters, changes, submitted, heard })
+        let (lines, rearm, waiters, changes, submitted, heard) = Default::default();
+        Arc::new(Self { name: name.to_owned(), shared, inner, lines, rearm, waiters, changes, submitted, heard })
     }
 
     pub fn name(&self) -> &str {
@@ -87,21 +95,41 @@ impl Goal {
         self.answer(caller, self.shared.is_shared(), command).await
     }
 
+    /// As [`Self::run`], but not behind the caller's other calls. For a renewal, which is cheap and cannot wait.
+    pub async fn run_ahead<T>(
+        &self,
+        caller: &Caller,
+        command: impl FnMut(&mut Tx) -> Decided<T>,
+    ) -> Result<T, Refusal> {
+        self.answer_in("", caller, self.shared.is_shared(), command).await
+    }
+
     pub async fn read<T>(&self, caller: &Caller, mut view: impl FnMut(Asking) -> Decided<T>) -> Result<T, Refusal> {
         self.refresh().await?;
         self.answer(caller, false, |tx| view(tx.asking())).await
     }
 
-    pub(super) async fn answer<T>(
+    pub(super) fn answer<'a, T>(
+        &'a self,
+        caller: &'a Caller,
+        may_be_stale: bool,
+        command: impl FnMut(&mut Tx) -> Decided<T>,
+    ) -> impl Future<Output = Result<T, Refusal>> {
+        self.answer_in(&caller.token().id, caller, may_be_stale, command)
+    }
+
+    async fn answer_in<T>(
         &self,
+        line: &str,
         caller: &Caller,
         mut may_be_stale: bool,
         mut command: impl FnMut(&mut Tx) -> Decided<T>,
     ) -> Result<T, Refusal> {
         loop {
-            let mut held = self.hold().await?;
+            let mut held = self.hold_in(line).await?;
             let answer = held.decide(caller, &mut command).await;
             let (ledger, position, has_written) = (held.inner.ledger.clone(), self.submitted(), held.has_written);
+            held.inner.busy.give_way().await;
             drop(held);
             // A commit is accepted only at the latest position, so only an answer without one needs the check.
             if may_be_stale && !has_written {
@@ -119,8 +147,16 @@ impl Goal {
         }
     }
 
-    pub(super) async fn hold(&self) -> Result<Held<'_>, Refusal> {
-        let mut inner = self.inner.lock().await;
+    pub(super) fn hold(&self) -> impl Future<Output = Result<Held<'_>, Refusal>> {
+        self.hold_in("")
+    }
+
+    async fn hold_in(&self, line: &str) -> Result<Held<'_>, Refusal> {
+        let mut inner = self.lines.lock(line, &self.inner).await;
+        if inner.must_drain {
+            inner.ledger.reach(self.submitted()).await.ok();
+            inner.must_drain = false;
+        }
         inner.forget_what_is_synced();
         let mut held = Held { goal: self, inner, now: Timestamp::default(), has_written: false };
         held.prepare().await?;
@@ -239,11 +275,13 @@ impl Held<'_> {
     fn attempt<T>(&mut self, caller: &Caller, command: impl FnOnce(&mut Tx) -> Decided<T>) -> Decided<T> {
         let (goal, inner) = (self.goal, &mut *self.inner);
         let mut state = inner.state.take().ok_or_else(|| Refusal::from(StoreError("the goal is not loaded".into())))?;
+        let began = Instant::now();
         let outcome = Tx::run(&mut state, caller, self.now, command);
+        inner.busy.note(began.elapsed());
         inner.state = Some(state);
         let (answer, change) = outcome?;
         let Some(change) = change else { return Ok(answer) };
-        goal.shared.committer.submit(codec::commit(&goal.name, &change), inner.ledger.clone());
+        inner.must_drain = goal.shared.committer.submit(codec::commit(&goal.name, &change), inner.ledger.clone());
         if goal.shared.is_shared() {
             inner.unsynced.push_back(change);
         }

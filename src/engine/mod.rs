@@ -8,6 +8,7 @@ mod committer;
 mod goal;
 mod history;
 mod import;
+mod lines;
 mod peers;
 mod tasks;
 mod threads;
@@ -63,7 +64,7 @@ struct Shared {
     daemon: Caller,
     runtime: Handle,
     /// Only on a store that other daemons share.
-    checks: Option<mpsc::UnboundedSender<peers::Check>>,
+    checks: Option<mpsc::Sender<peers::Check>>,
 }
 
 impl Shared {
@@ -95,7 +96,7 @@ impl Engine {
     }
 
     pub async fn start_on(threads: Threads, store: Arc<dyn Store>, clock: Clock) -> anyhow::Result<Arc<Self>> {
-        let (checks, check_queue) = mpsc::unbounded_channel();
+        let (checks, check_queue) = mpsc::channel(peers::CHECKS_PER_QUERY);
         let shared = Arc::new(Shared {
             committer: Committer::start(store.clone(), &threads)?,
             checks: store.sharing().map(|_| checks),

@@ -16,9 +16,9 @@ use crate::store::{News, Sharing, StoreError};
 /// How late a goal that nobody here is watching may be, and how late any goal is after a lost notification.
 const POLL: Duration = Duration::from_secs(1);
 pub const QUEUED_NEWS: usize = 1_024;
-const CHECKS_PER_QUERY: usize = 4_096;
+pub const CHECKS_PER_QUERY: usize = 4_096;
 
-/// Asks for a goal's position. Their number is bounded by the calls in flight.
+/// Asks for a goal's position.
 pub type Check = (String, oneshot::Sender<Result<u64, StoreError>>);
 
 impl Shared {
@@ -38,7 +38,7 @@ impl Shared {
 }
 
 impl Engine {
-    pub(super) fn join_peers(self: &Arc<Self>, checks: mpsc::UnboundedReceiver<Check>) {
+    pub(super) fn join_peers(self: &Arc<Self>, checks: mpsc::Receiver<Check>) {
         let Some(sharing) = self.shared.store.sharing() else { return };
         let (engine, stopping) = (Arc::downgrade(self), &self.shared.stopping);
         sharing.listen(Box::new(move |news| drop(Weak::upgrade(&engine).inspect(|engine| engine.hear(news)))));
@@ -81,7 +81,7 @@ impl Goal {
     pub async fn refresh(&self) -> Result<(), Refusal> {
         let Some(checks) = &self.shared.checks else { return Ok(()) };
         let (answer, answered) = oneshot::channel();
-        checks.send((self.name.clone(), answer)).ok();
+        checks.send((self.name.clone(), answer)).await.ok();
         self.hear(answered.await.map_err(|_| StoreError("the daemon is stopping".into()))??);
         Ok(())
     }
@@ -116,7 +116,7 @@ async fn keep_beating(engine: Arc<Engine>) {
 }
 
 /// One query answers all that were asked while the last was running.
-async fn answer_checks(shared: Arc<Shared>, mut queue: mpsc::UnboundedReceiver<Check>) {
+async fn answer_checks(shared: Arc<Shared>, mut queue: mpsc::Receiver<Check>) {
     let mut checks = Vec::new();
     while queue.recv_many(&mut checks, CHECKS_PER_QUERY).await > 0 {
         let mut goals: Vec<_> = checks.iter().map(|(goal, _)| goal.clone()).collect();

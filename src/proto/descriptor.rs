@@ -7,10 +7,10 @@ use prost::Name;
 use prost_reflect::{DescriptorPool, MessageDescriptor};
 
 pub fn descriptor<M: Name>() -> MessageDescriptor {
-    named(&M::full_name())
+    descriptor_named(&M::full_name())
 }
 
-fn named(full_name: &str) -> MessageDescriptor {
+pub fn descriptor_named(full_name: &str) -> MessageDescriptor {
     static POOLS: Mutex<BTreeMap<String, DescriptorPool>> = Mutex::new(BTreeMap::new());
     let outermost = full_name.split('.').nth(2).unwrap_or_default();
     let load = || DescriptorPool::decode(subset(outermost)).expect("the build wrote valid descriptors");
@@ -27,6 +27,6 @@ fn subset(outermost: &str) -> &'static [u8] {
 fn every_message_has_all_its_fields_in_its_subset() {
     let whole = DescriptorPool::decode(super::DESCRIPTORS).unwrap();
     for message in whole.all_messages().filter(|message| message.package_name() == "rota.v1") {
-        assert_eq!(named(message.full_name()).descriptor_proto(), message.descriptor_proto());
+        assert_eq!(descriptor_named(message.full_name()).descriptor_proto(), message.descriptor_proto());
     }
 }

@@ -9,7 +9,7 @@ mod rpc;
 pub mod schema;
 mod time;
 
-pub use descriptor::descriptor;
+pub use descriptor::{descriptor, descriptor_named};
 pub use generated::*;
 pub use names::ShortName;
 pub use rpc::{Mutation, RawCodec, Rpc, SERVICES, Unary};

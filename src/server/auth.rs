@@ -89,18 +89,19 @@ impl Service<http::Request<Body>> for Authenticate {
     }
 
     fn call(&mut self, request: http::Request<Body>) -> Self::Future {
-        let Self { api, mut inner } = self.clone();
+        let Self { api, inner } = self.clone();
         Box::pin(async move {
             if !web::is_grpc(&request) {
                 return Ok(Box::pin(browser::serve(&api, request)).await);
             }
             if request.uri().path().starts_with("/grpc.health.v1.Health/") {
-                return inner.call(request).await;
+                return services::standard(inner, request).await;
             }
-            Ok(match Bearer::admit(&api, request.headers(), request.uri().path()).await {
-                Ok(bearer) => services::serve(&api, &bearer, request, &mut inner).await,
-                Err(refusal) => Status::from(refusal).into_http(),
-            })
+            let served = async {
+                let bearer = Bearer::admit(&api, request.headers(), request.uri().path()).await?;
+                services::serve(&api, bearer, request, inner).await
+            };
+            Ok(served.await.unwrap_or_else(|refusal| Status::from(refusal).into_http()))
         })
     }
 }

@@ -7,27 +7,31 @@ use bytes::Bytes;
 use tonic::body::Body;
 use tonic::codegen::http;
 
+use super::allowance::Resource;
 use super::auth::Bearer;
-use super::{Api, unary};
+use super::connections::Link;
+use super::{Api, unary, weight, wire};
 use crate::kernel::Refusal;
 use crate::proto::Reason;
 use crate::web::{self, Call, Route};
 
 pub async fn serve(api: &Arc<Api>, request: http::Request<Body>) -> http::Response<Body> {
+    let link = Link::of(&request).cloned();
     match web::route(request) {
         Route::Answered(response) => response,
-        Route::Call(mut call) => {
-            let answer = answer(api, &mut call).await;
-            call.reply(answer)
-        }
+        Route::Call(mut call) => Call::reply(answer(api, &mut call, link).await),
     }
 }
 
-async fn answer(api: &Arc<Api>, call: &mut Call) -> Result<Bytes, Refusal> {
+async fn answer(api: &Arc<Api>, call: &mut Call, link: Option<Arc<Link>>) -> Result<Bytes, Refusal> {
     let bearer = Bearer::admit(api, &call.headers, &call.path).await?;
     let handler = unary::handler(&call.path).ok_or_else(|| Refusal::new(Reason::Invalid, "a stream needs gRPC"))?;
+    let allowance = api.allowance_on(link.as_ref(), &bearer)?;
+    let (open, _text) = (allowance.take(Resource::Calls, 1)?, allowance.take_bytes(call.most_bytes())?);
     let (request, began) = (call.read().await?, Instant::now());
+    let _decoded = allowance.take_bytes(weight::of_request(&call.path, &request)?)?;
+    let _running = allowance.run().await;
     let answer = async { handler(api.clone(), bearer, request)?.await }.await;
     api.calls.note(&call.path, answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
-    answer
+    wire::counted(call.to_json(&answer?[wire::PREFIX_BYTES..])?, &allowance, Some(open))
 }

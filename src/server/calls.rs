@@ -24,6 +24,11 @@ impl Api {
         goal.run(&bearer.caller, |tx| command.execute(tx)).await
     }
 
+    pub async fn renew_lease(&self, bearer: Bearer, request: RenewLeaseRequest) -> Answer<RenewLeaseResponse> {
+        bearer.caller.check(RenewLeaseRequest::ACCESS, &request.goal)?;
+        self.engine.goal(&request.goal).run_ahead(&bearer.caller, |tx| request.execute(tx)).await
+    }
+
     pub async fn list_goals(
         &self,
         Bearer { caller, .. }: Bearer,
@@ -41,8 +46,9 @@ impl Api {
 
     pub async fn list_todos(&self, bearer: Bearer, request: ListTodosRequest) -> Answer<ListTodosResponse> {
         let listing = self.ask(&bearer, &request).await?;
+        let (goal, allowance) = (self.engine.goal(&request.goal), self.allowances.of(&bearer.caller));
         let done = match listing.done.clone() {
-            Some((after, limit)) => self.engine.goal(&request.goal).scan(after, limit).await?,
+            Some((after, limit)) => allowance.read_history(goal.scan(after, limit)).await?,
             None => Vec::new(),
         };
         Ok(listing.add_done(&bearer.caller, &request, done))
@@ -50,6 +56,7 @@ impl Api {
 
     pub async fn read_log(&self, Bearer { caller, .. }: Bearer, request: ReadLogRequest) -> Answer<ReadLogResponse> {
         caller.check(Access::Read, &request.goal)?;
-        self.engine.goal(&request.goal).read_log(&caller, request.after, request.limit).await
+        let goal = self.engine.goal(&request.goal);
+        self.allowances.of(&caller).read_history(goal.read_log(&caller, request.after, request.limit)).await
     }
 }

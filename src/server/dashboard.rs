@@ -132,7 +132,8 @@ impl Api {
                 break;
             }
             let after = Cursor { position: top.saturating_sub(span).max(start), ..end };
-            let read = goal.read_log(&bearer.caller, Some(after), span.min(limits::MAX_PAGE as u64) as u32).await?;
+            let read = goal.read_log(&bearer.caller, Some(after), span.min(limits::MAX_PAGE as u64) as u32);
+            let read = self.allowances.of(&bearer.caller).read_history(read).await?;
             seen += read.entries.len();
             if read.cursor.is_some_and(|reached| reached.position < top) {
                 span = (span / 4).max(1);

@@ -7,6 +7,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::{HealthReporter, health_reporter};
 
 use super::Api;
+use super::services::STANDARD_REQUEST_BYTES;
 use crate::proto::SERVICES;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -14,7 +15,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 pub async fn service() -> (HealthReporter, Routes) {
     let (health, service) = health_reporter();
     set(&health, true).await;
-    (health, Routes::new(service))
+    (health, Routes::new(service.max_decoding_message_size(STANDARD_REQUEST_BYTES)))
 }
 
 /// For the daemon as a whole, and for each service.

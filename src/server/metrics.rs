@@ -45,9 +45,12 @@ impl Calls {
 }
 
 pub fn route(api: Arc<Api>, routes: Routes) -> Routes {
+    // A scrape reads every goal and needs no token, so they run one at a time.
+    let scraping = Arc::new(tokio::sync::Mutex::new(()));
     let scrape = service_fn(move |_| {
-        let api = api.clone();
+        let (api, scraping) = (api.clone(), scraping.clone());
         async move {
+            let _alone = scraping.lock().await;
             let mut response = http::Response::new(Body::new(scrape(&api).await));
             response.headers_mut().insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static(CONTENT_TYPE));
             Ok(response)

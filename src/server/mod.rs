@@ -2,10 +2,11 @@
 
 mod activity;
 mod admin;
+mod allowance;
 mod auth;
 mod browser;
 mod calls;
-mod codec;
+mod connections;
 mod dashboard;
 mod directory;
 mod health;
@@ -17,6 +18,8 @@ mod status;
 mod streams;
 mod unary;
 mod upkeep;
+mod weight;
+mod wire;
 
 use std::fs::File;
 use std::net::SocketAddr;
@@ -28,6 +31,8 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::Identity;
 
 use self::activity::Activity;
+use self::allowance::Allowances;
+use self::connections::Connections;
 use self::directory::Directories;
 use self::metrics::Calls;
 use self::ports::Ports;
@@ -67,6 +72,8 @@ struct Api {
     engine: Arc<Engine>,
     sessions: Arc<Sessions>,
     directories: Directories,
+    connections: Arc<Connections>,
+    allowances: Allowances,
     activity: Activity,
     calls: Calls,
     recovery: Recovery,
@@ -111,8 +118,20 @@ impl Daemon {
         auth::ensure_owner_token(&engine, &data).await?;
         let address = data.set_address(&ports.local_address()?.to_string())?;
         let (sessions, activity, calls, stopping) = Default::default();
-        let directories = Directories::new(&engine);
-        let api = Arc::new(Api { engine, sessions, directories, activity, calls, recovery, idle_exit, stopping });
+        let (directories, connections) = (Directories::new(&engine), Connections::new());
+        let allowances = Allowances::new(connections.limit);
+        let api = Arc::new(Api {
+            engine,
+            sessions,
+            directories,
+            connections,
+            allowances,
+            activity,
+            calls,
+            recovery,
+            idle_exit,
+            stopping,
+        });
         Ok(Self { api, data, ports, address, lock })
     }
 
@@ -130,6 +149,7 @@ impl Daemon {
                 () = stop => {}
                 () = api.stopping.cancelled() => {}
                 () = health::follow(&api, &health) => {}
+                () = api.connections.sweep() => {}
                 () = directory::elsewhere::follow(&api) => {}
                 () = activity::idle(&api) => tracing::info!("nobody has needed the daemon for a while"),
             }

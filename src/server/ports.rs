@@ -8,16 +8,21 @@ use anyhow::{Context, Result, ensure};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Server, ServerTlsConfig};
+use tower::service_fn;
 
+use super::allowance::CALLS_PER_OWNER_TOKEN;
 use super::auth::Authenticate;
-use super::{Api, Config};
+use super::{Api, Config, services};
 use crate::kernel::limits::SILENCE;
 
 /// A quiet connection is pinged after this long. One that stays silent is closed, which makes its agents unreachable.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Past this a client would queue its calls unseen, renewals too, so it is above what any token may have open.
+const STREAMS_PER_CONNECTION: u32 = 2 * CALLS_PER_OWNER_TOKEN as u32;
+/// Streams that break the rules of HTTP/2, after which their connection is closed.
+const BROKEN_STREAMS: usize = 1_024;
 
 pub struct Ports {
     /// Plain, on loopback, for the clients that find it in the data directory. Without TLS it is `listen`.
@@ -34,9 +39,12 @@ async fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
 
 fn server() -> Server {
     let timeout = Duration::from(SILENCE) - PING_INTERVAL;
-    // Browsers speak HTTP/1.1 unless they have TLS.
     Server::builder()
+        // Browsers speak HTTP/1.1 unless they have TLS.
         .accept_http1(true)
+        // tonic lifts the limits that hyper has for both.
+        .max_concurrent_streams(STREAMS_PER_CONNECTION)
+        .http2_max_local_error_reset_streams(Some(BROKEN_STREAMS))
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(timeout))
 }
@@ -74,13 +82,14 @@ impl Ports {
             "serving"
         );
 
-        let incoming = |listener| TcpIncoming::from(listener).with_nodelay(Some(true));
+        let incoming = |listener| api.connections.accept(listener);
         let (stopped, mut servers) = (|| api.stopping.clone().cancelled_owned(), JoinSet::new());
         for (listener, server) in self.secure.into_iter().chain([(self.local, server())]) {
             let service = Authenticate { api: api.clone(), inner: standard.clone() };
             servers.spawn(server.serve_with_incoming_shutdown(service, incoming(listener), stopped()));
         }
         if let Some(listener) = self.metrics {
+            let open = service_fn(move |request| services::standard(open.clone(), request));
             servers.spawn(server().serve_with_incoming_shutdown(open, incoming(listener), stopped()));
         }
         while let Some(served) = servers.join_next().await {

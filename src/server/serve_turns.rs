@@ -6,11 +6,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use tonic::Streaming;
 
 use super::Api;
 use super::auth::Bearer;
-use super::streams::{self, Outbox, Stream};
+use super::streams::{Outbox, Stream};
+use super::wire::Requests;
 use crate::engine::{Goal, Pace};
 use crate::kernel::peers::provider;
 use crate::kernel::serve::{Gist, Session};
@@ -73,20 +73,20 @@ impl Api {
     pub async fn serve_turns(
         self: &Arc<Self>,
         bearer: Bearer,
-        requests: Streaming<ServeTurnsRequest>,
+        requests: Requests<ServeTurnsRequest>,
     ) -> Result<Stream<ServeTurnsResponse>, Refusal> {
         Ok(self.stream(bearer, |api, outbox| serve(api, outbox, requests)))
     }
 }
 
-async fn receive(requests: &mut Streaming<ServeTurnsRequest>) -> Result<Option<Request>, Refusal> {
-    streams::receive(requests).await?.map(|message| message.request.ok_or_else(out_of_order)).transpose()
+async fn receive(requests: &mut Requests<ServeTurnsRequest>) -> Result<Option<Request>, Refusal> {
+    requests.next().await?.map(|message| message.request.ok_or_else(out_of_order)).transpose()
 }
 
 async fn serve(
     api: Arc<Api>,
     mut outbox: Outbox<ServeTurnsResponse>,
-    mut requests: Streaming<ServeTurnsRequest>,
+    mut requests: Requests<ServeTurnsRequest>,
 ) -> Result<(), Refusal> {
     let Some(Request::Open(mut open)) = receive(&mut requests).await? else { return Err(out_of_order()) };
     let caller = outbox.bearer.caller.clone();
@@ -114,7 +114,7 @@ async fn serve(
             }
             // Woken for work that a peer took first, the host has nothing new to hear.
             if step.waiting.is_none() || step.waiting != told {
-                outbox.answer(step.response).await;
+                outbox.answer(step.response).await?;
             }
             (step.waiting, is_last)
         };

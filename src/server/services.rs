@@ -1,50 +1,56 @@
 //! From a gRPC path to the function that serves it.
 
+use std::convert::Infallible;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
+use tonic::Status;
 use tonic::body::Body;
-use tonic::codec::Codec;
 use tonic::codegen::{Service, http};
-use tonic::server::Grpc;
 use tonic::service::Routes;
-use tonic::{Request, Response, Status};
-use tower::service_fn;
 
+use super::allowance::{Allowance, Resource};
 use super::auth::Bearer;
-use super::codec::StreamCodec;
+use super::connections::Link;
+use super::wire::{self, Inbox, Keeping, Reply, Requests};
 use super::{Api, unary};
+use crate::kernel::Refusal;
 use crate::proto::*;
 
-fn grpc<C: Codec + Default>() -> Grpc<C> {
-    Grpc::new(C::default()).max_decoding_message_size(MAX_REQUEST_BYTES)
-}
+/// A request of health or reflection holds no more than a name.
+pub const STANDARD_REQUEST_BYTES: usize = 4 << 10;
 
-/// Serves an authenticated call. `standard` has health and reflection, and refuses a path that nothing serves.
+/// Serves an authenticated call. `routes` has health and reflection, and refuses a path that nothing serves.
 pub async fn serve(
     api: &Arc<Api>,
-    bearer: &Bearer,
+    bearer: Bearer,
     request: http::Request<Body>,
-    standard: &mut Routes,
-) -> http::Response<Body> {
-    macro_rules! stream {
-        ($shape:ident, $method:ident) => {{
-            let open = service_fn(|request: Request<_>| async {
-                Ok::<_, Status>(Response::new(api.$method(bearer.clone(), request.into_inner()).await?))
-            });
-            Box::pin(async { grpc::<StreamCodec<_, _>>().$shape(open, request).await }).await
-        }};
-    }
+    routes: Routes,
+) -> Result<http::Response<Body>, Refusal> {
+    let allowance = api.allowance_on(Link::of(&request), &bearer)?;
     if let Some(handler) = unary::handler(request.uri().path()) {
-        let uri = request.uri().clone();
-        let answer = service_fn(|request: Request<_>| async {
-            let began = Instant::now();
-            let answer = async { handler(api.clone(), bearer.clone(), request.into_inner())?.await }.await;
-            api.calls.note(uri.path(), answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
-            Ok::<_, Status>(Response::new(answer?))
-        });
-        return grpc::<RawCodec>().unary(answer, request).await;
+        let (mut inbox, began) = (Inbox::new(request, allowance.clone()), Instant::now());
+        let answer = answer(api, bearer, handler, &mut inbox, &allowance).await;
+        api.calls.note(inbox.path(), answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
+        return answer.map(|reply| wire::response(Body::new(reply)));
+    }
+    macro_rules! stream {
+        ($shape:ident, $method:ident) => {
+            Box::pin(async {
+                let (call, inbox) = (allowance.take(Resource::Calls, 1)?, Inbox::new(request, allowance.clone()));
+                let (request, inbox) = stream!(@$shape inbox);
+                let reply = api.$method(bearer, request).await?.into_reply();
+                Ok(wire::response(Body::new(Keeping(reply, (call, inbox)))))
+            })
+            .await
+        };
+        (@streaming $inbox:ident) => { (Requests($inbox, PhantomData), ()) };
+        (@server_streaming $inbox:ident) => {{
+            let mut inbox = $inbox;
+            (wire::decode(inbox.only().await?)?, inbox.into_shares())
+        }};
     }
     match request.uri().path() {
         ServeTurnsRequest::PATH => stream!(streaming, serve_turns),
@@ -54,8 +60,46 @@ pub async fn serve(
         WatchAttentionRequest::PATH => stream!(server_streaming, watch_attention),
         WatchPeersRequest::PATH => stream!(server_streaming, watch_peers),
         ExportStoreRequest::PATH => stream!(server_streaming, export_store),
-        ImportStoreRequest::PATH => stream!(client_streaming, import_store),
-        _ => standard.call(request).await.unwrap_or_else(|never| match never {}),
+        ImportStoreRequest::PATH => {
+            let call = allowance.take(Resource::Calls, 1)?;
+            let requests = Requests(Inbox::new(request, allowance.clone()), PhantomData);
+            let response = wire::encode(Box::pin(api.import_store(bearer, requests)).await?);
+            Ok(wire::response(Body::new(Reply::One(Some(wire::counted(response, &allowance, Some(call))?)))))
+        }
+        _ => standard(routes, request).await.map_err(|never| match never {}),
+    }
+}
+
+async fn answer(
+    api: &Arc<Api>,
+    bearer: Bearer,
+    handler: unary::Handler,
+    inbox: &mut Inbox,
+    allowance: &Arc<Allowance>,
+) -> Result<Reply, Refusal> {
+    let is_renewal = inbox.path() == RenewLeaseRequest::PATH;
+    let call = allowance.take(if is_renewal { Resource::Renewals } else { Resource::Calls }, 1)?;
+    // It is read before any wait, or it would use up its connection's window and hold up the calls beside it.
+    let request = inbox.only().await?;
+    let waits_for_peer = matches!(inbox.path(), WaitForPeerRequest::PATH | TailPeerRequest::PATH);
+    let _running = if is_renewal || waits_for_peer { None } else { allowance.run().await };
+    let response = handler(api.clone(), bearer, request)?.await?;
+    Ok(Reply::One(Some(wire::counted(response, allowance, Some(call))?)))
+}
+
+/// Serves health, metrics or reflection.
+pub async fn standard(mut routes: Routes, request: http::Request<Body>) -> Result<http::Response<Body>, Infallible> {
+    Ok(match Link::of(&request).map(|link| link.standard_call()).transpose() {
+        Ok(call) => routes.call(request).await?.map(|body| Body::new(Keeping(body, call))),
+        Err(refusal) => Status::from(refusal).into_http(),
+    })
+}
+
+impl Api {
+    /// Also counts the connection against the token.
+    pub fn allowance_on(&self, link: Option<&Arc<Link>>, bearer: &Bearer) -> Result<Arc<Allowance>, Refusal> {
+        let allowance = self.allowances.of(&bearer.caller);
+        link.map_or(Ok(()), |link| self.connections.claim(link, &allowance)).map(|()| allowance)
     }
 }
 
@@ -66,5 +110,7 @@ pub fn with_reflection(routes: Routes) -> Result<Routes> {
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    Ok(routes.add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?).prepare())
+    let v1 = reflection().build_v1()?.max_decoding_message_size(STANDARD_REQUEST_BYTES);
+    let v1alpha = reflection().build_v1alpha()?.max_decoding_message_size(STANDARD_REQUEST_BYTES);
+    Ok(routes.add_service(v1).add_service(v1alpha).prepare())
 }

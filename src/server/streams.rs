@@ -1,54 +1,53 @@
 //! Streams that only report. Each is a task that reads, sends and waits, so a slow reader holds up nobody else.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
+use prost::Message;
 use tokio::sync::mpsc;
-use tokio_stream::StreamExt;
-use tokio_stream::adapters::Map;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Code, Status, Streaming};
 
 use super::Api;
+use super::allowance::Allowance;
 use super::auth::Bearer;
+use super::wire::{self, Reply, Sent};
 use crate::engine::Pace;
 use crate::kernel::{Access, Refusal, hints};
 use crate::proto::*;
 
-pub type Stream<T> = Map<ReceiverStream<Boxed<T>>, fn(Boxed<T>) -> Result<T, Status>>;
-
-/// A channel sets aside room for 32 items whatever its bound, and a message can take kilobytes.
-type Boxed<T> = Box<Result<T, Status>>;
-
 /// How many log entries one message carries at most.
 const LOG_BATCH: u32 = 256;
 
-pub struct Outbox<T> {
-    sender: mpsc::Sender<Boxed<T>>,
-    pub bearer: Bearer,
+pub struct Stream<T>(mpsc::Receiver<Sent>, PhantomData<T>);
+
+impl<T> Stream<T> {
+    pub fn into_reply(self) -> Reply {
+        Reply::Many(self.0)
+    }
 }
 
-impl<T> Outbox<T> {
+pub struct Outbox<T> {
+    sender: mpsc::Sender<Sent>,
+    allowance: Arc<Allowance>,
+    pub bearer: Bearer,
+    message: PhantomData<T>,
+}
+
+impl<T: Message> Outbox<T> {
     /// Waits until the reader has room. A reader that has gone ends the task from outside.
     pub async fn send(&mut self, message: T) -> Result<(), Refusal> {
         self.bearer.check().await?;
-        self.answer(message).await;
-        Ok(())
+        self.answer(message).await
     }
 
     /// For the answer to a request whose token was checked when it came.
-    pub fn answer(&mut self, message: T) -> impl Future<Output = ()> {
-        let message = Box::new(Ok(message));
-        async { drop(self.sender.send(message).await) }
+    pub fn answer(&mut self, message: T) -> impl Future<Output = Result<(), Refusal>> {
+        let message = wire::counted(wire::encode(message), &self.allowance, None);
+        async {
+            self.sender.send(Ok(message?)).await.ok();
+            Ok(())
+        }
     }
-}
-
-/// The next request on a stream, or `None` at its end.
-pub async fn receive<T>(requests: &mut Streaming<T>) -> Result<Option<T>, Refusal> {
-    requests.message().await.map_err(|status| {
-        let reason = if status.code() == Code::OutOfRange { Reason::LimitExceeded } else { Reason::Invalid };
-        Refusal::new(reason, status.message())
-    })
 }
 
 impl Api {
@@ -65,7 +64,9 @@ impl Api {
         F: Future<Output = Result<(), Refusal>> + Send + 'static,
     {
         let (sender, receiver) = mpsc::channel(1);
-        let feed = tokio::spawn(feed(self.clone(), Outbox { sender: sender.clone(), bearer: bearer.clone() }));
+        let allowance = self.allowances.of(&bearer.caller);
+        let outbox = Outbox { sender: sender.clone(), allowance, bearer: bearer.clone(), message: PhantomData };
+        let feed = tokio::spawn(feed(self.clone(), outbox));
         let (stopping, active, feeder) = (self.stopping.clone(), self.activity.note_stream(), feed.abort_handle());
         // Apart from the feed, so that its every wake-up does not poll all of these.
         tokio::spawn(async move {
@@ -78,10 +79,10 @@ impl Api {
             feeder.abort();
             drop(active);
             if let Err(refusal) = end {
-                sender.send(Box::new(Err(refusal.into()))).await.ok();
+                sender.send(Err(refusal.into())).await.ok();
             }
         });
-        ReceiverStream::new(receiver).map(|message| *message)
+        Stream(receiver, PhantomData)
     }
 
     pub async fn watch_log(
@@ -93,8 +94,8 @@ impl Api {
         Ok(self.stream(bearer, |api, mut outbox| async move {
             let (goal, mut after, mut first) = (api.engine.goal(&request.goal), request.after, true);
             loop {
-                let ReadLogResponse { entries, cursor } =
-                    goal.read_log(&outbox.bearer.caller, after, LOG_BATCH).await?;
+                let read = goal.read_log(&outbox.bearer.caller, after, LOG_BATCH);
+                let ReadLogResponse { entries, cursor } = outbox.allowance.read_history(read).await?;
                 after = cursor;
                 // The first message is sent even if empty, so that the reader has a cursor to resume from.
                 if std::mem::take(&mut first) || !entries.is_empty() {

@@ -11,10 +11,11 @@ use tonic::codegen::BoxFuture;
 
 use super::Api;
 use super::auth::Bearer;
+use super::wire::{decode, encode};
 use crate::kernel::{Access, Command, Decided, Query, Refusal, Tx};
 use crate::proto::*;
 
-pub type Handler = fn(Arc<Api>, Bearer, Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>;
+pub type Handler = fn(Arc<Api>, Bearer, Bytes) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal>;
 
 macro_rules! handlers {
     (commands { $($command:ident)* } queries { $($query:ident)* } others { $($other:ident = $method:ident)* }) => {
@@ -37,7 +38,7 @@ handlers! {
         UpdateGoalRequest DeleteGoalRequest AddAgentRequest RemoveAgentRequest
         AddTodosRequest EditTodoRequest ClaimTodoRequest CompleteTodoRequest ChangeTodoRequest RollBackTodoRequest
         AnswerGateRequest ObserveMonitorRequest RaiseSignalRequest CheckSourcesRequest RefuteSourceRequest
-        AcquireLeaseRequest RenewLeaseRequest ReleaseLeaseRequest TransferLeaseRequest RevokeLeaseRequest
+        AcquireLeaseRequest ReleaseLeaseRequest TransferLeaseRequest RevokeLeaseRequest
         BeginTurnRequest RecordResultRequest ResumeTurnRequest SettleTurnRequest PrepareEffectRequest
         ResolveEffectRequest
         AcknowledgeHintRequest FailHintRequest ClaimNoticeRequest
@@ -59,6 +60,7 @@ handlers! {
     }
     others {
         ApplyPlanRequest = apply_plan
+        RenewLeaseRequest = renew_lease
         ListGoalsRequest = list_goals
         ReadLogRequest = read_log
         ListTodosRequest = list_todos
@@ -85,15 +87,7 @@ handlers! {
     }
 }
 
-fn decode<R: Message + Default>(bytes: Bytes) -> Result<R, Refusal> {
-    R::decode(bytes).map_err(|error| Refusal::new(Reason::Invalid, error.to_string()))
-}
-
-fn encode(response: impl Message) -> Bytes {
-    response.encode_to_vec().into()
-}
-
-fn command<C>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>
+fn command<C>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal>
 where
     C: Command<Response: Message> + Message + Default,
 {
@@ -102,7 +96,7 @@ where
     on_goal(&api, bearer, C::ACCESS, &goal, Box::new(move |tx| command.execute(tx).map(encode)))
 }
 
-fn query<Q>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Bytes, Refusal>, Refusal>
+fn query<Q>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal>
 where
     Q: Query<Response: Message> + Message + Default,
 {
@@ -111,7 +105,7 @@ where
     on_goal(&api, bearer, Q::ACCESS, &goal, Box::new(move |tx| query.answer(tx.asking()).map(encode)))
 }
 
-type Decide = Box<dyn FnMut(&mut Tx) -> Decided<Bytes> + Send>;
+type Decide = Box<dyn FnMut(&mut Tx) -> Decided<Vec<u8>> + Send>;
 
 fn on_goal(
     api: &Api,
@@ -119,7 +113,7 @@ fn on_goal(
     access: Access,
     goal: &str,
     decide: Decide,
-) -> Result<BoxFuture<Bytes, Refusal>, Refusal> {
+) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal> {
     caller.check(access, goal)?;
     let goal = api.engine.goal(goal);
     Ok(Box::pin(async move { goal.run(&caller, decide).await }))

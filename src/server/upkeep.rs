@@ -7,11 +7,12 @@ use std::sync::Arc;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe::{self, pipe};
 use tokio::time::timeout;
-use tonic::Streaming;
 
 use super::Api;
+use super::allowance::Resource;
 use super::auth::Bearer;
-use super::streams::{self, Outbox, Stream};
+use super::streams::{Outbox, Stream};
+use super::wire::Requests;
 use crate::engine;
 use crate::kernel::limits::BACKUP_SILENCE;
 use crate::kernel::{Access, Refusal, retention};
@@ -26,9 +27,11 @@ impl Api {
         _: ExportStoreRequest,
     ) -> Answer<Stream<ExportStoreResponse>> {
         bearer.caller.check(Access::Own, "")?;
+        let share = self.allowances.of(&bearer.caller).take(Resource::Backups, 1)?;
         let (sender, receiver) = pipe().map_err(broken)?;
         let output = BufWriter::new(File::from(sender.into_blocking_fd().map_err(broken)?));
         Ok(self.stream(bearer, |api, mut outbox| async move {
+            let _share = share;
             let export = api.engine.upkeep(|store| engine::export(store, output));
             let (contents, ()) = tokio::try_join!(export, send_all(receiver, &mut outbox))?;
             outbox.send(ExportStoreResponse { data: Vec::new(), contents: Some(contents) }).await
@@ -38,9 +41,10 @@ impl Api {
     pub async fn import_store(
         &self,
         bearer: Bearer,
-        requests: Streaming<ImportStoreRequest>,
+        requests: Requests<ImportStoreRequest>,
     ) -> Answer<ImportStoreResponse> {
         bearer.caller.check(Access::Own, "")?;
+        let _share = self.allowances.of(&bearer.caller).take(Resource::Backups, 1)?;
         let (sender, receiver) = pipe().map_err(broken)?;
         let input = BufReader::new(File::from(receiver.into_blocking_fd().map_err(broken)?));
         let _busy = self.activity.note_stream();
@@ -73,8 +77,8 @@ async fn send_all(mut from: pipe::Receiver, outbox: &mut Outbox<ExportStoreRespo
     }
 }
 
-async fn receive_all(mut requests: Streaming<ImportStoreRequest>, mut to: pipe::Sender) -> Answer<()> {
-    while let Some(request) = unless_stalled(streams::receive(&mut requests)).await? {
+async fn receive_all(mut requests: Requests<ImportStoreRequest>, mut to: pipe::Sender) -> Answer<()> {
+    while let Some(request) = unless_stalled(requests.next()).await? {
         // The import has stopped reading, and says why.
         if to.write_all(&request.data).await.is_err() {
             break;

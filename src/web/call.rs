@@ -43,8 +43,17 @@ impl Call {
         self.method.request_from_json(&body.to_bytes()).map(Bytes::from).map_err(invalid)
     }
 
-    pub fn reply(self, answer: Result<Bytes, Refusal>) -> Response<Body> {
-        match answer.and_then(|encoded| self.method.response_to_json(&encoded).map_err(invalid)) {
+    /// How long the request can turn out to be.
+    pub fn most_bytes(&self) -> usize {
+        http_body::Body::size_hint(&self.body).upper().map_or(REQUEST_BYTES, |bytes| REQUEST_BYTES.min(bytes as usize))
+    }
+
+    pub fn to_json(&self, response: &[u8]) -> Result<Vec<u8>, Refusal> {
+        self.method.response_to_json(response).map_err(invalid)
+    }
+
+    pub fn reply(json: Result<Bytes, Refusal>) -> Response<Body> {
+        match json {
             Ok(json) => respond(StatusCode::OK, JSON, json),
             Err(Refusal { reason, message, .. }) => {
                 let json = serde_json::json!({ "reason": reason.short_name().to_uppercase(), "message": message });

@@ -12,6 +12,7 @@ mod cli_turns;
 mod cli_usage;
 mod conformance;
 mod connect;
+mod faults;
 mod formats;
 mod host;
 mod operations;

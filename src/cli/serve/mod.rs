@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 
@@ -35,6 +36,9 @@ impl Args {
         };
         start_log(settings.log_format.unwrap_or_default());
         let config = Config { idle_exit: self.idle_exit, ..settings.into_config(common)? };
+        // Each connection is a file, and the usual soft limit allows only a thousand.
+        let files = getrlimit(Resource::Nofile);
+        setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
         // The thread that commits needs a core of its own.
         let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;

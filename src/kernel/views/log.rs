@@ -7,6 +7,7 @@ use crate::kernel::{Decided, Refusal, input};
 use crate::proto::{Cursor, Reason};
 
 /// The entries above `after.position`, up to and including `end`.
+#[derive(Clone, Copy)]
 pub struct Span {
     pub after: Cursor,
     pub end: u64,

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
-use tonic::Streaming;
 
 use crate::kernel::limits::SILENCE;
 use crate::kernel::peers::provider;
@@ -15,7 +14,8 @@ use crate::proto::report_presence_request::{Output, Request};
 use crate::proto::*;
 use crate::server::Api;
 use crate::server::auth::Bearer;
-use crate::server::streams::{Outbox, Stream, receive};
+use crate::server::streams::{Outbox, Stream};
+use crate::server::wire::Requests;
 
 /// How long a provider has to answer a read.
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
@@ -26,7 +26,7 @@ impl Api {
     pub async fn report_presence(
         self: &Arc<Self>,
         bearer: Bearer,
-        requests: Streaming<ReportPresenceRequest>,
+        requests: Requests<ReportPresenceRequest>,
     ) -> Result<Stream<ReportPresenceResponse>, Refusal> {
         Ok(self.stream(bearer, |api, outbox| listen(api, outbox, requests)))
     }
@@ -63,9 +63,9 @@ fn out_of_order() -> Refusal {
 async fn listen(
     api: Arc<Api>,
     mut outbox: Outbox<ReportPresenceResponse>,
-    mut requests: Streaming<ReportPresenceRequest>,
+    mut requests: Requests<ReportPresenceRequest>,
 ) -> Result<(), Refusal> {
-    let first = receive(&mut requests).await?.and_then(|message| message.request);
+    let first = requests.next().await?.and_then(|message| message.request);
     let Some(Request::Open(open)) = first else { return Err(out_of_order()) };
     let caller = outbox.bearer.caller.clone();
     caller.check(Access::Act, &open.goal)?;
@@ -80,7 +80,7 @@ async fn listen(
     loop {
         tokio::select! {
             biased;
-            message = receive(&mut requests) => match message?.map(|message| message.request) {
+            message = requests.next() => match message?.map(|message| message.request) {
                 Some(Some(Request::Report(report))) => {
                     post.report(provider::report(&report)?, &report.detail);
                     silent_at = Instant::now() + SILENCE.into();

@@ -48,7 +48,15 @@ impl Api {
             tokio::spawn(self.stopping.clone().run_until_cancelled_owned(publish));
             Vec::new()
         };
-        directory.publisher.newcomers.lock().get_or_insert_with(start).push(welcome);
+        {
+            let mut newcomers = directory.publisher.newcomers.lock();
+            let newcomers = newcomers.get_or_insert_with(start);
+            // While the store is down no round takes them, and subscribers come and go.
+            if newcomers.len() == newcomers.capacity() {
+                newcomers.retain(|welcome| !welcome.is_closed());
+            }
+            newcomers.push(welcome);
+        }
         directory.publisher.joined.notify_one();
         welcomed.await.ok();
         feed

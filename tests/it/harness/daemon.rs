@@ -7,6 +7,7 @@ pub struct Daemon {
     // Declared first, so that it is killed before its directory is removed.
     pub process: Process,
     sandbox: Sandbox,
+    wrapper: String,
     flags: String,
     own_database: Option<Postgres>,
 }
@@ -32,7 +33,17 @@ impl Daemon {
     }
 
     pub fn within(sandbox: Sandbox, flags: &str) -> Self {
-        Self { process: serve(&sandbox, flags), sandbox, flags: flags.to_owned(), own_database: None }
+        Self::new(sandbox, "", flags)
+    }
+
+    /// See [`Sandbox::command_under`].
+    pub fn under(wrapper: &str, flags: &str) -> Self {
+        Self::new(Sandbox::new(), wrapper, flags)
+    }
+
+    fn new(sandbox: Sandbox, wrapper: &str, flags: &str) -> Self {
+        let process = serve(&sandbox, wrapper, flags);
+        Self { process, sandbox, wrapper: wrapper.to_owned(), flags: flags.to_owned(), own_database: None }
     }
 
     #[track_caller]
@@ -70,7 +81,7 @@ impl Daemon {
     /// Kills it if it still runs, and starts another on the same directory and a new port.
     pub fn restart(&mut self) {
         self.kill();
-        self.process = serve(&self.sandbox, &self.flags);
+        self.process = serve(&self.sandbox, &self.wrapper, &self.flags);
     }
 }
 
@@ -82,8 +93,8 @@ impl Deref for Daemon {
     }
 }
 
-fn serve(sandbox: &Sandbox, flags: &str) -> Process {
-    let mut process = sandbox.spawn(&format!("serve {flags}"));
+fn serve(sandbox: &Sandbox, wrapper: &str, flags: &str) -> Process {
+    let mut process = Process::spawn(&mut sandbox.command_under(wrapper, &format!("serve {flags}")));
     wait_until(|| {
         assert!(process.exited().is_none(), "the daemon did not start:\n{}", process.stderr());
         sandbox.data().address().is_ok()

@@ -50,9 +50,15 @@ impl Sandbox {
 
     /// It inherits no setting of the person who runs the tests, and finds this build as `rota` on its PATH.
     pub fn command(&self, line: &str) -> Command {
+        self.command_under("", line)
+    }
+
+    /// `wrapper` is a command that runs the one after it, such as `prlimit --nofile=64`.
+    pub fn command_under(&self, wrapper: &str, line: &str) -> Command {
         let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
-        let mut command = Command::new(BINARY);
-        command.args(shlex::split(line).unwrap()).current_dir(self.work()).stdin(Stdio::null());
+        let words = [shlex::split(wrapper).unwrap(), vec![BINARY.to_owned()], shlex::split(line).unwrap()].concat();
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).current_dir(self.work()).stdin(Stdio::null());
         command.env_clear().env("PATH", path).env("HOME", self.home()).env("ROTA_DATA", self.data().path());
         command
     }
