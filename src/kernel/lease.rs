@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::breaker::{self, Yield};
+use super::limits::RENEWED_TTL;
 use super::refusal::refuse;
 use super::{Decided, Refusal, State, Tx, effect, requirement, source, turn};
 use crate::proto::{
@@ -38,6 +39,10 @@ pub enum Ending {
 pub fn grant(tx: &mut Tx, work: &str, agent: &str, ttl: Duration, turn: &str) -> Arc<Lease> {
     tx.head_mut().last_epoch += 1;
     let settings = tx.settings();
+    // A hung host that still renews must not hold its todo for ever. The last TTL leaves it time to settle.
+    let turn_span = settings.turn_timeout + settings.check_timeout + ttl.min(RENEWED_TTL);
+    let renewable_until = (!turn.is_empty()).then(|| tx.now + turn_span);
+    let ttl = within_turn(ttl, renewable_until, tx.now);
     let lease = Arc::new(Lease {
         fence: Some(Fence { todo: work.to_owned(), epoch: tx.head.last_epoch, incarnation: tx.goal().incarnation }),
         agent: agent.to_owned(),
@@ -46,11 +51,15 @@ pub fn grant(tx: &mut Tx, work: &str, agent: &str, ttl: Duration, turn: &str) ->
         turn: turn.to_owned(),
         writes: tx.get::<Todo>(work).map(|todo| todo.writes.clone()).unwrap_or_default(),
         graced: false,
-        // A hung host that still renews must not hold its todo for ever. The last TTL leaves it time to settle.
-        renewable_until: (!turn.is_empty()).then(|| tx.now + settings.turn_timeout + settings.check_timeout + ttl),
+        renewable_until,
     });
     tx.put::<Lease>(work, lease.clone());
     lease
+}
+
+/// A long TTL would carry a turn's lease far past the turn's timeout.
+fn within_turn(ttl: Duration, renewable_until: Option<Timestamp>, now: Timestamp) -> Duration {
+    renewable_until.map_or(ttl, |until| ttl.min((until - now).max(RENEWED_TTL)))
 }
 
 pub fn held(lease: &Lease) -> Refusal {
@@ -86,7 +95,7 @@ pub fn renew(tx: &mut Tx, lease: &Lease, ttl: Option<Duration>) -> Decided<Lease
     if lease.renewable_until.is_some_and(|until| until <= tx.now) {
         refuse!(StaleEpoch, "turn {} has timed out; settle it at once, or it will be abandoned", lease.turn);
     }
-    let ttl = ttl.or(lease.ttl);
+    let ttl = ttl.or(lease.ttl).map(|ttl| within_turn(ttl, lease.renewable_until, tx.now));
     let renewed = Lease { ttl, expires_at: Some(tx.now + ttl.unwrap_or_default()), graced: false, ..lease.clone() };
     tx.put::<Lease>(lease.work(), renewed.clone());
     Ok(renewed)

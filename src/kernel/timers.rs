@@ -5,7 +5,7 @@ use super::limits::OUTAGE_GRACE;
 use super::record::Kind;
 use super::todo::amend;
 use super::{Decided, Id, State, Tx, amendment, budget, monitor, resume};
-use crate::proto::{Duration, EventKind, Lane, Lease, Obligation, Outcome, Timestamp, Todo};
+use crate::proto::{Duration, EventKind, Lane, Lease, Obligation, Outcome, Proposal, Timestamp, Todo};
 
 pub fn next_deadline(state: &State) -> Option<Timestamp> {
     if amendment::ready(state).is_some() {
@@ -90,12 +90,15 @@ pub fn ride_out(tx: &mut Tx, disturbance: Disturbance) -> Decided<()> {
 /// Delays are spans of time, whatever the clock says. A time that someone named, such as an expiry, stays as named.
 fn shift_waits(tx: &mut Tx, step: Duration) {
     let shift = |time: &mut Option<Timestamp>| *time = time.map(|time| time + step);
+    let is_delayed = |todo: &Todo| todo.not_before.or(todo.claim.as_ref().and_then(|claim| claim.lapses_at)).is_some();
     for (_, kind, id) in tx.index.alarms.clone() {
         match kind {
             Kind::Obligation => tx.update::<Obligation>(&id, |owed| shift(&mut owed.not_before)),
-            Kind::Todo if tx.get::<Todo>(&id).is_some_and(|todo| todo.not_before.is_some()) => {
-                amend(tx, &id, |todo| shift(&mut todo.not_before));
-            }
+            Kind::Proposal => tx.update::<Proposal>(&id, |proposal| shift(&mut proposal.abort_at)),
+            _ if tx.get::<Todo>(&id).is_some_and(|todo| is_delayed(todo)) => amend(tx, &id, |todo| {
+                shift(&mut todo.not_before);
+                todo.claim.iter_mut().for_each(|claim| shift(&mut claim.lapses_at));
+            }),
             _ => {}
         }
     }

@@ -180,3 +180,23 @@ fn a_claim_made_by_a_turn_lapses_and_an_explicit_one_lasts() {
     team.ok(req!(ClaimTodoRequest { todo: "b", release: true }));
     bob.work("b", done());
 }
+
+#[test]
+fn a_long_ttl_does_not_carry_a_turn_past_its_timeout() {
+    let team = Team::stepped(&format!("goal.policy = {{ turn_timeout = '5m', check_timeout = '4m' }}\n{ONE_TODO}"));
+    let alice = team.host("alice");
+    let contract = alice.ok(req!(BeginTurnRequest { ttl: mins(600) })).contract.unwrap();
+    assert_eq!(contract.lease_ttl, Some(mins(10)));
+
+    team.jump(mins(4));
+    let lease = alice.ok(req!(RenewLeaseRequest { fence: contract.fence, ttl: mins(600) })).lease.unwrap();
+    assert_eq!((lease.ttl, lease.expires_at), (Some(mins(6)), lease.renewable_until));
+}
+
+#[test]
+fn a_step_of_the_clock_does_not_end_a_turns_claim() {
+    let team = Team::stepped(ONE_TODO);
+    team.host("alice").work("a", result(ResultKind::Progress));
+    team.set_clock_by(mins(60));
+    assert_eq!(team.todo("a").claim.unwrap().lapses_at, Some(team.now() + mins(30)));
+}
