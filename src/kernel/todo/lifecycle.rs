@@ -9,7 +9,8 @@ use crate::kernel::lease::{self, Ending};
 use crate::kernel::refusal::refuse;
 use crate::kernel::{Decided, Id, State, Tx, closure, obligation, replan, requirement, resume, source};
 use crate::proto::{
-    Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus, Trigger,
+    Action, Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus,
+    Trigger,
 };
 
 /// Whether a todo that ended so lets its dependants go on.
@@ -66,7 +67,15 @@ pub fn defer(tx: &mut Tx, actor: Actor, id: &str, condition: &ResumeCondition) -
     if !actor.is_owner {
         replan::check_waits_for_monitor(tx, actor.agent, id);
     }
-    resume::look_now(tx, id)
+    resume::look_now(tx, id)?;
+    // The obligation would come straight back with a clean slate, for as long as the budget lasts.
+    let is_resuming = tx.index.turns.get(actor.agent).is_some_and(|turn| turn.action() == Action::Resume);
+    if let Some(holds) = tx.todo(id)?.resume_when.as_ref().filter(|_| is_resuming && !actor.is_owner)
+        && tx.todo(id)?.candidate
+    {
+        refuse!(IllegalTransition, "{id} cannot be deferred until {holds}, which holds already");
+    }
+    Ok(())
 }
 
 /// As [`defer`], for a todo that other work may already wait for.

@@ -185,7 +185,9 @@ pub(super) fn start_handoff(tx: &mut Tx, actor: Actor, id: &str, blocked: &Arc<T
         handoff.exclude = distinct(handoff.exclude.iter().chain([&agent]).filter(|agent| !agent.is_empty()));
         handoff.blocked_agent = agent;
     });
-    match blocked.block.as_ref().filter(|block| block.cause() <= BlockCause::LoopBreaker) {
+    // An agent may not reopen what the loop breaker blocked, and so neither may its handoff.
+    let liftable = if actor.is_owner { BlockCause::LoopBreaker } else { BlockCause::Handoff };
+    match blocked.block.as_ref().filter(|block| block.cause() <= liftable) {
         Some(block) => lifecycle::block(tx, actor, &blocked.id, BlockCause::Handoff, &block.reason),
         None => Ok(()),
     }

@@ -124,3 +124,15 @@ fn an_obligation_goes_to_whoever_may_change_its_todo() {
     bob.work("b", changing(ResultKind::Answered, "b", reopen()));
     bob.work("a", changing(ResultKind::Replanned, "a", supersede(spec("c"))));
 }
+
+#[test]
+fn only_the_owners_handoff_lifts_the_breakers_block() {
+    let team = Team::start(ONE_TODO);
+    let alice = team.host("alice");
+    stall(&alice);
+    for (author, handoff, standing) in [(&alice, "hers", Standing::Blocked), (&*team, "owners", Standing::Ready)] {
+        author.ok(add(TodoSpec { unblocks: "a".into(), ..spec(handoff) }));
+        team.ok(complete_unleased(handoff));
+        assert_eq!(team.standing("a"), standing);
+    }
+}
