@@ -181,6 +181,14 @@ impl Shortfall {
     }
 }
 
+/// Every turn counts here, even one that calls no model: its check takes the machine's time too.
+pub fn check_room(state: &State) -> Result<(), Shortfall> {
+    if of(state, GOAL).concurrent_turns.is_some_and(|most| state.count::<Turn>() >= most as usize) {
+        return Err(Shortfall { limit: "concurrent_turns", is_agents: false, frees_at: None });
+    }
+    Ok(())
+}
+
 /// What to reserve for one more turn: its slot, and the per-turn cap or else the recent average.
 pub fn admit(state: &State, agent: &Agent, slots: u64, now: Timestamp) -> Result<Tally, Shortfall> {
     let goal = spend(state, GOAL, now);
@@ -193,9 +201,6 @@ pub fn admit(state: &State, agent: &Agent, slots: u64, now: Timestamp) -> Result
         cost_usd: rounded(if cap.cost_usd > 0.0 { cap.cost_usd } else { recent.cost_usd / attempts as f64 }),
         attempts: 0,
     };
-    if of(state, GOAL).concurrent_turns.is_some_and(|most| state.count::<Turn>() >= most as usize) {
-        return Err(Shortfall { limit: "concurrent_turns", is_agents: false, frees_at: None });
-    }
     fits(goal, reserve, false)?;
     own.map_or(Ok(()), |own| fits(own, reserve, true))?;
     Ok(reserve)

@@ -142,7 +142,8 @@ impl<'a> Applicant<'a> {
         let is_free = action == Action::Audit
             || matches!(&work, Work::Todo(todo) if action == Action::Poll && !todo.check.is_empty());
         let slots = u64::from(action != Action::Poll);
-        match if is_free { Ok(Tally::default()) } else { budget::admit(state, self.agent, slots, now) } {
+        let reserve = |()| if is_free { Ok(Tally::default()) } else { budget::admit(state, self.agent, slots, now) };
+        match budget::check_room(state).and_then(reserve) {
             Ok(reserve) => Next::Run { work, action, reserve },
             Err(shortfall) => Next::Throttled(shortfall),
         }

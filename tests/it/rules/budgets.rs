@@ -141,3 +141,16 @@ fn a_step_of_the_clock_frees_no_budget_early() {
     team.jump(mins(61));
     bob.work("n1", done());
 }
+
+#[test]
+fn a_poll_by_check_counts_among_the_turns_that_run_at_once() {
+    let team = Team::start(
+        "goal.budget.concurrent_turns = 1\nchecks.ci = 'true'\ntodo = [{ title = 'a', priority = 'p0' }]
+        monitor = [{ title = 'ci', check = 'ci', cadence = '1h', max_unchanged = 9 }]",
+    );
+    let (alice, bob) = (team.host("alice"), team.host("bob"));
+    let contract = alice.begin();
+    assert_throttled(&bob, "concurrent_turns");
+    alice.settle(&contract, done());
+    assert_eq!(bob.begin().action(), Action::Poll);
+}
