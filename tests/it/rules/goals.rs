@@ -77,3 +77,11 @@ fn nothing_of_a_deleted_goal_counts_in_its_namesake() {
     team.refused(Reason::StaleEpoch, release(late.fence.clone()));
     team.refused(Reason::NotFound, settling(&late, done()));
 }
+
+#[test]
+fn a_plans_edit_to_a_finished_todo_is_checked_although_it_changes_nothing() {
+    let team = Team::start(ONE_TODO);
+    team.ok(complete_unleased("a"));
+    let refusal = team.refused(Reason::Invalid, plan("todo = [{ title = 'a', check = 'missing' }]"));
+    assert!(refusal.to_string().contains("there is no check"), "{refusal}");
+}

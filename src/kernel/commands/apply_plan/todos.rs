@@ -69,7 +69,10 @@ fn compare<'a>(
                 Some(todo) if !todo.author.is_empty() => {
                     problems.add(item.field("id"), format_args!("{} has added a todo {:?}", todo.author, spec.id));
                 }
-                Some(todo) if todo.closing.is_some() => Changes::note(&mut report.todos_kept, &spec.id),
+                Some(todo) if todo.closing.is_some() => {
+                    spec::validate(state, problems, item, spec);
+                    Changes::note(&mut report.todos_kept, &spec.id);
+                }
                 Some(_) => {
                     Changes::note(&mut report.todos_changed, &spec.id);
                     difference.changed.push(((index, spec), earlier));
