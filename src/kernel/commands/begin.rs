@@ -59,7 +59,7 @@ fn begin_once(tx: &mut Tx, request: &BeginTurnRequest) -> Decided<Ran<BeginTurnR
 
     let applicant = Applicant::new(&agent, request.host.as_ref()).called_by(tx.caller);
     check_cost_is_known(tx, applicant)?;
-    let next = if request.todo.is_empty() { applicant.next(tx, tx.now) } else { chosen(tx, applicant, &request.todo)? };
+    let next = if request.todo.is_empty() { next(tx, applicant)? } else { chosen(tx, applicant, &request.todo)? };
     match next {
         Next::Run { work, action, reserve } => {
             let ttl = request.ttl.unwrap_or(MANUAL_TTL);
@@ -88,6 +88,18 @@ fn begun_before(state: &State, turn: &Turn, agent: &str, todo: &str) -> Decided<
     }
     let contract = if turn.settlement.is_none() { Some(contract::of(state, turn)?) } else { None };
     Ok(BeginTurnResponse { contract, settlement: turn.settlement.clone(), ..BeginTurnResponse::default() })
+}
+
+/// A worker reopens the candidate that it is given. That may end it, as with a monitor whose `until` holds by now.
+pub fn next(tx: &mut Tx, applicant: Applicant) -> Decided<Next> {
+    loop {
+        match applicant.next(tx, tx.now) {
+            Next::Run { work: Work::Todo(todo), .. } if todo.candidate => {
+                lifecycle::reopen(tx, Actor::agent(&applicant.agent.id), &todo.id)?
+            }
+            next => return Ok(next),
+        }
+    }
 }
 
 fn chosen(tx: &Tx, applicant: Applicant, todo: &str) -> Decided<Next> {
@@ -120,9 +132,6 @@ pub fn start(
     };
     if applicant.host.worker && intent::is_stale(tx, agent) {
         intent::adopt(tx, agent, tx.basis().revision);
-    }
-    if matches!(work, Work::Todo(candidate) if candidate.candidate) {
-        lifecycle::reopen(tx, Actor::agent(agent), &todo)?;
     }
     let id = name(tx, terms.id)?;
     let mut turn = Turn {

@@ -146,7 +146,7 @@ impl Session {
         if let Err(refusal) = begin::check_cost_is_known(tx, applicant) {
             return if has_settled { Ok(None) } else { Err(refusal) };
         }
-        let Next::Run { work, action, reserve } = applicant.next(tx, tx.now) else { return Ok(None) };
+        let Next::Run { work, action, reserve } = begin::next(tx, applicant)? else { return Ok(None) };
         let terms = Terms { id: "", ttl, log_dir: &self.open.log_dir, session: self.id };
         begin::start(tx, applicant, (&work, action, reserve), terms).map(Some)
     }

@@ -74,3 +74,31 @@ fn a_condition_follows_a_supersession_and_one_that_cannot_come_true_blocks() {
     team.ok(change("second", close()));
     assert_eq!(team.todo("a").block.unwrap().cause(), BlockCause::ConditionLost);
 }
+
+#[test]
+fn a_candidate_cannot_be_put_back_on_a_condition_that_holds() {
+    let team = Team::start("todo = [{ title = 'a', resume_when.signal = 'go' }]");
+    let alice = team.agent("alice");
+    team.ok(req!(RaiseSignalRequest { signal: "go" }));
+    let contract = alice.begin();
+    let until = |signal: &str| {
+        let changes =
+            [reopen(), defer(When::Signal(signal.into()))].map(|change| msg!(TodoChange { todo: "a", change }));
+        TurnResult { changes: changes.into(), ..result(ResultKind::Answered) }
+    };
+    alice.refused(Reason::WritebackRejected, settling(&contract, until("go")));
+    alice.settle(&contract, until("later"));
+    assert_eq!(team.standing("a"), Standing::Deferred);
+}
+
+#[test]
+fn a_worker_begins_no_turn_on_a_monitor_that_ends_as_it_is_reopened() {
+    let team = Team::start(
+        "agent = [{ id = 'alice', plans = false }]\ntodo = [{ title = 'a', priority = 'p4' }]
+        monitor = [{ title = 'ci', cadence = '1h', until.signal = 'merged' }]",
+    );
+    team.ok(change("ci", defer(When::Signal("merged".into()))));
+    team.ok(req!(RaiseSignalRequest { signal: "merged" }));
+    team.host("alice").work("a", done());
+    assert_eq!(team.status().outlook(), Outlook::Complete);
+}
