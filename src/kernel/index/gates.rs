@@ -74,6 +74,11 @@ impl Gates {
         self.by_agent.of("").next().or_else(|| self.by_agent.of(agent).next())
     }
 
+    /// Every gate that names an agent, or is global.
+    pub fn on_agents(&self) -> impl Iterator<Item = &Id> {
+        self.by_agent.under("")
+    }
+
     /// The todos that the gate names, and those with a need of its kind and key at any granularity.
     pub fn within_reach(&self, gate: &Gate) -> Vec<Id> {
         let mut todos: Vec<Id> = self.reach(gate).map(Id::from).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Asking, status};
 use crate::kernel::quota::{Applicant, Next};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint};
+use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint, resume, timers};
 use crate::proto::*;
 
 pub(super) const LISTED: usize = 1_000;
@@ -22,7 +22,7 @@ pub(super) fn watch(asking: Asking, _: &WatchAttentionRequest) -> Decided<Needs>
 pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
     let state = asking.state;
     let (effects, blocked) = (unknown_effects(state), blocked(state));
-    let held = effects.chain(invalid_sources(state)).chain(blocked).chain(stuck(state));
+    let held = effects.chain(invalid_sources(state)).chain(blocked).chain(stuck(state)).chain(stuck_gates(asking));
     questions(state).chain(amendments(state)).chain(held).chain(unplanned(asking)).chain(agents(asking))
 }
 
@@ -74,6 +74,24 @@ fn stuck(state: &State) -> impl Iterator<Item = Attention> {
     let unwanted = unwanted.map(|todo| (todo, "excludes every registered agent".to_owned()));
     stranded.chain(unwanted).map(|(todo, why): (&Arc<Todo>, _)| {
         item(AttentionKind::StuckTodo, &todo.id, todo.sequence, format!("{} {why}", todo.id), show(state, &todo.id))
+    })
+}
+
+/// A gate that was put off until some work is done may hold up every agent who could do it. Claims and exclusions
+/// decide that, and they change, so it cannot be refused as a cycle.
+fn stuck_gates(Asking { state, now, .. }: Asking) -> impl Iterator<Item = Attention> {
+    let index = &state.index;
+    let is_halted = |agent: &Agent| matches!(Applicant::new(agent, None).next(state, now), Next::Gated | Next::NoWork);
+    let nothing_moves = index.standings.deferred_gates > 0
+        && gate::question_count(state) == 0
+        && timers::next_deadline(state).is_none()
+        && state.all::<Agent>().iter().all(|(_, agent)| is_halted(agent));
+    let holders = nothing_moves.then(|| index.gates.on_agents()).into_iter().flatten();
+    holders.filter_map(|id| {
+        let gate = state.get::<Todo>(id)?;
+        let awaited = resume::named_todo(gate.awaited()?)?;
+        let text = format!("{id} was put off until {awaited} moves, and it holds up the agents who would do that");
+        Some(item(AttentionKind::StuckTodo, id, gate.version, text, state.suggest(format_args!("gate approve {id}"))))
     })
 }
 

@@ -140,3 +140,16 @@ fn a_gate_cannot_be_put_off_until_what_it_holds_up_is_done() {
     }
     team.ok(until("api"));
 }
+
+#[test]
+fn a_gate_that_is_put_off_until_work_that_it_holds_up_is_raised_for_attention() {
+    let team = Team::start(
+        "todo = [{ title = 'a', claim = 'alice' }, { title = 'b' }]
+        gate = [{ id = 'pause', question = 'Go on?', agent = 'alice' }]",
+    );
+    let resume_when = msg!(ResumeCondition { when: When::Todo("a".into()) });
+    team.ok(req!(AnswerGateRequest { gate: "pause", verdict: Verdict::Defer, resume_when }));
+    assert_eq!(attention(&team), []);
+    team.host("bob").work("b", done());
+    assert_eq!(attention(&team), [(AttentionKind::StuckTodo, "pause".into())]);
+}
