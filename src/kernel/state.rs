@@ -13,8 +13,8 @@ use super::views::peers::Touched;
 use super::{Decided, Id, Key, Record, Slot, Stop, Stored};
 use crate::proto::{Agent, Cursor, Goal, Head, Lane, Lease, Todo, Turn};
 
-/// How many closed records one generation of the cache holds.
-const GENERATION_RECORDS: usize = 1_024;
+/// How many closed records one generation of the cache holds. A simulated run is short, and must forget too.
+const GENERATION_RECORDS: usize = if cfg!(test) { 8 } else { 1_024 };
 
 #[derive(Default)]
 pub struct State {
@@ -30,7 +30,7 @@ pub struct State {
     pub(super) touched: Option<Touched>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Tables([HashMap<Id, Record>; Kind::COUNT]);
 
 impl Tables {
@@ -151,10 +151,10 @@ impl State {
         all
     }
 
-    pub(super) fn open_keys(&self) -> Vec<Key> {
+    pub(super) fn open_records(&self) -> impl Iterator<Item = (Key, &Record)> {
         let era = self.head.created_position;
         let records = self.open.0.iter().flatten();
-        records.map(|(id, record)| Key { kind: record.kind(), era, id: id.clone() }).collect()
+        records.map(move |(id, record)| (Key { kind: record.kind(), era, id: id.clone() }, record))
     }
 
     /// An open or closed record. `None` means that there is none, never that it is not in memory.

@@ -43,7 +43,7 @@ pub struct Tx<'a> {
     events: Vec<Event>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Savepoint {
     head: Head,
     writes: usize,

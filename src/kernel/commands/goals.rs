@@ -45,7 +45,7 @@ pub fn delete(tx: &mut Tx, _: &DeleteGoalRequest) -> Decided<DeleteGoalResponse>
             tx.suggest("lease list")
         );
     }
-    let mut keys = tx.open_keys();
+    let mut keys: Vec<_> = tx.open_records().map(|(key, _)| key).collect();
     keys.sort_unstable();
     keys.into_iter().for_each(|key| tx.write(key, Slot::Empty));
     tx.log(EventKind::GoalDeleted, "");

@@ -52,7 +52,10 @@ fn mutate<R: Command + Mutation>(
 }
 
 macro_rules! commands {
-    ($($request:ident -> $response:ident: $access:ident, $how:ident($decide:path);)*) => {$(
+    ($($request:ident -> $response:ident: $access:ident, $how:ident($decide:path);)*) => {
+        #[cfg(test)]
+        pub const NAMES: &[&str] = &[$(stringify!($request)),*];
+        $(
         impl Command for $request {
             type Response = $response;
             const ACCESS: Access = Access::$access;

@@ -1,185 +1,255 @@
-//! Random parts of requests. They draw on few names, so that they often collide.
+//! Random parts of requests, all from the thread's seeded generator. They draw on few names, so that they often collide.
 
-use crate::kernel::State;
+use std::sync::Arc;
+
+use crate::kernel::{Caller, State, Stored};
 use crate::proto::resume_condition::When;
 use crate::proto::todo_change::{Change, FollowUp, Reopen, Supersede};
 use crate::proto::*;
 
-pub const AGENTS: [&str; 3] = ["alice", "bob", "worker"];
-const PLANNED: [&str; 4] = ["p1", "p2", "p3", "p4"];
+pub const AGENTS: [&str; 4] = ["alice", "worker", "bob", "carol"];
+pub const PLANNED: [&str; 4] = ["p1", "p2", "p3", "p4"];
+pub const SIGNALS: [&str; 2] = ["x", "y"];
+pub const CAPABILITY: &str = "gpu";
 const SCOPES: [&str; 3] = ["prod:action:web", "prod:lane:web", "prod:goal:*"];
 
-pub struct Dice(fastrand::Rng);
+/// A message with each field converted to its type.
+macro_rules! msg {
+    ($message:ident { $($field:ident $(: $value:expr)?),* $(,)? }) => {{
+        #[allow(clippy::useless_conversion, clippy::needless_update)]
+        let message = $message { $($field: msg!(@value $field $(: $value)?).into(),)* ..Default::default() };
+        message
+    }};
+    (@value $field:ident) => { $field };
+    (@value $field:ident: $value:expr) => { $value };
+}
+pub(super) use msg;
 
-fn check() -> Check {
-    Check { name: "tests".into(), command: "true".into() }
+pub fn below(bound: usize) -> usize {
+    fastrand::usize(..bound)
 }
 
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(fastrand::Rng::with_seed(seed))
-    }
+pub fn one_in(odds: usize) -> bool {
+    below(odds) == 0
+}
 
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0.usize(..bound)
-    }
+pub fn pick<T: Clone>(items: &[T]) -> T {
+    items[below(items.len())].clone()
+}
 
-    pub fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
+pub fn sometimes<T: Default>(odds: usize, make: impl FnOnce() -> T) -> T {
+    if one_in(odds) { make() } else { T::default() }
+}
 
-    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())].clone()
-    }
+pub fn rarely<T: Default>(make: impl FnOnce() -> T) -> T {
+    sometimes(8, make)
+}
 
-    fn rarely<T: Default>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
-        if self.one_in(6) { make(self) } else { T::default() }
-    }
+pub fn some_of(items: &[&str]) -> Vec<String> {
+    rarely(|| vec![pick(items).to_owned()])
+}
 
-    fn some_of(&mut self, items: &[&str]) -> Vec<String> {
-        self.rarely(|dice| vec![dice.pick(items).to_owned()])
-    }
+pub fn span() -> Duration {
+    Duration::from_secs(pick(&[1, 1, 2]))
+}
 
-    pub fn span(&mut self) -> Duration {
-        Duration::from_secs(self.pick(&[1, 5, 20, 90]))
-    }
-
-    /// Mostly an unfinished one.
-    pub fn todo(&mut self, state: &State) -> String {
-        let open: Vec<_> = state.index.by_age.values().collect();
-        if open.is_empty() || self.one_in(8) { self.any_todo(state) } else { self.pick(&open).id.clone() }
-    }
-
-    pub fn any_todo(&mut self, state: &State) -> String {
-        if self.one_in(4) {
-            self.pick(&PLANNED).into()
-        } else {
-            format!("t{}", self.0.u64(0..=state.head.last_todo_number))
+/// Chosen by hand, or a UUIDv7 from a client whose clock may be anywhere.
+pub fn operation_id() -> String {
+    match one_in(4) {
+        true => format!("op-{:x}", fastrand::u64(..)),
+        false => {
+            let bytes = std::array::from_fn(|_| fastrand::u8(..));
+            uuid::Builder::from_unix_timestamp_millis(1_800_000_000_000 + fastrand::u64(..50), &bytes)
+                .into_uuid()
+                .into()
         }
     }
+}
 
-    /// Mostly one that the agent holds.
-    pub fn fence(&mut self, state: &State, agent: &str) -> Fence {
-        let leases = state.all::<Lease>().into_iter().filter(|(_, lease)| lease.agent == agent);
-        let mut fences: Vec<_> = leases.filter_map(|(_, lease)| lease.fence.clone()).collect();
-        fences.push(Fence { todo: self.todo(state), epoch: self.0.u64(..2), incarnation: 0 });
-        self.pick(&fences)
-    }
+pub fn owner() -> Caller {
+    Caller::new(Arc::new(msg!(Token { role: Role::Owner })))
+}
 
-    pub fn condition(&mut self, state: &State) -> ResumeCondition {
-        let (todo, signal) = (self.todo(state), self.pick(&["x", "y"]).into());
-        let whens = [When::Todo(todo.clone()), When::Monitor(todo), When::Delay(self.span()), When::Signal(signal)];
-        ResumeCondition { when: Some(self.pick(&whens)) }
-    }
+pub fn caller(state: &State, role: Role, agent: &str) -> Caller {
+    let issued_for = Cursor { incarnation: state.goal().incarnation, position: u64::MAX };
+    Caller::new(Arc::new(msg!(Token { role, agents: [agent.to_owned()], issued_for })))
+}
 
-    pub fn spec(&mut self, state: &State) -> TodoSpec {
-        let title = format!("work {}", self.below(30));
-        match self.below(10) {
-            0 => {
-                let gate = match self.below(6) {
-                    0 => Gate { agent: self.pick(&AGENTS).into(), ..Gate::default() },
-                    1..3 => Gate { todos: vec![self.todo(state)], ..Gate::default() },
-                    _ => Gate { scope: self.pick(&SCOPES).into(), ..Gate::default() },
-                };
-                TodoSpec { title, gate: Some(gate), ..TodoSpec::default() }
-            }
-            1 => {
-                let (cadence, expires_after) = (Some(self.span()), Some(self.span() * 4));
-                let until = self.rarely(|dice| Some(dice.condition(state)));
-                let monitor = Monitor { cadence, expires_after, until, max_unchanged: 3, ..Monitor::default() };
-                TodoSpec { monitor: Some(monitor), ..self.named(state, String::new()) }
-            }
-            _ => self.named(state, String::new()),
+pub fn open<T: Stored>(state: &State) -> Option<Arc<T>> {
+    fastrand::choice(state.all::<T>()).map(|(_, record)| record.clone())
+}
+
+/// Mostly an unfinished one.
+pub fn todo(state: &State) -> String {
+    todo_that(state, |_| true)
+}
+
+/// Mostly an unfinished one that suits.
+pub fn todo_that(state: &State, suits: impl Fn(&Todo) -> bool) -> String {
+    let suitable: Vec<_> = state.index.by_age.values().filter(|todo| suits(todo)).collect();
+    if suitable.is_empty() || one_in(10) { any_todo(state) } else { pick(&suitable).id.clone() }
+}
+
+pub fn any_todo(state: &State) -> String {
+    let number = fastrand::u64(..state.head.last_todo_number + 4);
+    PLANNED.get(number as usize).map_or_else(|| format!("t{}", number - 3), |id| id.to_string())
+}
+
+/// Mostly a finished one.
+pub fn done_todo(state: &State) -> String {
+    let is_done = |id: &String| matches!(state.find::<Todo>(id), Ok(Some(todo)) if todo.closing.is_some());
+    (0..6).map(|_| any_todo(state)).find(is_done).unwrap_or_else(|| any_todo(state))
+}
+
+/// Mostly the epoch that holds, and sometimes one just before it.
+pub fn epoch(live: u64) -> u64 {
+    live.saturating_sub(sometimes(6, || fastrand::u64(1..3)))
+}
+
+pub fn check() -> Check {
+    msg!(Check { name: "tests", command: "true" })
+}
+
+pub fn condition(state: &State) -> ResumeCondition {
+    let when = match below(5) {
+        0 | 1 => When::Todo(todo(state)),
+        2 => When::Monitor(todo_that(state, |todo| todo.monitor.is_some())),
+        3 => When::Delay(Duration::from_millis(pick(&[0, 100, 1_500]))),
+        _ => When::Signal(pick(&SIGNALS).into()),
+    };
+    msg!(ResumeCondition { when })
+}
+
+pub fn spec(state: &State) -> TodoSpec {
+    match below(10) {
+        0 => {
+            let gate = match below(7) {
+                0 => msg!(Gate { agent: pick(&AGENTS) }),
+                1 => msg!(Gate { global: true }),
+                2..4 => msg!(Gate { todos: [todo(state)] }),
+                _ => msg!(Gate { scope: pick(&SCOPES) }),
+            };
+            msg!(TodoSpec { title: format!("question {}", below(5)), gate })
         }
+        1 => TodoSpec { monitor: Some(monitor(state)), ..work(state) },
+        _ => work(state),
     }
+}
 
-    pub fn named(&mut self, state: &State, id: String) -> TodoSpec {
-        TodoSpec {
-            id,
-            title: format!("work {}", self.below(30)),
-            body: self.rarely(|_| "long ".repeat(110)),
-            priority: self.0.i32(0..=5),
-            after: self.rarely(|dice| vec![dice.todo(state), dice.todo(state)]),
-            writes: self.some_of(&["src", "src/a", "docs"]),
-            needs: self.some_of(&SCOPES[..2]),
-            check: self.rarely(|_| check().name),
-            exclude: self.some_of(&AGENTS),
-            claim: self.some_of(&AGENTS).concat(),
-            unblocks: self.rarely(|dice| dice.todo(state)),
-            resume_when: self.rarely(|dice| Some(dice.condition(state))),
-            ..TodoSpec::default()
-        }
-    }
+pub fn monitor(state: &State) -> Monitor {
+    let (until, on_change) = (rarely(|| Some(condition(state))), rarely(|| vec![msg!(TodoSpec { title: "react" })]));
+    msg!(Monitor { cadence: Duration::from_secs(1), expires_after: span() * 2, until, max_unchanged: 2_u32, on_change })
+}
 
-    pub fn change(&mut self, state: &State, todo: String) -> TodoChange {
-        let change = match self.below(8) {
-            0 => Change::Block("stuck".into()),
-            1 => Change::Defer(self.condition(state)),
-            2 | 3 => Change::Reopen(Reopen {}),
-            4 => Change::Close("not needed".into()),
-            5 => Change::FollowUp(FollowUp { no_followup: "nothing".into(), ..FollowUp::default() }),
-            _ => Change::Supersede(Supersede { successors: (0..=self.below(2)).map(|_| self.spec(state)).collect() }),
-        };
-        TodoChange { todo, change: Some(change) }
+pub fn work(state: &State) -> TodoSpec {
+    let conditions = &state.goal().acceptance;
+    TodoSpec {
+        title: format!("work {}", below(30)),
+        body: sometimes(20, || "long ".repeat(110)),
+        priority: fastrand::i32(0..=5),
+        after: sometimes(5, || (0..=below(2)).map(|_| todo(state)).collect()),
+        writes: sometimes(4, || vec![pick(&["src", "src/a", "src/*.rs", "docs"]).into()]),
+        needs: some_of(&SCOPES[..2]),
+        check: sometimes(4, || check().name),
+        capabilities: sometimes(20, || vec![CAPABILITY.into()]),
+        exclude: some_of(&AGENTS),
+        claim: some_of(&AGENTS).concat(),
+        unblocks: rarely(|| todo(state)),
+        resume_when: rarely(|| Some(condition(state))),
+        covers: rarely(|| fastrand::choice(conditions).map(|condition| condition.id.clone()).into_iter().collect()),
+        uses: rarely(|| vec![any_todo(state)]),
+        ..TodoSpec::default()
     }
+}
 
-    pub fn evidence(&mut self) -> Vec<Evidence> {
-        vec![Evidence { r#ref: self.below(4).to_string(), ..Evidence::default() }]
-    }
+/// Mostly one that the todo's status allows.
+pub fn change(state: &State, todo: String) -> TodoChange {
+    let choices: &[_] = match state.get::<Todo>(&todo).map(|todo| todo.status()) {
+        _ if one_in(8) => &[0, 1, 2, 3, 4, 5],
+        Some(TodoStatus::Open) => &[0, 1, 2],
+        Some(_) => &[2, 3, 3, 4],
+        None => &[5],
+    };
+    let change = match pick(choices) {
+        0 => Change::Block("stuck".into()),
+        1 => Change::Defer(condition(state)),
+        2 => Change::Supersede(Supersede { successors: (0..=below(2)).map(|_| spec(state)).collect() }),
+        3 => Change::Reopen(Reopen {}),
+        4 => Change::Close("not needed".into()),
+        _ => Change::FollowUp(msg!(FollowUp { no_followup: "nothing" })),
+    };
+    msg!(TodoChange { todo, change })
+}
 
-    pub fn observation(&mut self) -> Observation {
-        Observation { result_hash: self.below(3).to_string(), material: self.one_in(2) }
-    }
+pub fn evidence() -> Vec<Evidence> {
+    vec![msg!(Evidence { kind: EvidenceKind::File, r#ref: "file", anchor: below(3).to_string() })]
+}
 
-    pub fn attestation(&mut self) -> Attestation {
-        let check = Some(CheckReceipt { check: Some(check()), passed: !self.one_in(4), output: String::new() });
-        Attestation { check, anchors: self.rarely(Self::evidence), ..Attestation::default() }
-    }
+pub fn observation() -> Observation {
+    Observation { result_hash: below(3).to_string(), material: one_in(2) }
+}
 
-    pub fn result(&mut self, state: &State, turn: &Turn) -> TurnResult {
-        use ResultKind::*;
-        let kind = match turn.action() {
-            _ if self.one_in(4) => self.pick(&[Failed, Failed, NeedsUser]),
-            Action::Poll => Observed,
-            Action::Resume => Answered,
-            Action::Replan => Replanned,
-            _ => self.pick(&[Completed, Completed, Completed, Progress, Progress, Blocked, Deferred]),
-        };
-        let about = if turn.obligation.is_empty() { self.todo(state) } else { turn.todo.clone() };
-        let changes = matches!(kind, Answered | Replanned) || self.one_in(6);
-        let fault = ProviderFault { kind: FaultKind::Outage.into(), retry_after: Some(self.span()), resets_at: None };
-        TurnResult {
-            kind: kind.into(),
-            summary: "so it went".into(),
-            evidence: self.evidence(),
-            successors: self.rarely(|dice| vec![dice.spec(state)]),
-            todos: self.rarely(|dice| vec![dice.spec(state)]),
-            changes: Vec::from_iter(changes.then(|| self.change(state, about))),
-            resume_when: (kind == Deferred).then(|| self.condition(state)),
-            observation: (kind == Observed).then(|| self.observation()),
-            provider_fault: (kind == Failed && self.one_in(4)).then_some(fault),
-            usage: Some(Usage { tokens: self.0.u64(..100), cost_usd: self.0.f64() }),
-            ..TurnResult::default()
-        }
-    }
+pub fn receipt(passed: bool) -> CheckReceipt {
+    msg!(CheckReceipt { check: check(), passed })
+}
 
-    /// Each is a little different from the last, so that todos are withdrawn and put back.
-    pub fn plan(&mut self) -> Plan {
-        let budget = Some(Budget { turns: Some(12), window: Some(Duration::from_mins(2)), ..Budget::default() });
-        let policy = Some(Policy { claim_timeout: Some(self.span()), abandoned_turns: Some(2), ..Policy::default() });
-        let goal = Goal {
-            id: "g".into(),
-            objective: "Hold.".into(),
-            checks: vec![check()],
-            budget,
-            policy,
-            ..Goal::default()
-        };
-        let host = |id| Some(Host { worker: id == "worker", ..Host::default() });
-        let agents = AGENTS.map(|id| Agent { id: id.into(), host: host(id), ..Agent::default() }).into();
-        let mut todos = PLANNED.map(|id| TodoSpec { id: id.into(), title: id.into(), ..TodoSpec::default() }).to_vec();
-        todos.iter_mut().for_each(|todo| todo.after = self.some_of(&PLANNED));
-        todos.retain(|_| !self.one_in(4));
-        Plan { goal: Some(goal), agents, todos }
+pub fn attestation(state: &State, todo: &str) -> Attestation {
+    let chain = state.get::<Todo>(todo).map(|todo| todo.chain.clone()).unwrap_or_default();
+    Attestation {
+        check: (!one_in(8)).then(|| receipt(!one_in(4))),
+        checks: vec![receipt(!one_in(4))],
+        anchors: sometimes(2, evidence),
+        sources: chain.into_iter().map(|todo| Source { todo, evidence: evidence() }).collect(),
     }
+}
+
+pub fn vision() -> Vision {
+    let state = sometimes(4, || pick(&["vision_closed", "retired"]));
+    let path = msg!(PathDelta {
+        outcome: PathOutcome::Replan,
+        prior_assumption: "it was easy",
+        observed_reality: "it is not",
+        changed: ["the route".to_owned()],
+    });
+    msg!(Vision {
+        summary: format!("route {}", below(3)),
+        acceptance: sometimes(2, || Some("it works".to_owned())),
+        advancement_policy: fastrand::i32(0..=2),
+        dreaming_policy: "freely".to_owned(),
+        state,
+        closed_by: "enough",
+        path,
+    })
+}
+
+pub fn brief() -> Brief {
+    msg!(Brief { to: pick(&AGENTS), text: "please look" })
+}
+
+pub fn reply() -> Reply {
+    msg!(Reply { stance: fastrand::i32(1..=4) })
+}
+
+pub fn review(digest: &str) -> Review {
+    msg!(Review { approve: !one_in(4), reason: "read it", digest })
+}
+
+pub fn amendment(state: &State, agent: &str) -> Amendment {
+    let source = state.all::<PeerRequest>().into_iter().find(|(_, request)| request.receiver == agent && !one_in(4));
+    let (request, request_revision) =
+        source.map(|(id, request)| (id.to_string(), request.revision)).unwrap_or_default();
+    let (basis, changed) = (state.basis().clone(), ["the route".to_owned()]);
+    let mut amendment = msg!(Amendment { basis, changed, evidence: evidence(), request, request_revision });
+    let leased = || todo_that(state, |todo| state.get::<Lease>(&todo.id).is_some());
+    match below(8) {
+        0 => amendment.reorder.push(msg!(Reorder { todo: todo(state), priority: Priority::P0 })),
+        1 => amendment.template = "retry".into(),
+        2 => amendment.todos.push(spec(state)),
+        3 => amendment.dependencies.push(Dependency { todo: leased(), after: todo(state) }),
+        4 => (amendment.objective, amendment.affected_todos) = (format!("Hold {}.", below(9)), vec![leased()]),
+        5 => amendment.acceptance.push(msg!(Condition { id: pick(&["told", "green"]), text: below(9).to_string() })),
+        6 => amendment.drop_acceptance.push(pick(&["told", "green"]).into()),
+        _ => amendment.add_permissions.push(pick(&["tests", "ci"]).into()),
+    }
+    amendment
 }

@@ -1,65 +1,43 @@
-//! What holds after every command, accepted or refused.
+//! What holds of a goal at any one moment.
 
-use std::collections::BTreeSet;
-
-use super::Run;
-use crate::kernel::{Record, Slot, State, Stored, budget, write_scope};
+use super::audit::Records;
+use super::calls::Terms;
+use crate::kernel::limits::RENEWED_TTL;
+use crate::kernel::{State, Tx, budget, timers, write_scope};
 use crate::proto::*;
 
-/// What the commits so far add up to.
-#[derive(Default)]
-pub struct Seen {
-    epochs: BTreeSet<u64>,
-    /// The highest epoch before the present command.
-    floor: u64,
-    charged: Tally,
-}
-
-impl Seen {
-    pub fn note(&mut self, before: &Slot, after: &Slot) {
-        match (before, after) {
-            (Slot::Open(Record::Lease(old)), Slot::Open(Record::Lease(new))) if old.fence == new.fence => {
-                assert_eq!(old.agent, new.agent);
-            }
-            (_, Slot::Open(Record::Lease(new))) => assert!(new.epoch() > self.floor && self.epochs.insert(new.epoch())),
-            (Slot::Closed(Record::Turn(old)), new) => {
-                assert!(matches!(new, Slot::Closed(Record::Turn(new)) if new.settlement == old.settlement));
-            }
-            (_, Slot::Closed(Record::Turn(new))) => {
-                let charged = new.settlement.as_ref().unwrap().charged.unwrap();
-                assert!(charged.turns <= u64::from(new.state() == TurnState::Settled));
-                self.charged = self.charged + charged;
-            }
-            (Slot::Closed(Record::Todo(old)), new) if old.outcome() != Outcome::Withdrawn => {
-                assert!(matches!(new, Slot::Closed(Record::Todo(new)) if new.outcome() == old.outcome()));
-            }
-            (_, Slot::Closed(Record::Todo(new))) if new.outcome() == Outcome::Completed && new.monitor.is_none() => {
-                assert_eq!(new.closing.as_ref().unwrap().verified, !new.check.is_empty());
-            }
-            _ => {}
-        }
+/// After each commit.
+pub fn check(state: &State, entry: &LogEntry) {
+    leases_are_exclusive(state);
+    waits_have_a_cause(state);
+    for (id, proposal) in state.all::<Proposal>() {
+        assert_eq!(proposal.content().basis.as_ref(), Some(state.basis()), "{id} is pending from an old basis");
+    }
+    for begun in entry.events.iter().filter(|event| event.kind() == EventKind::TurnBegun) {
+        turn_was_admissible(state, state.get::<Turn>(&begun.turn).unwrap(), entry.time.unwrap());
     }
 }
 
-pub fn check(run: &mut Run) {
-    memory_matches_the_store(run);
-    leases_are_exclusive(&run.state);
-    waits_have_a_cause(&run.state);
-    run.seen.floor = run.seen.epochs.last().copied().unwrap_or(0);
-    assert_eq!(budget::lifetime(&run.state, budget::GOAL), run.seen.charged);
-    let spend = budget::spend(&run.state, budget::GOAL, run.now);
-    assert!(Some(spend.window.unwrap().turns + spend.reserved.unwrap().turns) <= spend.budget.unwrap().turns);
+pub fn indexes_match_a_fresh_computation(state: &State) {
+    let mut records: Vec<_> = state.open_records().map(|(key, record)| (key, record.clone())).collect();
+    records.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    assert_eq!(state.index, State::restore(state.position, records).index, "an index has drifted");
 }
 
-fn memory_matches_the_store(run: &Run) {
-    fn same<T: Stored + PartialEq + std::fmt::Debug>(run: &Run, restored: &State) {
-        assert_eq!(run.state.all::<T>(), restored.all::<T>());
+/// Before any command, so that none sees a lease that has run out.
+pub fn deadlines_have_fired(state: &State, now: Timestamp) {
+    assert!(timers::next_deadline(state).is_none_or(|deadline| deadline > now), "a deadline was passed over");
+}
+
+pub fn write_was_earned(terms: &Terms, before: &Records, after: &Tx) {
+    // A settlement that is sent again under a new operation id gets a receipt, and changes nothing.
+    if let Some((work, epoch)) = terms.fence.as_ref().filter(|_| before.open != after.open) {
+        let lease = before.open.get::<Lease>(work);
+        let holds = lease.is_some_and(|lease| lease.epoch() == *epoch && lease.expires_at > Some(after.now));
+        assert!(holds, "{work} was written under epoch {epoch}, which does not hold it");
     }
-    let restored = run.restored();
-    assert_eq!((&run.state.head, &run.state.index), (&restored.head, &restored.index));
-    let tables = [same::<Goal>, same::<Agent>, same::<Lane>, same::<Meter>, same::<PastBuckets>, same::<Todo>];
-    let more = [same::<Lease>, same::<Turn>, same::<Obligation>, same::<Effect>];
-    tables.iter().chain(&more).for_each(|same| same(run, &restored));
+    let is_verified = after.head.verified > before.head.verified;
+    assert!(!is_verified || terms.has_passing_check, "a todo was verified with no passing check");
 }
 
 fn leases_are_exclusive(state: &State) {
@@ -68,26 +46,39 @@ fn leases_are_exclusive(state: &State) {
         assert!(lease.work() == *work && state.get::<Agent>(&lease.agent).is_some());
         assert!(work.contains(':') || state.get::<Todo>(work).is_some_and(|todo| todo.status() == TodoStatus::Open));
         assert_eq!(lease.turn.is_empty(), state.get::<Turn>(&lease.turn).is_none());
+        assert!(lease.renewable_until.is_none_or(|until| lease.expires_at <= Some(until + RENEWED_TTL)));
         let rivals = leases.iter().filter(|(other, _)| other != work).flat_map(|(_, other)| &other.writes);
         assert!(!rivals.into_iter().any(|theirs| lease.writes.iter().any(|ours| write_scope::overlap(ours, theirs))));
     }
     for (id, turn) in state.all::<Turn>() {
         let lease = state.get::<Lease>(turn.work()).unwrap();
-        assert_eq!((lease.turn.as_str(), lease.epoch()), (id.as_str(), turn.epoch));
+        assert_eq!((lease.turn.as_str(), lease.epoch()), (id.as_str(), turn.epoch), "two turns share their work");
     }
     assert_eq!(state.index.turns.len(), state.count::<Turn>(), "an agent has two open turns");
+}
+
+fn turn_was_admissible(state: &State, turn: &Turn, now: Timestamp) {
+    let Spend { window, reserved, budget, .. } = budget::spend(state, budget::GOAL, now);
+    let (used, budget) = (window.unwrap().turns + reserved.unwrap().turns, budget.unwrap());
+    assert!(turn.reserved.unwrap().turns == 0 || Some(used) <= budget.turns, "{} is beyond the budget", turn.id);
+    assert!(budget.concurrent_turns.is_none_or(|most| state.count::<Turn>() <= most as usize), "too many turns run");
+    assert_eq!(state.goal().state(), GoalState::Active);
+    if let Some(todo) = state.get::<Todo>(turn.work()) {
+        assert!(todo.after.iter().all(|first| state.get::<Todo>(first).is_none()), "{} began too soon", todo.id);
+        assert!(todo.ungranted().next().is_none() && !todo.exclude.contains(&turn.agent));
+        assert!(["", &turn.agent].contains(&todo.claimant()), "{} is a peer's", todo.id);
+    }
 }
 
 /// Nothing waits in silence for what can never come.
 fn waits_have_a_cause(state: &State) {
     for todo in state.index.by_age.values() {
-        let (id, is_owed) = (todo.id.as_str(), state.index.owed_on.has(&todo.id));
-        assert!(!todo.candidate || todo.gate.is_some() || is_owed, "nobody is to resume {id}");
+        let id = todo.id.as_str();
+        assert!(!todo.candidate || todo.gate.is_some() || state.index.owed_on.has(id), "nobody is to resume {id}");
         assert!(todo.unmet.iter().all(|first| state.get::<Todo>(first).is_none()), "{id} is stranded by open work");
         let awaited = todo.awaited().and_then(crate::kernel::resume::named_todo);
         assert!(awaited.is_none_or(|first| state.get::<Todo>(first).is_some()), "{id} waits for what has ended");
         let on_handoff = todo.block.as_ref().is_some_and(|block| block.cause() == BlockCause::Handoff);
         assert!(!on_handoff || state.index.handoffs.has(id), "{id} is blocked on no handoff");
-        assert!(crate::kernel::todo::cycle::check_one(state, "", id).is_ok(), "{id} waits for itself");
     }
 }
