@@ -8,6 +8,10 @@ export type Response<M extends Method> = Calls[M][1];
 
 const TIMEOUT_MS = 10_000;
 
+/** These would make anyone's text read as something else. As on the command line, they are shown as escapes. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+const spelledOut = (mark: string): string => `\\\\u${mark.charCodeAt(0).toString(16)}`;
+
 export class Refusal extends Error {
   constructor(
     readonly reason: string,
@@ -34,7 +38,7 @@ export async function call<M extends Method>(
       body: JSON.stringify(request),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    const answer: unknown = await response.json();
+    const answer: unknown = JSON.parse((await response.text()).replace(REORDERING, spelledOut));
     if (response.ok) return answer as Response<M>;
     const { reason = "UNAVAILABLE", message = response.statusText } = answer as Partial<Refusal>;
     return new Refusal(reason, message);

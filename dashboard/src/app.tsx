@@ -2,10 +2,9 @@
 
 import { useEffect } from "preact/hooks";
 import { capped, num } from "./format";
-import type { GetStatusResponseJson } from "./gen/v1";
 import { goalLabel } from "./labels";
 import { useLive } from "./live";
-import { Badge, Command, Empty, Loaded } from "./parts/basics";
+import { Badge, Command, Empty, Refused } from "./parts/basics";
 import { Header, LostNotice, Notices } from "./parts/frame";
 import { usePages } from "./parts/pages";
 import { Sheet } from "./parts/sheet";
@@ -51,19 +50,21 @@ function SignedOut() {
 
 function InGoal({ goal }: { goal: string }) {
   const { view, todo, turn } = route.use();
-  const status = useLive("GoalService/GetStatus", { goal });
+  const { data: status, refusal } = useLive("GoalService/GetStatus", { goal });
   const pages = usePages(NEEDS_PER_PAGE);
   const needs = useLive("DirectoryService/ListAttention", { goal, page: pages.page }).data;
   const badge = num(needs?.count) > 0 ? capped(needs?.count) : "";
   useEffect(() => void (document.title = `${badge && `(${badge}) `}${goal} · Rota`), [badge]);
 
-  const show = (status: GetStatusResponseJson) => {
+  // A view that can do without the status does not wait for it.
+  const show = () => {
+    if (refusal) return <Refused refusal={refusal} />;
     if (view === "work") return <Work goal={goal} status={status} />;
     if (view === "agents") return <Agents goal={goal} />;
     if (view === "budget") return <Budget goal={goal} />;
-    if (view === "goal") return <Goal goal={goal} status={status} />;
+    if (view === "goal") return status && <Goal goal={goal} status={status} />;
     if (view) return <Empty title="There is no such view">Choose one above.</Empty>;
-    return needs && <Overview goal={goal} status={status} needs={needs} pages={pages} />;
+    return status && needs && <Overview goal={goal} status={status} needs={needs} pages={pages} />;
   };
   return (
     <>
@@ -79,17 +80,11 @@ function InGoal({ goal }: { goal: string }) {
       </Header>
       <LostNotice />
       <main tabIndex={-1}>
-        <Loaded live={status}>
-          {(status) => (
-            <>
-              <div class="heading">
-                <h1 class={view === "goal" ? "" : "clamp"}>{status.goal?.objective}</h1>
-                <Badge label={goalLabel(status.goal?.state, status.outlook)} />
-              </div>
-              {show(status)}
-            </>
-          )}
-        </Loaded>
+        <div class="heading">
+          <h1 class="clamp">{status?.goal?.objective ?? goal}</h1>
+          {status && <Badge label={goalLabel(status.goal?.state, status.outlook)} />}
+        </div>
+        {show()}
       </main>
       {(todo || turn) && (
         <Sheet label={todo ? `Todo ${todo}` : `Turn ${turn}`}>

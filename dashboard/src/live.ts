@@ -18,18 +18,19 @@ const BUSY_PULSE_MS = 5_000;
 /** A hidden tab keeps only its title current. */
 const HIDDEN_PULSE_MS = 30_000;
 
-/** When the daemon stopped answering, or 0 while it answers. */
+/** When the daemon was last heard, or 0 while it answers. */
 export const lostAt = new Store(0);
 /** The daemon's clock at the last pulse, in milliseconds. */
 export const now = new Store(Date.now());
 
 /** Each reads one view, and returns a function that shows it, so that a refresh is drawn once. */
 const readers = new Set<() => Promise<() => void>>();
-let refreshedAt = 0;
+let [refreshedAt, heardAt] = [0, Date.now()];
 
 function heard(answer: unknown): boolean {
   const isLost = answer instanceof Refusal && answer.isTransient;
-  lostAt.set(isLost ? lostAt.value || Date.now() : 0);
+  if (!isLost) heardAt = Date.now();
+  lostAt.set(isLost ? heardAt : 0);
   return !isLost;
 }
 

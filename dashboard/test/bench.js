@@ -45,8 +45,13 @@ async function openPages(context, daemon, goal) {
   }
 }
 
+async function cpuSeconds(browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+
 /** On a new daemon, so that no run inherits another's history. */
-async function turnsPerSecond(browser, hasPages) {
+async function runBench(browser, hasPages) {
   const [daemon, context] = [await new Daemon().start({ ROTA_LOG: "warn" }), await browser.newContext()];
   const bench = async (...flags) =>
     JSON.parse(
@@ -67,10 +72,12 @@ async function turnsPerSecond(browser, hasPages) {
     const { goal } = await bench("--turns", "1000");
     if (hasPages) await openPages(context, daemon, goal);
     await sleep(2_000);
+    const before = await cpuSeconds(browser);
     const { turns_per_second: rate } = await bench("--seconds", `${seconds}`);
+    const browserCpu = (await cpuSeconds(browser)) - before;
     for (const page of context.pages())
       assert.equal(await page.getByRole("alert").count(), 0, "a page lost its connection");
-    return rate;
+    return { rate, browserCpu };
   } finally {
     await context.close();
     await daemon.remove();
@@ -98,10 +105,14 @@ async function measureCost(browser) {
   console.log(`Turns a second without and with ${PAGES} open pages, in runs of ${seconds} s:`);
   const costs = [];
   for (const pair of range(pairs)) {
-    const rates = [];
-    for (const hasPages of pair % 2 ? [1, 0] : [0, 1]) rates[hasPages] = await turnsPerSecond(browser, hasPages);
-    costs.push(100 * (1 - rates[1] / rates[0]));
-    console.log(`  ${rates[0].toFixed()} and ${rates[1].toFixed()}: ${costs.at(-1).toFixed(1)}%`);
+    const runs = [];
+    for (const hasPages of pair % 2 ? [1, 0] : [0, 1]) runs[hasPages] = await runBench(browser, hasPages);
+    const [alone, watched] = runs;
+    costs.push(100 * (1 - watched.rate / alone.rate));
+    console.log(
+      `  ${alone.rate.toFixed()} and ${watched.rate.toFixed()}: ${costs.at(-1).toFixed(1)}%; ` +
+        `the browser used ${watched.browserCpu.toFixed(2)} s of CPU`,
+    );
   }
   console.log(`The pages cost ${median(costs).toFixed(1)}% (median).`);
 }

@@ -98,7 +98,7 @@ test("markup in anyone's text is shown as text", async (t) => {
   const text = `<img src=x onerror="document.title='run'"><b>bold</b> &amp; </script>`;
   const todos = [
     { id: "constructor", title: text, body: text },
-    { id: "next", title: "n", after: ["constructor"] },
+    { id: "next", title: "safe\u202egnp.exe", after: ["constructor"] },
   ];
   await daemon.change("TodoService/AddTodos", { goal, agent, todos });
   const { contract } = await daemon.change("TurnService/BeginTurn", { goal, agent });
@@ -118,6 +118,8 @@ test("markup in anyone's text is shown as text", async (t) => {
     assert.equal(await page.locator("main img, dialog img, b, a:not([href^='#/'])").count(), 0, place);
   }
   await see(page, "javascript:alert(1)");
+  await page.goto(`${daemon.url}/#/g?todo=next`);
+  await see(page, "safe\\u202egnp.exe");
 });
 
 test("a bad call is refused with its cause", async (t) => {

@@ -1,6 +1,7 @@
 /** The small pieces that every view is made of. Anyone's text goes in as a child, and so stays text. */
 
 import type { ComponentChildren } from "preact";
+import type { Refusal } from "../api";
 import { capital, type Count, grouped, instant, num, percent, span, sum, words } from "../format";
 import type { EvidenceJson, ProgressJson, SampleJson } from "../gen/v1";
 import { type Label, progressParts } from "../labels";
@@ -33,8 +34,12 @@ export function Empty({ title, command, children }: Parent & { title: string; co
   );
 }
 
+export const Refused = ({ refusal }: { refusal: Refusal }) => (
+  <Empty title="This cannot be shown">{capital(refusal.message)}.</Empty>
+);
+
 export function Loaded<T>({ live, children }: { live: Live<T>; children: (data: T) => ComponentChildren }) {
-  if (live.refusal) return <Empty title="This cannot be shown">{capital(live.refusal.message)}.</Empty>;
+  if (live.refusal) return <Refused refusal={live.refusal} />;
   return <>{live.data ? children(live.data) : <div class="loading" role="status" aria-label="Loading" />}</>;
 }
 

@@ -75,7 +75,7 @@ function Need({ goal, item }: Props) {
         {todo?.author && <span class="muted">from {todo.author}</span>}
       </div>
       {kind !== "ATTENTION_KIND_AMENDMENT" && <h3>{isBlocked ? todo.title : text}</h3>}
-      {isBlocked && <p class="prose">{todo.block?.reason}</p>}
+      {isBlocked && <p class="prose clamp">{todo.block?.reason}</p>}
       {isGate && todo?.body && <p class="prose clamp">{todo.body}</p>}
       {todo?.gate && (
         <p class="muted">

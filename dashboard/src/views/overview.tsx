@@ -42,7 +42,10 @@ export function Overview({ goal, status, needs, pages }: Props & { needs: ListAt
         </Tile>
       </div>
       <div class="split">
-        <Needs goal={goal} needs={needs} pages={pages} />
+        <div class="stack">
+          <Needs goal={goal} needs={needs} pages={pages} />
+          {!waiting && <Latest goal={goal} />}
+        </div>
         <div class="stack">
           <Panel title="Running now">
             <Loaded live={working}>{(team) => <Running goal={goal} status={status} team={team} />}</Loaded>
@@ -59,7 +62,7 @@ export function Overview({ goal, status, needs, pages }: Props & { needs: ListAt
           >
             <Towards status={status} />
           </Panel>
-          <Latest goal={goal} />
+          {waiting > 0 && <Latest goal={goal} />}
         </div>
       </div>
     </>

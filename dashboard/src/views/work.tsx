@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { capital, compact, dollars, grouped, sum, words } from "../format";
 import type { CardJson, GetStatusResponseJson, StandingJson, TodoStatusJson } from "../gen/v1";
-import { type Label, todoLabel } from "../labels";
+import { todoLabel, type Tone } from "../labels";
 import { useLive } from "../live";
 import { Badge, Empty, Loaded, Panel, Switch } from "../parts/basics";
 import { Pager, usePages } from "../parts/pages";
@@ -12,31 +12,23 @@ import { Graph } from "./graph";
 
 const MODES = ["graph", "board", "list"] as const;
 
-const COLUMNS: [Label, StandingJson[]][] = [
-  [
-    ["Waiting", "quiet"],
-    ["STANDING_WAITING", "STANDING_RETRYING", "STANDING_DEFERRED", "STANDING_WATCHING"],
-  ],
-  [
-    ["Ready", "ready"],
-    ["STANDING_READY", "STANDING_DUE", "STANDING_CANDIDATE"],
-  ],
-  [["Running", "active"], ["STANDING_RUNNING"]],
-  [
-    ["Held up", "ask"],
-    ["STANDING_ASKING", "STANDING_BLOCKED", "STANDING_HELD", "STANDING_GATED"],
-  ],
-  [["Done", "good"], ["STANDING_DONE"]],
+/** What needs a person comes first, since a phone shows only the first. */
+const COLUMNS: [title: string, Tone, ...StandingJson[]][] = [
+  ["Held up", "ask", "STANDING_ASKING", "STANDING_BLOCKED", "STANDING_HELD", "STANDING_GATED"],
+  ["Running", "active", "STANDING_RUNNING"],
+  ["Ready", "ready", "STANDING_READY", "STANDING_DUE", "STANDING_CANDIDATE"],
+  ["Waiting", "quiet", "STANDING_RETRYING", "STANDING_WAITING", "STANDING_DEFERRED", "STANDING_WATCHING"],
+  ["Done", "good", "STANDING_DONE"],
 ];
 
-export function Work({ goal, status }: { goal: string; status: GetStatusResponseJson }) {
+export function Work({ goal, status }: { goal: string; status?: GetStatusResponseJson }) {
   const { mode: named, around } = route.use();
   const mode = MODES.find((mode) => mode === named) ?? "graph";
-  if (Object.keys(status.progress ?? {}).length === 0 && !status.attention) {
+  if (status && Object.keys(status.progress ?? {}).length === 0 && !status.attention) {
     return (
       <Panel title="Work">
         <Empty title="No todos yet" command={`rota todo add "The first thing to do" --goal ${goal}`}>
-          Agents that plan add their own. You can add one in the plan, or here:
+          Agents that plan add their own. You can add one in the plan, or from a terminal.
         </Empty>
       </Panel>
     );
@@ -69,7 +61,7 @@ function Board({ goal }: { goal: string }) {
     <Loaded live={useLive("DashboardService/GetBoard", { goal })}>
       {({ columns = [] }) => (
         <div class="board">
-          {COLUMNS.map(([[title, tone], standings]) => {
+          {COLUMNS.map(([title, tone, ...standings]) => {
             const own = standings.flatMap((of) => columns.filter(({ standing }) => standing === of));
             const [cards, all] = [own.flatMap(({ cards = [] }) => cards), sum(own.map(({ count }) => count))];
             return (

@@ -38,12 +38,13 @@ fn show(state: &State, todo: &str) -> String {
 
 fn questions(state: &State) -> impl Iterator<Item = Attention> {
     gate::questions(state).map(|Question { gate, text }| {
-        let occasion = match state.get::<Todo>(&gate) {
-            Some(asked) => asked.version,
-            None => state.index.gates.first_needing(&state.open, &gate).map_or(0, |todo| todo.sequence),
+        let (occasion, todo) = match (state.get::<Todo>(&gate), state.index.gates.first_needing(&state.open, &gate)) {
+            (Some(asked), _) => (asked.version, String::new()),
+            (None, first) => first.map(|todo| (todo.sequence, todo.id.clone())).unwrap_or_default(),
         };
         let quoted = if gate.contains('*') { format!("'{gate}'") } else { gate.clone() };
-        item(AttentionKind::Question, &gate, occasion, text, state.suggest(format_args!("gate approve {quoted}")))
+        let command = state.suggest(format_args!("gate approve {quoted}"));
+        Attention { todo, ..item(AttentionKind::Question, &gate, occasion, text, command) }
     })
 }
 

@@ -140,7 +140,7 @@ export type Attention = Message<"rota.v1.Attention"> & {
   command: string;
 
   /**
-   * For an unknown effect or an unreachable agent: the work that is held up.
+   * For an unknown effect, an unreachable agent or a need that no gate covers: some work that is held up.
    *
    * @generated from field: string todo = 6;
    */
