@@ -1,6 +1,6 @@
 /** The frame around every view. */
 
-import { useEffect } from "preact/hooks";
+import { useEffect, useErrorBoundary } from "preact/hooks";
 import { capped, num } from "./format";
 import { goalLabel } from "./labels";
 import { useLive } from "./live";
@@ -24,6 +24,14 @@ const NEEDS_PER_PAGE = 10;
 
 export function App() {
   const [signedIn, { goal, todo, turn }] = [session.use(), route.use()];
+  const [failure] = useErrorBoundary((error) => reportError(error)) as unknown[];
+  // Otherwise it would stand still, and look live.
+  if (failure)
+    return (
+      <Empty title="The page has failed">
+        Reload it. <code>rota status</code> shows the same in a terminal.
+      </Empty>
+    );
   if (!signedIn) return <SignedOut />;
   return (
     <div key={signedIn.token?.id}>

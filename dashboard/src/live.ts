@@ -5,16 +5,17 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { type Method, Refusal, type Request, type Response } from "./api";
+import { instant, num } from "./format";
+import type { GetPulseResponseJson } from "./gen/v1";
 import { route } from "./route";
 import { ask, session } from "./session";
 import { Store } from "./store";
 
 const PULSE_MS = 1_000;
 /** Presence, other goals and the passing of time change views with no commit. */
-const STALE_MS = 5_000;
-/** A goal that commits this often cannot be followed by eye, and its daemon has better things to do. */
-const BUSY_COMMITS_PER_SECOND = 100;
-const BUSY_PULSE_MS = 5_000;
+const STALE_MS = 10_000;
+/** A busy daemon has better things to do, so the pulse slows by a second for each 100 commits a second. */
+const MS_PER_COMMIT_A_SECOND = 10;
 /** A hidden tab keeps only its title current. */
 const HIDDEN_PULSE_MS = 30_000;
 
@@ -49,11 +50,12 @@ export function useLive<M extends Method>(method: M, request: Request<M> | null,
   const [live, setLive] = useState<Live<Response<M>>>({});
   useLayoutEffect(() => {
     if (!request) return;
-    let [latest, shown] = [0, ""];
+    let [asked, drawn, shown] = [0, 0, ""];
     const read = async () => {
-      const [turn, answer] = [++latest, await ask(method, request)];
+      const [turn, answer] = [++asked, await ask(method, request)];
       return () => {
-        if (turn !== latest || !heard(answer)) return;
+        if (turn < drawn || !heard(answer)) return;
+        drawn = turn;
         if (once) readers.delete(read);
         const text = answer instanceof Refusal ? answer.message : JSON.stringify(answer);
         if (text !== shown) setLive(answer instanceof Refusal ? { refusal: answer } : { data: answer });
@@ -63,31 +65,34 @@ export function useLive<M extends Method>(method: M, request: Request<M> | null,
     readers.add(read);
     void read().then((show) => show());
     return () => {
-      latest++;
+      drawn = Infinity;
       readers.delete(read);
     };
   }, [method, JSON.stringify(request)]);
   return live;
 }
 
-/** Runs for as long as the page does. */
+/** Runs for as long as the page does. The list of goals has no pulse, and is read each time. */
 export async function follow(): Promise<never> {
-  let last = { goal: "", position: 0, at: 0 };
-  refreshedAt = performance.now();
-  for (;;) {
-    const [{ goal }, wasLost, at] = [route.value, lostAt.value > 0, performance.now()];
-    const pulse = session.value && goal ? await ask("DashboardService/GetPulse", { goal }) : {};
-    const { cursor, now: time } = pulse instanceof Refusal ? {} : pulse;
-    const position = Number(cursor?.position ?? 0);
-    if (!goal || heard(pulse)) {
-      if (wasLost || position !== last.position || at - refreshedAt >= STALE_MS) await refresh();
-      now.set(time ? Date.parse(time) : Date.now());
+  let last: GetPulseResponseJson = {};
+  for (let pace = PULSE_MS; ;) {
+    await rest(document.hidden ? HIDDEN_PULSE_MS : pace);
+    const [{ goal }, wasLost] = [route.value, lostAt.value > 0];
+    const answer = session.value && goal ? await ask("DashboardService/GetPulse", { goal }) : {};
+    const pulse = answer instanceof Refusal ? {} : answer;
+    if (!goal || heard(answer)) {
+      const hasMoved = !pulse.cursor || JSON.stringify(pulse.cursor) !== JSON.stringify(last.cursor);
+      if (wasLost || hasMoved || performance.now() - refreshedAt >= STALE_MS) await refresh();
+      now.set(instant(pulse.now) || Date.now());
     }
-    const commits = goal === last.goal && last.position ? position - last.position : 0;
-    const isBusy = (commits * 1000) / (at - last.at) > BUSY_COMMITS_PER_SECOND;
-    last = { goal, position, at };
-    await rest(document.hidden ? HIDDEN_PULSE_MS : isBusy ? BUSY_PULSE_MS : PULSE_MS);
+    [pace, last] = [paceMs(last, pulse), pulse];
   }
+}
+
+function paceMs(last: GetPulseResponseJson, pulse: GetPulseResponseJson): number {
+  const seconds = Math.max(instant(pulse.now) - instant(last.now), PULSE_MS) / 1000;
+  const commitsASecond = (num(pulse.daemonCommits) - num(last.daemonCommits)) / seconds || 0;
+  return Math.min(Math.max(PULSE_MS, commitsASecond * MS_PER_COMMIT_A_SECOND), STALE_MS);
 }
 
 /** Ends early when the tab is shown or hidden, or moves to another view. */

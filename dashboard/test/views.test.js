@@ -72,6 +72,7 @@ test("goals appear as they are made, and one goal's page tells of the others' ne
   await see(page, "This goal has no agents");
 
   await daemon.apply(GATED);
+  await page.reload();
   await page.getByRole("link", { name: "Goals 1" }).click();
   await page.getByRole("link", { name: "1 for you" }).click();
   await see(page, "Publish version 2?");

@@ -3,7 +3,8 @@
 use super::Api;
 use super::admin::derive_secret;
 use super::auth::{Bearer, new_secret};
-use crate::kernel::{self, Access, Asking, Decided, Refusal, dashboard, limits, sign_in, token};
+use crate::kernel::dashboard::{self, Search};
+use crate::kernel::{self, Access, Asking, Decided, Refusal, sign_in, token};
 use crate::proto::*;
 
 type Answer<T> = Result<T, Refusal>;
@@ -11,33 +12,6 @@ type Answer<T> = Result<T, Refusal>;
 /// How many done todos a board and a graph are offered.
 const FINISHED_FOR_BOARD: usize = 25;
 const FINISHED_FOR_GRAPH: usize = 60;
-
-/// The log reads only forwards, so it is searched backwards in spans of positions. Renewals take positions and leave
-/// no entry, so a span that comes up short is followed by a wider one.
-const FIRST_SPAN: u64 = 64;
-const READS_PER_SEARCH: usize = 16;
-const ENTRIES_PER_SEARCH: usize = 2_000;
-
-/// What a search of the log found, newest first, and the position up to which the log is still to be searched.
-struct Found {
-    ids: Vec<String>,
-    rest: Option<u64>,
-}
-
-impl Found {
-    fn ids(&self) -> Vec<&str> {
-        self.ids.iter().map(String::as_str).collect()
-    }
-
-    /// Takes whole entries, so that a page never ends inside one.
-    fn add(&mut self, entry: &LogEntry, pick: fn(&Event) -> Option<&str>, wanted: usize) {
-        for id in entry.events.iter().rev().filter_map(pick).take(wanted) {
-            if !self.ids.iter().any(|known| known == id) {
-                self.ids.push(id.to_owned());
-            }
-        }
-    }
-}
 
 impl Api {
     pub async fn create_sign_in(&self, bearer: Bearer, request: CreateSignInRequest) -> Answer<CreateSignInResponse> {
@@ -59,6 +33,11 @@ impl Api {
         self.engine.tokens().run(&bearer.caller, sign_in::sign_out).await
     }
 
+    pub async fn get_pulse(&self, bearer: Bearer, request: GetPulseRequest) -> Answer<GetPulseResponse> {
+        let commits = self.engine.commits().count;
+        self.view(&bearer, &request.goal, |asking| Ok(dashboard::pulse(asking, commits))).await
+    }
+
     pub async fn list_goal_summaries(
         &self,
         bearer: Bearer,
@@ -76,13 +55,13 @@ impl Api {
 
     pub async fn get_board(&self, bearer: Bearer, request: GetBoardRequest) -> Answer<GetBoardResponse> {
         let done = self.search_log(&bearer, &request.goal, None, dashboard::finished, FINISHED_FOR_BOARD).await?;
-        self.view(&bearer, &request.goal, |asking| dashboard::board(asking, &done.ids())).await
+        self.view(&bearer, &request.goal, |asking| dashboard::board(asking, &done.found())).await
     }
 
     pub async fn get_graph(&self, bearer: Bearer, request: GetGraphRequest) -> Answer<GetGraphResponse> {
         let wanted = if request.around.is_empty() { FINISHED_FOR_GRAPH } else { 0 };
         let done = self.search_log(&bearer, &request.goal, None, dashboard::finished, wanted).await?;
-        self.view(&bearer, &request.goal, |asking| dashboard::graph(asking, &request.around, &done.ids())).await
+        self.view(&bearer, &request.goal, |asking| dashboard::graph(asking, &request.around, &done.found())).await
     }
 
     pub async fn explain_todo(&self, bearer: Bearer, request: ExplainTodoRequest) -> Answer<ExplainTodoResponse> {
@@ -100,8 +79,8 @@ impl Api {
         let (size, token) = kernel::page(&request.page)?;
         let begun =
             self.search_log(&bearer, &request.goal, kernel::page_number(token)?, dashboard::begun, size).await?;
-        let turns = self.view(&bearer, &request.goal, |asking| dashboard::turns(asking, &begun.ids())).await?;
-        Ok(ListTurnsResponse { turns, next_page_token: begun.rest.map(|rest| rest.to_string()).unwrap_or_default() })
+        let turns = self.view(&bearer, &request.goal, |asking| dashboard::turns(asking, &begun.found())).await?;
+        Ok(ListTurnsResponse { turns, next_page_token: begun.rest().map(|rest| rest.to_string()).unwrap_or_default() })
     }
 
     async fn view<T>(
@@ -123,28 +102,15 @@ impl Api {
         from: Option<u64>,
         pick: fn(&Event) -> Option<&str>,
         wanted: usize,
-    ) -> Answer<Found> {
-        let (start, end) = self.view(bearer, goal, |asking| Ok(kernel::log::extent(asking))).await?;
-        let (goal, mut found) = (self.engine.goal(goal), Found { ids: Vec::new(), rest: None });
-        let (mut top, mut span, mut seen) = (from.unwrap_or(u64::MAX).min(end.position), FIRST_SPAN, 0);
-        for _ in 0..READS_PER_SEARCH {
-            if top <= start || found.ids.len() >= wanted || seen >= ENTRIES_PER_SEARCH {
-                break;
-            }
-            let after = Cursor { position: top.saturating_sub(span).max(start), ..end };
-            let read = goal.read_log(&bearer.caller, Some(after), span.min(limits::MAX_PAGE as u64) as u32);
+    ) -> Answer<Search> {
+        let (floor, end) = self.view(bearer, goal, |asking| Ok(kernel::log::extent(asking))).await?;
+        let goal = self.engine.goal(goal);
+        let mut search = Search::new(pick, wanted, floor, from.unwrap_or(u64::MAX).min(end.position));
+        while let Some((position, limit)) = search.next_read() {
+            let read = goal.read_log(&bearer.caller, Some(Cursor { position, ..end }), limit);
             let read = self.allowances.of(&bearer.caller).read_history(read).await?;
-            seen += read.entries.len();
-            if read.cursor.is_some_and(|reached| reached.position < top) {
-                span = (span / 4).max(1);
-                continue;
-            }
-            let mut entries = read.entries.iter().rev().filter(move |entry| entry.position <= top);
-            while let Some(entry) = (found.ids.len() < wanted).then(|| entries.next()).flatten() {
-                found.add(entry, pick, wanted);
-            }
-            (top, span) = (entries.next().map_or(after.position, |unread| unread.position), span * 4);
+            search.take(&read.entries, read.cursor.unwrap_or_default().position);
         }
-        Ok(Found { rest: (top > start).then_some(top), ..found })
+        Ok(search)
     }
 }

@@ -53,7 +53,7 @@ handlers! {
         ListLeasesRequest
         DecideRequest GetTurnRequest GetEffectRequest
         GetHintRequest
-        GetPulseRequest GetSpendingRequest
+        GetSpendingRequest
         GetRequestRequest ListRequestsRequest
         GetVisionRequest ReadEvidenceRequest GetRouteRequest
         GetAlignmentRequest GetAmendmentRequest ListAmendmentsRequest ResolveSessionRequest
@@ -71,6 +71,7 @@ handlers! {
         CreateSignInRequest = create_sign_in
         SignInRequest = sign_in
         SignOutRequest = sign_out
+        GetPulseRequest = get_pulse
         ListGoalSummariesRequest = list_goal_summaries
         GetBoardRequest = get_board
         GetGraphRequest = get_graph

@@ -5,7 +5,7 @@ import { count, num } from "../format";
 import type { GetGraphResponseJson } from "../gen/v1";
 import { todoLabel } from "../labels";
 import { useLive } from "../live";
-import { Loaded, Panel } from "../parts/basics";
+import { Empty, Loaded, Panel } from "../parts/basics";
 import { link, linkToTodo } from "../route";
 import { type Cluster, clusters, draw, NODE } from "./layout";
 
@@ -29,7 +29,13 @@ export function Graph({ goal, around }: { goal: string; around: string }) {
               )}
             </p>
           )}
-          <Canvas graph={graph} centre={around} />
+          {graph.cards ? (
+            <Canvas graph={graph} centre={around} />
+          ) : (
+            <Panel title="Dependencies">
+              <Empty title="Nothing is unfinished">The list has the todos that are done.</Empty>
+            </Panel>
+          )}
         </div>
       )}
     </Loaded>

@@ -76,7 +76,6 @@ queries! {
     GetAmendmentRequest -> GetAmendmentResponse: Read, amendments::get;
     ListAmendmentsRequest -> ListAmendmentsResponse: Read, amendments::list;
     ResolveSessionRequest -> ResolveSessionResponse: Act, amendments::resolve_session;
-    GetPulseRequest -> GetPulseResponse: Read, dashboard::pulse;
     GetSpendingRequest -> GetSpendingResponse: Read, dashboard::spending;
     GetHintRequest -> GetHintResponse: ReadHints, hints::get;
     WatchHintsRequest -> hints::Hints: ReadHints, hints::all;

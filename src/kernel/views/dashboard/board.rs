@@ -16,13 +16,6 @@ pub(super) const UNFINISHED: [Standing; 12] = {
     [Running, Asking, Blocked, Held, Gated, Retrying, Candidate, Due, Ready, Watching, Deferred, Waiting]
 };
 
-/// The todo that an event of the log finished, if any.
-pub fn finished(event: &Event) -> Option<&str> {
-    use EventKind::*;
-    matches!(event.kind(), TodoCompleted | TodoSuperseded | TodoClosed | GateApproved | GateRejected)
-        .then_some(&event.todo)
-}
-
 /// Up to `count` todos that the index files under a standing, by priority and age.
 pub(super) fn first_of(state: &State, standing: Standing, count: usize) -> Vec<&Todo> {
     let (index, queue) = (&state.index, state.index.standings.queue(standing));

@@ -3,22 +3,24 @@
 mod board;
 mod explain;
 mod graph;
+mod search;
 mod spending;
 mod team;
 
-pub use self::board::{board, finished};
+pub use self::board::board;
 pub use self::explain::explain;
 pub use self::graph::graph;
+pub use self::search::{Search, begun, finished};
 pub(super) use self::spending::spending;
-pub use self::team::{begun, team, turns};
+pub use self::team::{team, turns};
 use super::attention::LISTED;
 use super::peers::{Reports, rollup};
 use super::{Asking, status, todos};
 use crate::kernel::{Decided, State, budget, quota};
 use crate::proto::*;
 
-pub(super) fn pulse(Asking { state, now, .. }: Asking, _: &GetPulseRequest) -> Decided<GetPulseResponse> {
-    Ok(GetPulseResponse { cursor: Some(state.cursor()), now: Some(now) })
+pub fn pulse(Asking { state, now, .. }: Asking, daemon_commits: u64) -> GetPulseResponse {
+    GetPulseResponse { cursor: Some(state.cursor()), now: Some(now), daemon_commits }
 }
 
 /// `None` unless the goal exists and the caller may know of it.

@@ -26,11 +26,6 @@ pub fn team(asking: Asking, request: &ListTeamRequest, reports: Reports) -> Deci
     Ok(ListTeamResponse { members: members.collect(), next_page_token, count })
 }
 
-/// The turn that an event of the log began, if any.
-pub fn begun(event: &Event) -> Option<&str> {
-    (event.kind() == EventKind::TurnBegun).then_some(&event.turn)
-}
-
 /// Those of these turns that the caller may see.
 pub fn turns(Asking { state, caller, .. }: Asking, ids: &[&str]) -> Decided<Vec<Row>> {
     state.require::<Turn>(ids.iter().copied())?;

@@ -77,12 +77,14 @@ class GetPulseRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ...) -> None: ...
 
 class GetPulseResponse(_message.Message):
-    __slots__ = ("cursor", "now")
+    __slots__ = ("cursor", "now", "daemon_commits")
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     NOW_FIELD_NUMBER: _ClassVar[int]
+    DAEMON_COMMITS_FIELD_NUMBER: _ClassVar[int]
     cursor: _common_pb2.Cursor
     now: _timestamp_pb2.Timestamp
-    def __init__(self, cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    daemon_commits: int
+    def __init__(self, cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., now: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., daemon_commits: _Optional[int] = ...) -> None: ...
 
 class GoalSummary(_message.Message):
     __slots__ = ("goal", "objective", "state", "outlook", "progress", "spent", "agent_count", "attention_count")
