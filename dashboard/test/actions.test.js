@@ -60,6 +60,9 @@ test("a command whose reply is lost acts once, also after a reload", async (t) =
   assert.equal(new Set(ids).size, 1);
   assert.equal((await daemon.events(goal, "GOAL_UPDATED")).length, 2);
   await see(page, "Active: agents may begin turns.");
+
+  for (const name of ["Stop", "Resume"]) await button(page, name).click();
+  await see(page, "Resumed g.");
 });
 
 test("a double click acts once, even when another button has taken the first one's place", async (t) => {
@@ -115,4 +118,22 @@ test("only the intent that was reviewed is frozen", async (t) => {
   for (const name of ["Cancel", "Freeze the intent…", "Freeze the intent"]) await button(page, name).click();
   await see(page, "Froze the intent.");
   assert((await daemon.call("GoalService/GetStatus", { goal })).goal.intent.frozen);
+});
+
+test("work is taken back from an agent that has died", async (t) => {
+  const todos = 'todo = [{ title = "first", claim = "alice" }, { title = "second", claim = "alice" }]';
+  const daemon = await start(t, `goal = { id = "g", objective = "Ship it." }\nagent = [{ id = "alice" }]\n${todos}`);
+  const runner = daemon.work(goal, "alice");
+  await eventually(async () => (await daemon.events(goal, "TURN_BEGUN")).length > 0);
+  await daemon.kill(runner);
+  const page = await open(t, daemon);
+
+  await button(page.getByRole("article", { name: "second" }), "Release the claim").click();
+  await see(page, "Released second.");
+  await button(page, "Revoke the lease").click();
+  await see(page, "Revoked the lease on first.");
+  const {
+    todos: [first, second],
+  } = await daemon.call("TodoService/ListTodos", { goal });
+  assert.deepEqual([first.lease, second.claim], [undefined, undefined]);
 });

@@ -7,7 +7,7 @@ import { DRAWN, firstPaintMs } from "./paint.js";
 import { VIEWS } from "./scene.js";
 
 const [TODOS, AGENTS, PAGES, LOADS] = [10_000, 200, 10, 5];
-const [pairs = 5, seconds = 10] = process.argv.slice(2).map(Number);
+const [pairs = 5, seconds = 20] = process.argv.slice(2).map(Number);
 assert(Number.isInteger(pairs) && pairs > 0 && seconds > 0, "usage: benches/dashboard [PAIRS [SECONDS]]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -72,9 +72,11 @@ async function runBench(browser, hasPages) {
     const { goal } = await bench("--turns", "1000");
     if (hasPages) await openPages(context, daemon, goal);
     await sleep(2_000);
-    const before = await cpuSeconds(browser);
+    const shown = async () => context.pages()[0]?.locator(".tiles").innerText();
+    const [shownBefore, before] = [await shown(), await cpuSeconds(browser)];
     const { turns_per_second: rate } = await bench("--seconds", `${seconds}`);
     const browserCpu = (await cpuSeconds(browser)) - before;
+    assert(!hasPages || (await shown()) !== shownBefore, "the pages did not follow the run");
     for (const page of context.pages())
       assert.equal(await page.getByRole("alert").count(), 0, "a page lost its connection");
     return { rate, browserCpu };

@@ -109,7 +109,7 @@ export class Daemon {
 
   /** An agent whose turn lasts until the test ends. */
   work(goal, agent) {
-    return this.spawn(["run", "--goal", goal, "--agent", agent, "--", "sleep", "240"]);
+    return this.spawn(["run", "--goal", goal, "--agent", agent, "--ttl", "10m", "--", "sleep", "240"]);
   }
 
   async events(goal, kind) {

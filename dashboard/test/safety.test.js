@@ -114,7 +114,8 @@ test("markup in anyone's text is shown as text", async (t) => {
   ];
   for (const place of places) {
     await page.goto(`${daemon.url}/#/g${place}`);
-    await see(page, text);
+    await page.reload();
+    await see(place.includes("goal?") ? page.getByRole("dialog") : page, text);
     assert.equal(await page.locator("main img, dialog img, b, a:not([href^='#/'])").count(), 0, place);
   }
   await see(page, "javascript:alert(1)");

@@ -61,6 +61,10 @@ test("the keyboard alone opens a todo, closes it and answers a gate", async (t) 
   await page.keyboard.press("Space");
   await see(region(page, "Needs you"), "the owner rejected go-live");
   await page.waitForFunction(() => document.activeElement.textContent === "Needs you");
+
+  await tabTo(button(page, "Reopen"));
+  await page.keyboard.press("Enter");
+  await see(page, "Allow production:action:publish?");
 });
 
 test("goals appear as they are made, and one goal's page tells of the others' needs", async (t) => {
