@@ -4,6 +4,7 @@ pub mod agent;
 pub mod check;
 pub mod confine;
 pub mod context;
+pub mod effects;
 mod log;
 pub mod notice;
 pub mod process;

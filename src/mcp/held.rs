@@ -11,6 +11,7 @@ use super::Settings;
 use super::seat::Seat;
 use crate::client::{Client, LeaseKeeper, Proof};
 use crate::host::check::{self, Site};
+use crate::host::effects::{self, Unresolved};
 use crate::host::runner::result;
 use crate::host::sources;
 use crate::proto::*;
@@ -87,30 +88,15 @@ impl Held {
     }
 
     async fn resolve_effects(&mut self, site: &mut Site) -> Result<()> {
-        for (index, effect) in self.contract.effects.clone().into_iter().enumerate() {
-            if matches!(effect.state(), EffectState::Committed | EffectState::Absent) {
-                continue;
+        match effects::resolve(&self.seat.as_host, site, None, &mut self.contract).await {
+            Ok(()) => Ok(()),
+            Err(Unresolved::Unknown(effect)) => {
+                bail!("Nobody can tell whether the effect {effect:?} happened. Tell the user, and call next_turn.")
             }
-            let (state, payload) =
-                self.unless_lost(check::read_back(site, &effect, self.contract.check_timeout).await)?;
-            let request = ResolveEffectRequest {
-                goal: self.contract.goal.clone(),
-                r#ref: effect.r#ref.clone(),
-                state: state.into(),
-                payload,
-                epoch: self.epoch(),
-                ..Default::default()
-            };
-            let resolved = self.seat.as_host.call(request).await?;
-            if state == EffectState::Unknown {
-                bail!(
-                    "Nobody can tell whether the effect {:?} happened. Tell the user, and call next_turn.",
-                    effect.r#ref
-                );
-            }
-            self.contract.effects[index] = resolved.effect.unwrap_or(effect);
+            Err(Unresolved::Interrupted(cause)) => self.unless_lost(Err(cause)),
+            Err(Unresolved::Refused(refusal)) => Err(refusal.into()),
+            Err(Unresolved::Git(error)) => Err(error),
         }
-        Ok(())
     }
 
     /// Also gives the receipt of the check, if one ran.

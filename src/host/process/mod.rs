@@ -138,6 +138,13 @@ pub struct Leash {
     pub lost: CancellationToken,
 }
 
+impl Leash {
+    /// Gives up on `step` when a command would be ended.
+    pub async fn unless_pulled<T>(&self, step: impl Future<Output = T>) -> Result<T, Interrupted> {
+        self.stop.run_until_cancelled(self.lost.run_until_cancelled(step)).await.flatten().ok_or(Interrupted)
+    }
+}
+
 /// Where commands run, and for whom.
 pub struct Site {
     pub dir: PathBuf,

@@ -6,13 +6,11 @@ use tokio::time::sleep;
 use super::Event;
 use super::work::{Halt, Work};
 use super::worktree::{Passage, some_of};
+use crate::host::effects::{LANDING_PREFIX, read_back_landing};
 use crate::host::worktree::{Branch, Draft, Place};
 use crate::host::{check, sources};
 use crate::kernel::write_scope;
 use crate::proto::*;
-
-/// An effect's ref is this and the commit, so whoever finds it unresolved knows what to look for.
-const EFFECT_PREFIX: &str = "land:";
 
 /// With the queue, the branch is seldom moved under a check.
 const TRIES: usize = 10;
@@ -108,7 +106,7 @@ impl<'a> Work<'a> {
         hold.save(draft, Some(result)).await?;
         self.wait_until_unused(branch).await?;
         let fence = hold.raise().await?;
-        let (goal, r#ref) = (self.contract.goal.clone(), format!("{EFFECT_PREFIX}{}", draft.commit));
+        let (goal, r#ref) = (self.contract.goal.clone(), format!("{LANDING_PREFIX}{}", draft.commit));
         let prepare = PrepareEffectRequest {
             goal: goal.clone(),
             fence: Some(self.fence()),
@@ -121,7 +119,7 @@ impl<'a> Work<'a> {
             return Ok(Err(anyhow!("{} landed before, and was taken off the branch", draft.commit)));
         }
         let moved = hold.land(&fence, draft).await;
-        let (state, payload) = read_back(branch, &effect).await?;
+        let (state, payload) = read_back_landing(branch, &effect).await?;
         self.site.log.note(format_args!("{} is {}", effect.r#ref, state.short_name()));
         let epoch = self.epoch();
         let resolve = ResolveEffectRequest { goal, r#ref, state: state.into(), payload, epoch, ..Default::default() };
@@ -144,16 +142,4 @@ fn landed(mut attestation: Attestation, draft: &Draft) -> Landing {
     let commit = Evidence { kind: EvidenceKind::Commit.into(), r#ref: draft.commit.clone(), ..Evidence::default() };
     attestation.anchors.insert(0, commit);
     Landing::Judged(attestation)
-}
-
-/// Final only once the fence has been raised past whoever prepared it, or that one's git has ended.
-pub(super) async fn read_back(branch: &Branch, effect: &Effect) -> anyhow::Result<(EffectState, String)> {
-    let Some(commit) = effect.r#ref.strip_prefix(EFFECT_PREFIX) else {
-        return Ok((EffectState::Unknown, String::new()));
-    };
-    Ok(match branch.has(commit).await? {
-        Some(true) => (EffectState::Committed, commit.to_owned()),
-        Some(false) => (EffectState::Absent, String::new()),
-        None => (EffectState::Unknown, String::new()),
-    })
 }

@@ -3,9 +3,10 @@
 use tokio::sync::watch;
 
 use super::conversation::Conversation;
-use super::{Event, Runner, landing, result};
+use super::{Event, Runner, result};
 use crate::client::Proof;
 use crate::host::check;
+use crate::host::effects::{self, Unresolved};
 use crate::host::log::Log;
 use crate::host::process::{Finished, Interrupted, Job, Site};
 use crate::host::sources;
@@ -108,33 +109,16 @@ impl<'a> Work<'a> {
 
     /// The command is then shown how each one turned out.
     pub async fn resolve_effects(&mut self) -> Result<(), Halt> {
-        for (index, effect) in self.contract.effects.clone().into_iter().enumerate() {
-            if matches!(effect.state(), EffectState::Committed | EffectState::Absent) {
-                continue;
+        let branch = self.runner.settings.worktrees.as_ref().map(|trees| &trees.branch);
+        let resolved = effects::resolve(&self.runner.client, &mut self.site, branch, &mut self.contract).await;
+        resolved.map_err(|why| match why {
+            Unresolved::Unknown(effect) => {
+                Halt::GiveUp(format!("no readback can tell whether the effect {effect} happened"))
             }
-            let (state, payload) = self.read_back(&effect).await?;
-            let request = ResolveEffectRequest {
-                goal: self.contract.goal.clone(),
-                r#ref: effect.r#ref.clone(),
-                state: state.into(),
-                payload,
-                epoch: self.epoch(),
-                ..Default::default()
-            };
-            let resolved = self.unless_halted(self.runner.client.call(request)).await??;
-            if state == EffectState::Unknown {
-                return Err(Halt::GiveUp(format!("no readback can tell whether the effect {} happened", effect.r#ref)));
-            }
-            self.contract.effects[index] = resolved.effect.unwrap_or(effect);
-        }
-        Ok(())
-    }
-
-    async fn read_back(&mut self, effect: &Effect) -> Result<(EffectState, String), Halt> {
-        if let Some(trees) = self.runner.settings.worktrees.as_ref().filter(|_| effect.host_reads_back) {
-            return Ok(landing::read_back(&trees.branch, effect).await?);
-        }
-        check::read_back(&mut self.site, effect, self.contract.check_timeout).await.map_err(|cause| self.halt(cause))
+            Unresolved::Interrupted(cause) => self.halt(cause),
+            Unresolved::Refused(refusal) => refusal.into(),
+            Unresolved::Git(error) => error.into(),
+        })
     }
 
     async fn poll(&mut self, check: &Check) -> Result<TurnResult, Halt> {
@@ -162,9 +146,7 @@ impl<'a> Work<'a> {
     }
 
     pub async fn unless_halted<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
-        let leash = &self.site.leash;
-        let done = leash.stop.run_until_cancelled(leash.lost.run_until_cancelled(step)).await;
-        done.flatten().ok_or_else(|| self.halt(Interrupted))
+        self.site.leash.unless_pulled(step).await.map_err(|cause| self.halt(cause))
     }
 
     pub fn halt(&self, _: Interrupted) -> Halt {
