@@ -56,17 +56,21 @@ impl Branch {
 
     /// Every path that a draft adds, changes or removes. A rename is both of its names.
     pub async fn changed(&self, draft: &Draft) -> Result<Vec<String>> {
-        self.differences(draft, None).await
+        self.differences(draft, &[]).await
     }
 
-    /// The files that still hold a marker from `rebase`, which names a commit.
+    /// The files that still hold a marker from `rebase`, which names a commit. Before git 2.44, a merge driver's names
+    /// only its placeholder. Without `--text`, a file with the attribute `-diff` would not be searched.
     pub async fn unresolved(&self, draft: &Draft) -> Result<Vec<String>> {
-        self.differences(draft, Some("-G^(<{7,}|>{7,}) [0-9a-f]{40}")).await
+        self.differences(draft, &["--text", "-G^(<{7,}|>{7,}) ([0-9a-f]{40}|%[XY])"]).await
     }
 
-    async fn differences(&self, draft: &Draft, filter: Option<&str>) -> Result<Vec<String>> {
+    async fn differences(&self, draft: &Draft, filter: &[&str]) -> Result<Vec<String>> {
         let arguments = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"];
-        let paths = self.git.call(arguments.into_iter().chain(filter).chain([&*draft.base, &draft.commit])).list();
+        let paths = self
+            .git
+            .call(arguments.into_iter().chain(filter.iter().copied()).chain([&*draft.base, &draft.commit]))
+            .list();
         Ok(paths.await?.iter().map(|path| self.seen_by_agent(path)).collect())
     }
 

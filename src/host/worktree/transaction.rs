@@ -53,10 +53,13 @@ impl Transaction {
     /// After an error nothing is certain, since git may have been killed: read the refs again.
     pub async fn commit(self, branch: &Branch) -> Result<()> {
         let (writers, start) = (branch.shared.join("writers"), Instant::now());
-        let locks: Vec<_> = self.refs.iter().map(|name| branch.git.dir.join(format!("{name}.lock"))).collect();
+        // A repository with the reftable format has one lock for all refs.
+        let names = self.refs.iter().map(String::as_str).chain(["reftable/tables.list"]);
+        let locks: Vec<_> = names.map(|name| branch.git.dir.join(format!("{name}.lock"))).collect();
         fs::create_dir_all(&writers)?;
         while let Some(complaint) = self.attempt(branch, &writers).await? {
-            let is_locked = complaint.contains("File exists") || complaint.contains("is locked");
+            let is_locked =
+                ["File exists", "is locked", "cannot lock references"].iter().any(|it| complaint.contains(it));
             if !is_locked || start.elapsed() > PATIENCE {
                 bail!("git cannot update {}: {}", self.refs.join(" and "), complaint.trim());
             }

@@ -84,6 +84,35 @@ fn a_conflict_goes_back_with_markers_until_they_are_resolved() {
 }
 
 #[test]
+fn conflict_markers_do_not_land_whatever_the_files_attributes() {
+    for attributes in ["list -diff", "list merge=own"] {
+        let daemon = repository(&checked("true", &format!("{TODO_A}{TODO_B}")), &[("list", "start\n")]);
+        git(&daemon, "config merge.own.driver false");
+        fs::create_dir_all(daemon.work().join(".git/info")).unwrap();
+        fs::write(daemon.work().join(".git/info/attributes"), attributes).unwrap();
+        // The system's git may be older than the first on the PATH.
+        script(&daemon.home().join("bin/git"), "#!/bin/sh\nexec /usr/bin/git \"$@\"");
+        overtaken(&daemon, r#"test -n "$ROTA_REPAIR" || echo a >>list"#, "echo b >>list");
+        assert_eq!(git(&daemon, "show rota/g:list"), "start\nb", "{attributes}");
+    }
+}
+
+#[test]
+fn a_lock_left_on_a_reftable_is_broken() {
+    let daemon = repository(&checked("true", TODO_A), &[]);
+    // An older git has no such format.
+    if !git(&daemon, "help --all").contains(" refs ") {
+        return;
+    }
+    fs::remove_dir_all(daemon.work().join(".git/logs")).unwrap();
+    git(&daemon, "refs migrate --ref-format=reftable");
+    let lock = fs::File::create(daemon.work().join(".git/reftable/tables.list.lock")).unwrap();
+    lock.set_modified(std::time::UNIX_EPOCH).unwrap();
+    once(&daemon, "alice", "touch a");
+    assert_eq!(landed(&daemon), ["a"]);
+}
+
+#[test]
 fn changes_that_pass_apart_and_fail_together_do_not_both_land() {
     let daemon = repository(&checked("! test -e a -a -e b", &format!("{TODO_A}{TODO_B}")), &[]);
     overtaken(&daemon, "touch a", "touch b");
