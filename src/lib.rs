@@ -4,6 +4,8 @@ pub mod cli;
 pub mod client;
 pub mod data_dir;
 pub mod engine;
+#[cfg(test)]
+mod fuzz;
 pub mod host;
 pub mod kernel;
 pub mod mcp;

@@ -95,4 +95,16 @@ mod tests {
         assert!(condition("2030-01-01T00:00:00").is_err());
         assert!(condition("tomorrow").is_err());
     }
+
+    #[test]
+    fn fuzz_conditions_and_evidence() {
+        crate::fuzz::text(
+            &["todo:a", "Signal:pr:1", "2h 30m", "2030-01-31T09:00:00Z", "file: a", "https://a/1", "0.25"],
+            |text| {
+                assert!(condition(text).map_or(true, |condition| !crate::cli::text::condition(&condition).is_empty()));
+                assert!(evidence(text).map_or(true, |evidence| text.contains(&evidence.r#ref)));
+                assert!(dollars(text).map_or(true, f64::is_finite));
+            },
+        );
+    }
 }

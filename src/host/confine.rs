@@ -31,6 +31,7 @@ impl Confinement {
         let expand = |path: &PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
         let logins =
             ADAPTERS.iter().map(|adapter| adapter.name).chain(["ssh"]).map(|name| home.join(format!(".{name}")));
+        let logins = logins.chain(ADAPTERS.iter().filter_map(|adapter| (adapter.moved_login)()));
         let secrets = ADAPTERS.iter().flat_map(|adapter| adapter.secrets).chain(&["ROTA_TOKEN", "ROTA_ADDR"]);
         Self {
             write: writable.iter().map(expand).collect(),

@@ -91,8 +91,13 @@ pub fn steps(scopes: &[String]) -> Vec<Step<'_>> {
     scopes.into_iter().flat_map(|scope| to(scope).chain([Step::Scope(scope)])).take(MOST_STEPS).collect()
 }
 
+/// A group may go on past the part's end, and a class such as `[!x]` or `[+-9]` matches a slash.
 fn spans_directories(part: &str) -> bool {
-    part.contains("**") || part.contains('{') && !part.contains('}')
+    let has_open_group = part.matches('{').count() > part.matches('}').count();
+    let has_wide_class = part.split_once('[').is_some_and(|(_, class)| {
+        part.rfind('[') > part.rfind(']') || class.contains(['!', '^', '-', '}']) || part.contains("[]")
+    });
+    part.contains("**") || has_open_group || has_wide_class
 }
 
 fn might_match_one_name(a: &str, b: &str) -> bool {
@@ -161,6 +166,9 @@ mod tests {
             ("**/x", "docs/y"),
             ("{a/b,c}", "c"),
             ("[ab].txt", "a.txt"),
+            ("a/[!/]b", "a/*/b"),
+            ("a[!x]b", "a/b"),
+            ("{a,b}{c/d,e}/f", "ae/f"),
             ("Доки", "доки/а"),
         ];
         let apart = [("src", "src2"), ("src/*.rs", "src/*.py"), ("*.md", "src/a"), ("src/**", "docs"), ("a*", "b*")];

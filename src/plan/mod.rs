@@ -9,7 +9,8 @@ mod sections;
 mod table;
 mod values;
 
-use std::fs;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
@@ -61,10 +62,13 @@ pub struct Workplace {
 impl PlanFile {
     pub fn load(path: &Path) -> Result<Self, PlanError> {
         let unreadable = |error| PlanError::of_file(path, format_args!("cannot read the plan: {error}"));
-        if fs::metadata(path).map_err(unreadable)?.len() > MAX_FILE_BYTES {
+        // A pipe or a device has no length to ask for.
+        let mut bytes = Vec::new();
+        File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(PlanError::of_file(path, format_args!("a plan is at most {} MiB", MAX_FILE_BYTES >> 20)));
         }
-        Self::parse(path, &fs::read_to_string(path).map_err(unreadable)?)
+        Self::parse(path, &io::read_to_string(&bytes[..]).map_err(unreadable)?)
     }
 
     /// `path` only names the file in errors.

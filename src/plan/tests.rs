@@ -172,3 +172,39 @@ fn the_manual_names_every_key() {
         }
     }
 }
+
+#[test]
+fn fuzz_plans() {
+    let examples = [include_str!("../../examples/amend/plan.toml"), include_str!("../../examples/replan/plan.toml")];
+    crate::fuzz::text(&[PLAN, examples[0], examples[1]], |text| match PlanFile::parse("plan.toml".as_ref(), text) {
+        Ok(file) => {
+            let fields = ["todos[1].after[7]", "goal.checks[9]", "agents[0].preset.summary", "todos[99]", "[", ""];
+            file.explain(fields.map(|field| (field, "is bad")), 0);
+            let as_windows_saves_it = format!("\u{feff}{}", text.replace("\r\n", "\n").replace('\n', "\r\n"));
+            if !text.starts_with('\u{feff}') && !text.contains("\r\r") {
+                assert_eq!(PlanFile::parse("plan.toml".as_ref(), &as_windows_saves_it).unwrap().plan, file.plan);
+            }
+        }
+        Err(error) => assert!(error.to_string().starts_with("plan.toml:")),
+    });
+}
+
+#[test]
+fn fuzz_durations_and_times() {
+    crate::fuzz::text(
+        &["90s", "1h 30M", "1.5d", "2years 3ms", "2030-01-31T09:00:00.5+01:00", "9999-12-31 23:59Z"],
+        |text| {
+            if let Ok(duration) = parse_duration(text) {
+                assert!(duration >= Duration::ZERO && !duration.to_string().is_empty());
+            }
+            if let Ok(time) = parse_time(text) {
+                assert!(parse_time(&time.to_string()).is_ok());
+            }
+        },
+    );
+}
+
+#[test]
+fn a_file_with_no_end_is_refused() {
+    assert!(PlanFile::load("/dev/zero".as_ref()).unwrap_err().to_string().contains("at most 64 MiB"));
+}

@@ -161,4 +161,16 @@ mod tests {
             assert!(error.contains(expected), "{error}");
         }
     }
+
+    #[test]
+    fn fuzz_results() {
+        let seed = r#"{"kind": "deferred", "resume_when": {"delay": "15m"}, "usage": {"tokens": "7", "cost_usd": 0.5},
+            "provider_fault": {"resets_at": "2030-01-31T09:00:00Z"}, "todos": [{"priority": 1, "monitor": {"cadence": "1.5s"}}]}"#;
+        crate::fuzz::text(&[seed], |text| {
+            // A cost may come back one bit off.
+            if let Ok(written) = from_json(text).and_then(|result| to_json(&TurnResult { usage: None, ..result })) {
+                assert_eq!(to_json(&from_json::<TurnResult>(&written).unwrap()).unwrap(), written);
+            }
+        });
+    }
 }

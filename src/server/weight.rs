@@ -75,3 +75,29 @@ impl Listed {
         Some(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+    use crate::proto::{AddTodosRequest, Monitor, Rpc, TodoSpec};
+
+    #[test]
+    fn fuzz_requests() {
+        fn todos_in(todos: &[TodoSpec]) -> usize {
+            todos.len() + todos.iter().flat_map(|todo| &todo.monitor).map(|it| todos_in(&it.on_change)).sum::<usize>()
+        }
+        let todo = TodoSpec { title: "t".repeat(60), after: vec!["a".into(); 3], priority: 1, ..TodoSpec::default() };
+        let monitor = Some(Monitor { on_change: vec![todo.clone()], ..Monitor::default() });
+        let request = AddTodosRequest { todos: vec![TodoSpec { monitor, ..todo }; 20], ..AddTodosRequest::default() };
+        assert!(of_request(AddTodosRequest::PATH, &request.encode_to_vec()).unwrap() > 0);
+        crate::fuzz::bytes(&[&request.encode_to_vec()], |bytes| {
+            if let (Ok(weight), Ok(request)) =
+                (of_request(AddTodosRequest::PATH, bytes), AddTodosRequest::decode(bytes))
+            {
+                assert!(bytes.len() <= LIGHT_BYTES || weight >= todos_in(&request.todos) * size_of::<TodoSpec>());
+            }
+        });
+    }
+}

@@ -11,7 +11,17 @@ pub static ADAPTER: Adapter = Adapter {
     name: "claude",
     reports_cost: true,
     has_sandbox: false,
-    secrets: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+    secrets: &[
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "ANTHROPIC_CUSTOM_HEADERS",
+        "ANTHROPIC_FOUNDRY_API_KEY",
+        "ANTHROPIC_FOUNDRY_AUTH_TOKEN",
+        "AWS_BEARER_TOKEN_BEDROCK",
+        "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+    ],
+    moved_login: || std::env::var_os("CLAUDE_CONFIG_DIR").map(Into::into),
     invoke,
     hear,
     status_of_exit: |_| None,
@@ -46,7 +56,7 @@ fn hear(event: &Value, report: &mut Report) {
         // All that is known of a run that is cut short. Each part of a message repeats its usage.
         "assistant" if event["message"]["id"] != report.last_message => {
             let kinds = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-            report.usage.tokens += sum(&event["message"]["usage"], kinds);
+            report.usage.tokens = report.usage.tokens.saturating_add(sum(&event["message"]["usage"], kinds));
             report.last_message = event["message"]["id"].clone();
         }
         "result" => conclude(event, report),
@@ -58,7 +68,7 @@ fn conclude(event: &Value, report: &mut Report) {
     // Unlike `usage`, these count subagents, and the conversation's earlier runs too.
     let kinds = ["inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
     let models = event["modelUsage"].as_object().into_iter().flat_map(|models| models.values());
-    report.usage.tokens = report.usage.tokens.max(models.map(|model| sum(model, kinds)).sum());
+    report.usage.tokens = report.usage.tokens.max(models.map(|model| sum(model, kinds)).fold(0, u64::saturating_add));
     report.usage.cost_usd = report.usage.cost_usd.max(event["total_cost_usd"].as_f64().unwrap_or_default());
 
     let text = event["result"].as_str().or(event["subtype"].as_str()).unwrap_or_default().to_owned();
@@ -70,5 +80,5 @@ fn conclude(event: &Value, report: &mut Report) {
 }
 
 fn sum(usage: &Value, kinds: [&str; 4]) -> u64 {
-    kinds.iter().filter_map(|kind| usage[kind].as_u64()).sum()
+    kinds.iter().filter_map(|kind| usage[kind].as_u64()).fold(0, u64::saturating_add)
 }

@@ -11,7 +11,8 @@ pub static ADAPTER: Adapter = Adapter {
     name: "codex",
     reports_cost: false,
     has_sandbox: true,
-    secrets: &["OPENAI_API_KEY", "CODEX_API_KEY"],
+    secrets: &["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
+    moved_login: || std::env::var_os("CODEX_HOME").map(Into::into),
     invoke,
     hear,
     status_of_exit: |_| None,
@@ -55,7 +56,7 @@ fn hear(event: &Value, report: &mut Report) {
         "turn.completed" => {
             // These count the conversation's earlier runs too.
             let tokens = ["input_tokens", "output_tokens"].iter().filter_map(|kind| event["usage"][kind].as_u64());
-            (report.usage.tokens, report.error) = (report.usage.tokens.max(tokens.sum()), None);
+            (report.usage.tokens, report.error) = (report.usage.tokens.max(tokens.fold(0, u64::saturating_add)), None);
         }
         _ => {}
     }

@@ -38,7 +38,7 @@ pub fn status_in(error: &str) -> Option<u64> {
 fn wait(error: &str) -> Option<Duration> {
     let (_, rest) = ["retry in ", "try again in ", "reset after "].iter().find_map(|lead| error.split_once(lead))?;
     let wait = humantime::parse_duration(rest.split_whitespace().next()?.trim_end_matches(['.', ']', ')'])).ok()?;
-    Some(Duration::from_secs(i64::from(u32::try_from(wait.as_secs() + 1).ok()?)))
+    Some(Duration::from_secs(i64::from(u32::try_from(wait.as_secs()).ok()?) + 1))
 }
 
 /// From "try again at 7:56 am." or "try again at jan 4th, 2027 3:30 pm.". The seconds are cut off, so it adds a minute.

@@ -12,10 +12,15 @@ pub static ADAPTER: Adapter = Adapter {
     reports_cost: false,
     has_sandbox: false,
     secrets: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    moved_login,
     invoke,
     hear,
     status_of_exit,
 };
+
+fn moved_login() -> Option<PathBuf> {
+    Some(PathBuf::from(env::var_os("GEMINI_CLI_HOME")?).join(".gemini"))
+}
 
 fn invoke(request: &Request) -> io::Result<Invocation> {
     // It has no flag for a schema.
@@ -34,9 +39,8 @@ fn invoke(request: &Request) -> io::Result<Invocation> {
     let policy_file = request.scratch.join("policy.toml");
     fs::write(&policy_file, policy())?;
     // The flag replaces the owner's own policies, so they are named again.
-    let home = env::var_os("GEMINI_CLI_HOME").map(PathBuf::from).or_else(env::home_dir);
-    for path in home.map(|home| home.join(".gemini/policies")).into_iter().chain([policy_file]).filter(|it| it.exists())
-    {
+    let login = moved_login().or_else(|| Some(env::home_dir()?.join(".gemini")));
+    for path in login.map(|login| login.join("policies")).into_iter().chain([policy_file]).filter(|it| it.exists()) {
         run.push(["--policy".into(), path]);
     }
     run.push(request.session.map(|session| format!("--resume={session}")));
@@ -60,7 +64,8 @@ fn hear(event: &Value, report: &mut Report) {
         "tool_use" => report.answer.clear(),
         "message" if event["role"] == "assistant" => report.answer += event["content"].as_str().unwrap_or_default(),
         "result" => {
-            report.usage.tokens += event["stats"]["total_tokens"].as_u64().unwrap_or_default();
+            let tokens = event["stats"]["total_tokens"].as_u64().unwrap_or_default();
+            report.usage.tokens = report.usage.tokens.saturating_add(tokens);
             report.error = event["error"]["message"].as_str().map(str::to_owned);
         }
         _ => {}

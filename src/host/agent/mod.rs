@@ -31,6 +31,8 @@ pub struct Adapter {
     pub has_sandbox: bool,
     /// The variables that may hold its credentials, which no check inherits.
     pub secrets: &'static [&'static str],
+    /// Where its login is instead, if a variable says so.
+    pub moved_login: fn() -> Option<PathBuf>,
     pub invoke: fn(&Request) -> io::Result<Invocation>,
     /// Takes in one line of its standard output.
     pub hear: fn(&Value, &mut Report),

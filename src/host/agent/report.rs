@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::{Adapter, fault};
-use crate::proto::{ProviderFault, ResultKind, Timestamp, TurnResult, Usage, json};
+use crate::proto::{Duration, ProviderFault, ResultKind, Timestamp, TurnResult, Usage, json};
 
 /// A longer line is a tool's output or an answer that no request could carry, and is skipped.
 const MAX_EVENT_BYTES: usize = 8 << 20;
+
+/// A reset that is further off was misread, and the usual backoff applies.
+const LONGEST_WAIT: Duration = Duration::from_hours(24 * 366);
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -45,9 +48,11 @@ impl Report {
 
     /// For a run that failed.
     pub fn fault(&self) -> Option<ProviderFault> {
-        let fault =
-            fault::diagnose(self.status, self.error.as_deref().unwrap_or_default(), &jiff::ZonedDateTime::now())?;
-        Some(ProviderFault { resets_at: self.resets_at.or(fault.resets_at), ..fault })
+        let now = jiff::ZonedDateTime::now();
+        let fault = fault::diagnose(self.status, self.error.as_deref().unwrap_or_default(), &now)?;
+        let latest = Timestamp::from_millis(now.timestamp().as_millisecond()) + LONGEST_WAIT;
+        let resets_at = self.resets_at.or(fault.resets_at).filter(|time| (Timestamp::default()..latest).contains(time));
+        Some(ProviderFault { resets_at, retry_after: fault.retry_after.filter(|wait| *wait < LONGEST_WAIT), ..fault })
     }
 
     /// It did not get as far as a conversation, or asked for a model that does not exist.
@@ -113,5 +118,30 @@ mod tests {
         let start = r#"{"type":"system","subtype":"init","session_id":"--help"}"#;
         format!("\n{start}\n{part}\r\n[]\n{part}\n").as_bytes().chunks(7).for_each(|piece| listener.hear(piece));
         assert_eq!((listener.report.usage.tokens, listener.report.session), (7, None));
+    }
+
+    #[test]
+    fn fuzz_events() {
+        let seeds = [
+            r#"{"type":"assistant","message":{"id":"a","usage":{"input_tokens":5,"output_tokens":2}}}
+            {"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":1900000000}}
+            {"type":"result","is_error":true,"api_error_status":429,"total_cost_usd":0.5,"modelUsage":{"a":{"inputTokens":1},"b":{"outputTokens":2}}}"#,
+            r#"{"type":"item.completed","item":{"type":"agent_message","text":"{\"kind\":\"deferred\",\"resume_when\":{\"delay\":\"15m\"}}"}}
+            {"type":"turn.completed","usage":{"input_tokens":5,"output_tokens":2}}
+            {"type":"turn.failed","error":{"message":"status: 429. Try again at Jan 4th, 2030 3:30 PM."}}"#,
+            r#"{"type":"result","stats":{"total_tokens":7}}
+            {"type":"result","stats":{"total_tokens":7},"error":{"message":"Quota exceeded. Please retry in 63s."}}"#,
+        ];
+        crate::fuzz::bytes(&seeds.map(str::as_bytes), |output| {
+            for adapter in crate::host::agent::ADAPTERS {
+                let mut listener = Listener::new(adapter, &Report::default());
+                [output, b"\n"].concat().chunks(50).for_each(|piece| listener.hear(piece));
+                drop((listener.report.result(), listener.report.is_misconfigured()));
+                // The daemon would refuse a time past its limits, and the fault would then count against the todo.
+                let ProviderFault { resets_at, retry_after, .. } = listener.report.fault().unwrap_or_default();
+                assert!(resets_at.is_none_or(|time| (0..Timestamp::MAX.seconds).contains(&time.seconds)));
+                assert!(retry_after.is_none_or(|wait| wait <= crate::kernel::limits::MAX_SPAN));
+            }
+        });
     }
 }

@@ -19,6 +19,9 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 /// Vixie cron and its heirs read no more of a command.
 const MAX_COMMAND_BYTES: usize = 998;
 
+/// A crontab may set `SHELL` to one that cannot read the environment's file, such as fish or csh.
+const IN_SH: &str = r#"/bin/sh -c '. "$0" && exec "$@"'"#;
+
 /// What cron runs for one agent.
 pub struct CronJob {
     /// A shell file that sets the directory and the environment, which may hold what a crontab should not.
@@ -41,7 +44,7 @@ impl Crontab {
             let words: Result<Vec<_>> = job.argv.iter().map(|word| schedule::quote(word)).collect();
             let mark = format!(" # rota:{owner}:{agent}");
             // Cron mails whatever is printed, which leaves only errors.
-            let command = format!(". {} && {} >/dev/null{mark}", schedule::quote(environment)?, words?.join(" "));
+            let command = format!("{IN_SH} {} {} >/dev/null{mark}", schedule::quote(environment)?, words?.join(" "));
             ensure!(command.len() <= MAX_COMMAND_BYTES, "{agent}'s command is too long for cron; put it in a script");
             commands.insert(agent, (command, mark));
         }
@@ -118,4 +121,32 @@ async fn crontab(argument: &str, input: &[u8]) -> Result<Output> {
     let mut command = Command::new("crontab");
     command.arg(argument).env("LC_ALL", "C").stdin(Stdio::from(table)).kill_on_drop(true);
     command.output().await.context("cannot run `crontab`")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_tables() {
+        const MARK: &str = " # rota:1:g:a";
+        let seed = b"MAILTO=\"\"\n5 4 * * * backup # rota:1:g:ab\n*/3 * * * * run # rota:1:g:a\r\n# Caf\xe9";
+        crate::fuzz::bytes(&[seed], |table| {
+            let (ours, others) = split(table, MARK);
+            assert_eq!(split(&[&others[..], &ours].concat(), MARK), (ours.clone(), others.clone()));
+            let lines = |table: &[u8]| Vec::from_iter(table.split(|byte| *byte == b'\n').map(<[u8]>::to_vec));
+            let (ours, others) = (lines(&ours), lines(&others));
+            assert!(lines(table).iter().all(|line| others.contains(line) || ours.contains(line)), "a line was changed");
+        });
+    }
+
+    #[test]
+    fn fuzz_words() {
+        crate::fuzz::text(&["100% it's $HOME `id` #é", r"a\\b\%c\"], |word| {
+            if let Ok(quoted) = schedule::quote(word) {
+                assert!(!quoted.replace(r"\%", "").contains(['%', '\n']), "cron would end the command early");
+                assert_eq!(shlex::split(&quoted.replace(r"\%", "%")).unwrap(), [word]);
+            }
+        });
+    }
 }

@@ -11,6 +11,7 @@ mod healing;
 mod hosts;
 mod invariants;
 mod nature;
+mod parsers;
 mod results;
 mod store;
 mod trace;

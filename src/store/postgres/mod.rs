@@ -13,6 +13,8 @@ mod gossip;
 mod pool;
 mod reads;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod upkeep;
 
 use std::sync::Arc;

@@ -47,3 +47,19 @@ fn a_check_that_cannot_be_confined_is_not_run() {
     sandbox.rota(&nested(2)).ok();
     assert!(sandbox.work().join("ran").exists());
 }
+
+#[test]
+fn a_login_that_a_variable_has_moved_is_hidden_too() {
+    let probes = r#"for login in codex/auth.json gemini/.gemini/oauth_creds.json; do ! cat "$HOME/$login" || exit 1; done
+        test -z "$CODEX_ACCESS_TOKEN$ANTHROPIC_FOUNDRY_API_KEY""#;
+    let daemon = Daemon::with_plan(&plan("claude", "", probes));
+    for login in ["codex/auth.json", "gemini/.gemini/oauth_creds.json"].map(|login| daemon.home().join(login)) {
+        fs::create_dir_all(login.parent().unwrap()).unwrap();
+        fs::write(login, "{}").unwrap();
+    }
+    let model = Model::start(&daemon, json!([completed()]));
+    let mut runner = model.command(ONE_TURN);
+    runner.env("CODEX_HOME", daemon.home().join("codex")).env("GEMINI_CLI_HOME", daemon.home().join("gemini"));
+    Process::spawn(runner.envs([("CODEX_ACCESS_TOKEN", "dummy"), ("ANTHROPIC_FOUNDRY_API_KEY", "dummy")])).wait().ok();
+    assert_eq!(turn(&daemon)["settlement"]["verified"], true);
+}

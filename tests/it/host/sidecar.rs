@@ -65,6 +65,8 @@ impl Cron {
         let command = line.splitn(6, ' ').last().unwrap().replace(r"\%", "\0");
         let command = command.split('%').next().unwrap().replace('\0', "%");
         let mut shell = Command::new("/bin/sh");
+        // A crontab's own `SHELL` may be one that can start a program and do little else that `sh` does.
+        let command = format!("exec {command}");
         shell.args(["-c", &command]).env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.daemon.home());
         Process::spawn(shell.current_dir(self.daemon.home())).wait().ok();
     }

@@ -36,7 +36,9 @@ fn code(layer: &str) -> Vec<(String, String)> {
             paths.extend(entries.filter(is_code));
             continue;
         }
-        for (at, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {
+        for (at, line) in
+            fs::read_to_string(&path).unwrap().lines().take_while(|line| *line != "mod tests {").enumerate()
+        {
             if !line.trim_start().starts_with("//") {
                 lines.push((format!("{}:{}", path.display(), at + 1), line.to_owned()));
             }

@@ -1,6 +1,7 @@
 mod heads;
 mod journal;
 mod model;
+mod parsers;
 mod rewrite;
 
 use std::collections::BTreeMap;
