@@ -1,6 +1,7 @@
 //! Group commit. One thread hands the store whatever has queued up while its last group was being made durable.
 
 use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
@@ -101,7 +102,9 @@ impl Committer {
             Threads::Real => Some(thread::Builder::new().name("rota-commit".into()).spawn(move || {
                 while let Some(group) = next_group(&theirs) {
                     if let Some((commits, flight)) = Flight::depart(group) {
-                        flight.land(store.commit(commits), &counted);
+                        // Without this thread every call would wait for ever, while a restart recovers.
+                        let land = AssertUnwindSafe(|| flight.land(store.commit(commits), &counted));
+                        catch_unwind(land).unwrap_or_else(|_| std::process::abort());
                     }
                 }
             })?),

@@ -43,6 +43,12 @@ pub fn issue_first(tx: &mut Tx, hash: &Hash) -> Decided<()> {
     Ok(())
 }
 
+/// A commit that means nothing, to learn whether the store takes one.
+pub fn touch(tx: &mut Tx) -> Decided<()> {
+    tx.next_sequence();
+    Ok(())
+}
+
 /// Checks all that needs no state.
 pub fn check_request(caller: &Caller, request: &IssueTokenRequest) -> Result<(), Refusal> {
     let by_host = caller.token().role() == Role::Host && request.for_runner;

@@ -94,7 +94,12 @@ impl Keeper {
 
     async fn open(&self) -> Result<Arc<dyn Store>> {
         // The store says what it had to mend, and the engine why a goal cannot be loaded.
-        tracing_subscriber::fmt().with_env_filter("warn").with_ansi(false).with_writer(std::io::stderr).init();
+        tracing_subscriber::fmt()
+            .log_internal_errors(false)
+            .with_env_filter("warn")
+            .with_ansi(false)
+            .with_writer(std::io::stderr)
+            .init();
         match self {
             Self::Directory(dir) => Ok(Arc::new(EmbeddedStore::open(dir.path())?)),
             Self::Database(url) => {

@@ -51,7 +51,8 @@ impl Args {
 fn start_log(format: LogFormat) {
     let usual = if format == LogFormat::Json { "warn,rota=info" } else { "warn,rota=info,rota::events=off" };
     let filter = EnvFilter::try_from_env("ROTA_LOG").unwrap_or_else(|_| EnvFilter::new(usual));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    // It would report a failed write with `eprintln!`, which panics, and the log may share a full disk with the store.
+    let log = tracing_subscriber::fmt().log_internal_errors(false).with_env_filter(filter).with_writer(std::io::stderr);
     match format {
         LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
         LogFormat::Json => log.json().flatten_event(true).init(),
