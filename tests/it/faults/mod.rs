@@ -1,18 +1,39 @@
 //! Real daemons that are killed, starved of disk, flooded and fed nonsense. `tests/soak` runs the random ones for long.
 
+mod crash_points;
+mod disks;
+mod kills;
 mod overload;
 mod raw;
+mod requests;
+mod witness;
 
 use std::fs;
 
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 use rota::proto::*;
 
-use crate::harness::api::{RUNTIME, block_on, msg, req};
+use crate::harness::api::{GOAL, RUNTIME, block_on, msg, req};
 use crate::harness::team::Team;
 use crate::harness::{Daemon, Process, Signal, wait_for, wait_until};
 
 const LISTEN: &str = "--listen 127.0.0.1:0";
+
+fn setting(name: &str) -> Option<u64> {
+    Some(std::env::var(name).ok()?.parse().unwrap())
+}
+
+/// The one in `ROTA_SEED`, or random ones for `ROTA_FUZZ_SECONDS`, or else the first few.
+fn seeds(quick: u64) -> Box<dyn Iterator<Item = u64>> {
+    let began = std::time::Instant::now();
+    match (setting("ROTA_SEED"), setting("ROTA_FUZZ_SECONDS")) {
+        (Some(seed), _) => Box::new(std::iter::once(seed)),
+        (_, Some(seconds)) => {
+            Box::new((fastrand::u64(..1 << 40)..).take_while(move |_| began.elapsed().as_secs() < seconds))
+        }
+        _ => Box::new(0..quick),
+    }
+}
 
 fn methods() -> Vec<MethodDescriptor> {
     let pool = DescriptorPool::decode(DESCRIPTORS).unwrap();

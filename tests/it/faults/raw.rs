@@ -19,6 +19,7 @@ pub struct Raw {
 pub struct Call {
     pub requests: SendStream<Bytes>,
     head: Option<ResponseFuture>,
+    begun: Option<Result<http::Response<RecvStream>, h2::Error>>,
     responses: Option<RecvStream>,
     unread: Vec<u8>,
 }
@@ -58,7 +59,7 @@ impl Raw {
         let (head, mut requests) = sender.send_request(request.body(()).unwrap(), false).unwrap();
         // It may have been refused already.
         requests.send_data(bytes.into(), is_all).ok();
-        Call { requests, head: Some(head), responses: None, unread: Vec::new() }
+        Call { requests, head: Some(head), begun: None, responses: None, unread: Vec::new() }
     }
 
     pub fn send<R: Rpc>(&self, request: &R) -> Call {
@@ -67,10 +68,18 @@ impl Raw {
 }
 
 impl Call {
+    /// Reads nothing.
+    pub fn begins_within(&mut self, patience: std::time::Duration) -> bool {
+        let head = self.head.as_mut().unwrap();
+        let Ok(begun) = block_on(async { tokio::time::timeout(patience, head).await }) else { return false };
+        (self.head, self.begun) = (None, Some(begun));
+        true
+    }
+
     /// Waits for the response to begin, and reads none of it.
     pub fn accepted(&mut self) -> Result<(), Status> {
-        let Some(head) = self.head.take() else { return Ok(()) };
-        let (head, responses) = block_on(head).map_err(|error| Status::unknown(error.to_string()))?.into_parts();
+        let Some(begun) = self.head.take().map(block_on).or(self.begun.take()) else { return Ok(()) };
+        let (head, responses) = begun.map_err(|error| Status::unknown(error.to_string()))?.into_parts();
         self.responses = Some(responses);
         Status::from_header_map(&head.headers).map_or(Ok(()), Err)
     }

@@ -78,6 +78,11 @@ impl Daemon {
         self.process.wait()
     }
 
+    /// Starts another on the same directory, and does not wait for it.
+    pub fn launch(&self) -> Process {
+        Process::spawn(&mut self.sandbox.command_under(&self.wrapper, &format!("serve {}", self.flags)))
+    }
+
     /// Kills it if it still runs, and starts another on the same directory and a new port.
     pub fn restart(&mut self) {
         self.kill();

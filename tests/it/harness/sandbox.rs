@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use rota::client::{Client, Target};
@@ -9,7 +10,8 @@ use tempfile::TempDir;
 
 use super::{Process, Run};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_rota");
+/// `ROTA_BIN` names another `rota` to test, such as a release build.
+static BINARY: LazyLock<String> = LazyLock::new(|| env::var("ROTA_BIN").unwrap_or(env!("CARGO_BIN_EXE_rota").into()));
 
 /// A temporary home, with a data directory and a working directory. Commands are written as in a shell, without `rota`.
 pub struct Sandbox {
@@ -55,8 +57,8 @@ impl Sandbox {
 
     /// `wrapper` is a command that runs the one after it, such as `prlimit --nofile=64`.
     pub fn command_under(&self, wrapper: &str, line: &str) -> Command {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
-        let words = [shlex::split(wrapper).unwrap(), vec![BINARY.to_owned()], shlex::split(line).unwrap()].concat();
+        let path = format!("{}:{}", Path::new(&*BINARY).parent().unwrap().display(), env::var("PATH").unwrap());
+        let words = [shlex::split(wrapper).unwrap(), vec![BINARY.clone()], shlex::split(line).unwrap()].concat();
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(self.work()).stdin(Stdio::null());
         command.env_clear().env("PATH", path).env("HOME", self.home()).env("ROTA_DATA", self.data().path());
