@@ -33,6 +33,13 @@ pub fn sync(path: &Path) -> Result<()> {
     File::open(path).and_then(|file| file.sync_all()).at(path)
 }
 
+/// Syncs a directory and those above it, any of which may be new. One that cannot be read was not made here.
+pub fn sync_path_to(dir: &Path) -> Result<()> {
+    sync(dir)?;
+    dir.canonicalize().at(dir)?.ancestors().skip(1).for_each(|above| drop(sync(above)));
+    Ok(())
+}
+
 /// Visits everything in a directory, and then the directory.
 pub fn walk(dir: &Path, visit: &impl Fn(&Path) -> Result<()>) -> Result<()> {
     for entry in fs::read_dir(dir).at(dir)? {

@@ -88,6 +88,9 @@ impl EmbeddedStore {
         rewrite::finish_swap(dir)?;
         Scrap::clear(dir)?;
         let (edition, recovery) = Edition::open(dir, limits)?;
+        if edition.last_frame().number == 0 {
+            files::sync_path_to(dir)?;
+        }
         let (dir, edition, lock) = (dir.to_owned(), RwLock::new(Some(edition)), Mutex::new(Some(lock)));
         Ok(Self { dir, limits, edition, upkeep: Mutex::default(), is_closed: AtomicBool::new(false), recovery, lock })
     }

@@ -61,6 +61,18 @@ fn no_reply_read_or_stream_shows_a_fact_before_its_fsync_has_returned() {
 }
 
 #[test]
+fn every_directory_that_leads_to_a_new_journal_is_synced() {
+    let sandbox = crate::harness::Sandbox::new();
+    let data = rota::data_dir::DataDir::new(sandbox.home().canonicalize().unwrap().join("new/er/data"));
+    let line = format!("serve {LISTEN} --data {}", data.path().display());
+    let daemon = Process::spawn(&mut sandbox.command_under("strace -D -f -y -e fsync", &line));
+    wait_until(|| data.address().is_ok());
+    for dir in data.path().join("journal").ancestors().take(5) {
+        assert!(daemon.stderr().contains(&format!("<{}>", dir.display())), "{dir:?}:\n{}", daemon.stderr());
+    }
+}
+
+#[test]
 fn a_commit_whose_sync_failed_is_never_shown_and_its_retry_runs_once() {
     // In the last, the failed frame cannot even be cut off.
     for failing in ["fdatasync", "pwrite64", "fdatasync,ftruncate,fsync"] {
