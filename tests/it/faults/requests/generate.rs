@@ -197,7 +197,10 @@ impl Generator {
     }
 
     pub fn hear(&mut self, message: &DynamicMessage) {
-        for (field, value) in message.fields() {
+        // Inner messages first, so that a proposal's own digest is heard after that of its basis.
+        let mut fields: Vec<_> = message.fields().collect();
+        fields.sort_by_key(|(field, _)| field.kind().as_message().is_none());
+        for (field, value) in fields {
             let id_of = IDS.iter().find(|(kind, _)| field.name() == "id" && *kind == message.descriptor().name());
             for value in value.as_list().unwrap_or(std::slice::from_ref(value)).iter().take(REMEMBERED) {
                 let heard = self.heard.entry(id_of.map_or(field.name(), |id| id.1).to_owned()).or_default();
@@ -206,6 +209,33 @@ impl Generator {
                 heard.truncate(REMEMBERED);
                 value.as_message().inspect(|inner| self.hear(inner));
             }
+        }
+    }
+
+    /// Fills in the places that a story leaves open.
+    pub fn complete(&self, message: &mut DynamicMessage) {
+        for (field, value) in message.fields_mut() {
+            let is_empty = value.as_message().is_some_and(|inner| inner.fields().next().is_none());
+            let latest = self.heard.get(field.name()).into_iter().flatten().find(|it| it.is_valid_for_field(&field));
+            match latest.filter(|_| is_empty || value.as_str() == Some("?")) {
+                Some(latest) => *value = latest.clone(),
+                None => value.as_message_mut().into_iter().for_each(|inner| self.complete(inner)),
+            }
+        }
+    }
+
+    /// Gives one field a new value, at any depth.
+    pub fn vary(&mut self, message: &mut DynamicMessage) {
+        let Some(field) = self.rng.choice(message.descriptor().fields()) else { return };
+        let mut inner: Vec<_> = (message.fields_mut())
+            .filter_map(|(_, value)| match value {
+                Value::List(items) => items.first_mut()?.as_message_mut(),
+                value => value.as_message_mut(),
+            })
+            .collect();
+        match self.rng.choice(&mut inner).filter(|_| self.rng.u8(..4) > 0) {
+            Some(inner) => self.vary(inner),
+            None => message.set_field(&field, self.field(&field, 1)),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Random requests to every RPC, found through the descriptors so that a new one needs no row here.
 
 mod generate;
+mod stories;
 
 use std::collections::BTreeSet;
 
@@ -9,10 +10,10 @@ use prost_reflect::{DynamicMessage, Value};
 use rota::client::Error;
 
 use self::generate::Generator;
+use self::stories::{STORIES, Story};
 use super::raw::{Raw, framed};
 use super::*;
 
-const REQUESTS_PER_SEED: usize = 400;
 const SHORT_WAIT: std::time::Duration = std::time::Duration::from_millis(30);
 const REPAIRS: usize = 5;
 /// Many clients drop a call whose headers pass this.
@@ -51,8 +52,7 @@ impl Run {
             (generator.pick(&[0.0, 0.05, 0.2, 0.5]), generator.pick(&[0.05, 0.2, 0.6]));
         let (caller, mut request) = (generator.rng.usize(..self.callers.len()), generator.message(&method.input(), 0));
         if generator.rng.u8(..16) > 0 {
-            request.try_set_field_by_name("operation_id", Value::String(operation_id())).ok();
-            request.try_set_field_by_name("goal", Value::String(GOAL.into())).ok();
+            address(&mut request);
         }
         for _ in 0..REPAIRS {
             let Err(error) = self.send(caller, method, &request) else { return };
@@ -60,6 +60,25 @@ impl Run {
                 return;
             }
             error.violations.iter().for_each(|bad| self.generator.repair(&mut request, &bad.field));
+        }
+    }
+
+    fn tell(&mut self, story: Story, methods: &[MethodDescriptor]) {
+        for (name, json) in story {
+            let method = methods.iter().find(|method| method.name() == *name).unwrap();
+            let json: serde_json::Value = serde_json::from_str(json).unwrap();
+            let mut good = DynamicMessage::deserialize(method.input(), json).unwrap();
+            self.generator.complete(&mut good);
+            (self.generator.oddness, self.generator.fullness) = (0.6, 0.3);
+            // The last try is as written, so that the story goes on.
+            for changes in [2, 1, 1, 0] {
+                let mut request = good.clone();
+                address(&mut request);
+                (0..changes).for_each(|_| self.generator.vary(&mut request));
+                if self.send(0, method, &request).is_ok() {
+                    break;
+                }
+            }
         }
     }
 
@@ -148,6 +167,11 @@ impl Run {
     }
 }
 
+fn address(request: &mut DynamicMessage) {
+    request.try_set_field_by_name("operation_id", Value::String(operation_id())).ok();
+    request.try_set_field_by_name("goal", Value::String(GOAL.into())).ok();
+}
+
 fn drain(call: &mut raw::Call) -> Option<tonic::Status> {
     std::iter::from_fn(|| call.next().transpose()).find_map(Result::err)
 }
@@ -156,12 +180,17 @@ fn drain(call: &mut raw::Call) -> Option<tonic::Status> {
 fn any_request_is_answered_or_refused_whole_with_a_reason() {
     let methods: Vec<_> = methods().into_iter().filter(|method| method.name() != "StopDaemon").collect();
     let mut accepted = BTreeSet::new();
-    for seed in seeds(3) {
+    for seed in seeds(5) {
         println!("ROTA_SEED={seed}");
         let mut run = Run::start(seed);
-        for _ in 0..REQUESTS_PER_SEED {
-            let method = run.generator.pick(&methods);
-            run.try_one(&method);
+        let (mut order, mut stories) = (methods.clone(), STORIES.to_vec());
+        run.generator.rng.shuffle(&mut order);
+        run.generator.rng.shuffle(&mut stories);
+        for (story, some) in
+            stories.into_iter().zip(order.chunks(order.len().div_ceil(STORIES.len())).chain(std::iter::repeat(&[][..])))
+        {
+            run.tell(story, &methods);
+            some.iter().for_each(|method| run.try_one(method));
         }
         accepted.extend(run.finish());
     }
