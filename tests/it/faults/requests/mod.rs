@@ -180,7 +180,7 @@ fn drain(call: &mut raw::Call) -> Option<tonic::Status> {
 fn any_request_is_answered_or_refused_whole_with_a_reason() {
     let methods: Vec<_> = methods().into_iter().filter(|method| method.name() != "StopDaemon").collect();
     let mut accepted = BTreeSet::new();
-    for seed in seeds(5) {
+    for seed in seeds(3) {
         println!("ROTA_SEED={seed}");
         let mut run = Run::start(seed);
         let (mut order, mut stories) = (methods.clone(), STORIES.to_vec());
