@@ -47,6 +47,13 @@ impl From<Refusal> for Stop {
 }
 
 impl Stop {
+    /// Goes on if there are no keys.
+    pub(super) fn load(mut keys: Vec<Key>) -> Decided<()> {
+        keys.sort_unstable();
+        keys.dedup();
+        if keys.is_empty() { Ok(()) } else { Err(Self::Load(keys)) }
+    }
+
     /// Gives a refusal another reason, keeping its message. One that says more exactly what to repair stays.
     pub(super) fn because(mut self, reason: Reason) -> Self {
         if let Self::Refused(refusal) = &mut self

@@ -173,11 +173,12 @@ impl State {
 
     /// Asks for many records at once, so that a command need not be run again for each.
     pub(super) fn require<'a, T: Stored>(&self, ids: impl IntoIterator<Item = &'a str>) -> Decided<()> {
-        let unknown = ids.into_iter().filter(|id| self.find::<T>(id).is_err());
-        let mut keys: Vec<_> = unknown.map(|id| self.key::<T>(id)).collect();
-        keys.sort_unstable();
-        keys.dedup();
-        if keys.is_empty() { Ok(()) } else { Err(Stop::Load(keys)) }
+        Stop::load(self.unknown::<T>(ids))
+    }
+
+    /// The keys of those that may be closed and are not in memory.
+    pub(super) fn unknown<'a, T: Stored>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<Key> {
+        ids.into_iter().filter(|id| self.find::<T>(id).is_err()).map(|id| self.key::<T>(id)).collect()
     }
 
     /// The goal's own record. Access is checked before any rule runs, and that refuses a missing goal.
