@@ -78,10 +78,15 @@ type Group = Vec<(Commit, Arc<Ledger>)>;
 /// A call that is cancelled leaves its commit behind, so the calls in flight do not bound the queue.
 const QUEUED_BYTES: usize = 32 << 20;
 
+/// A sync costs as much as many commands, so a group waits for those that are ready to run, but for no more than this.
+const GATHERED_COMMITS: usize = 24;
+
 #[derive(Default)]
 struct Queue {
     bytes: usize,
     commits: Group,
+    /// The store may take the commits as soon as it is free.
+    is_gathered: bool,
     stopped: bool,
     #[cfg(test)]
     simulated: Option<std::task::Waker>,
@@ -89,6 +94,8 @@ struct Queue {
 
 pub struct Committer {
     queue: Arc<(Mutex<Queue>, Condvar)>,
+    /// A group has its first commit.
+    begun: Arc<Notify>,
     thread: Mutex<Option<JoinHandle<()>>>,
     pub commits: Arc<Mutex<Commits>>,
 }
@@ -114,7 +121,9 @@ impl Committer {
                 None
             }
         };
-        Ok(Self { queue, thread: Mutex::new(thread), commits })
+        let begun = Arc::<Notify>::default();
+        tokio::spawn(gather(queue.clone(), begun.clone()));
+        Ok(Self { queue, begun, thread: Mutex::new(thread), commits })
     }
 
     /// Says whether the queue is full. The goal must then wait for this commit before it makes another.
@@ -129,9 +138,14 @@ impl Committer {
         queue.commits.push((commit, ledger));
         #[cfg(test)]
         queue.simulated.take().into_iter().for_each(std::task::Waker::wake);
-        let is_full = queue.bytes > QUEUED_BYTES;
+        let (is_full, count) = (queue.bytes > QUEUED_BYTES, queue.commits.len());
+        queue.is_gathered |= count == GATHERED_COMMITS;
         drop(queue);
-        self.queue.1.notify_one();
+        if count == GATHERED_COMMITS {
+            self.queue.1.notify_one();
+        } else if count == 1 {
+            self.begun.notify_one();
+        }
         is_full
     }
 
@@ -139,6 +153,7 @@ impl Committer {
     pub fn stop(&self) {
         self.queue.0.lock().stopped = true;
         self.queue.1.notify_one();
+        self.begun.notify_one();
         if let Some(thread) = self.thread.lock().take() {
             thread.join().ok();
         }
@@ -154,11 +169,26 @@ fn bytes_of(commit: &Commit) -> usize {
         + commit.writes.iter().map(|write| size_of::<Write>() + write.key.len() + value(write)).sum::<usize>()
 }
 
+/// Lets each group go once the runtime has nothing else to do. No timer is involved, so a lone commit goes at once.
+async fn gather(queue: Arc<(Mutex<Queue>, Condvar)>, begun: Arc<Notify>) {
+    loop {
+        begun.notified().await;
+        tokio::task::yield_now().await;
+        let mut waiting = queue.0.lock();
+        if waiting.stopped {
+            return;
+        }
+        waiting.is_gathered = !waiting.commits.is_empty();
+        drop(waiting);
+        queue.1.notify_one();
+    }
+}
+
 fn next_group((queue, wake): &(Mutex<Queue>, Condvar)) -> Option<Group> {
     let mut queue = queue.lock();
-    wake.wait_while(&mut queue, |queue| queue.commits.is_empty() && !queue.stopped);
+    wake.wait_while(&mut queue, |queue| !queue.is_gathered && !queue.stopped);
     let room = queue.commits.len();
-    queue.bytes = 0;
+    (queue.bytes, queue.is_gathered) = (0, false);
     (room > 0).then(|| mem::replace(&mut queue.commits, Vec::with_capacity(room)))
 }
 

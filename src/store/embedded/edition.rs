@@ -18,7 +18,7 @@ use super::pages;
 use super::recovery::{self, Recovered, Recovery};
 use super::state::State;
 use super::view::View;
-use crate::store::{Commit, StoreError};
+use crate::store::{Commit, StoreError, Write};
 
 pub const JOURNAL: &str = "journal";
 pub const HEADS: &str = "heads";
@@ -48,6 +48,7 @@ impl Edition {
         let conflicts = self.conflicts(&group);
         group.retain(|commit| !conflicts.contains(&commit.goal));
         if !group.is_empty() {
+            drop_overwritten(&mut group);
             self.append(Frame::draft(&group))?;
         }
         Ok(conflicts.into_iter().collect())
@@ -121,6 +122,20 @@ impl Edition {
         self.state.stop_flusher();
         if self.flusher.take().is_some_and(|flusher| flusher.join().is_err()) {
             error!("the flusher panicked");
+        }
+    }
+}
+
+/// A frame is kept whole or not at all, so it need not hold a record that the very next commit replaces. A busy goal's
+/// counters are so written once for each frame.
+fn drop_overwritten(group: &mut [Commit]) {
+    const LOOKED_AT_WRITES: usize = 16;
+    for at in 1..group.len() {
+        let [earlier, later] = &mut group[at - 1..=at] else { continue };
+        if earlier.goal == later.goal && later.writes.len() <= LOOKED_AT_WRITES {
+            let stays =
+                |write: &Write| write.fresh || later.writes.iter().all(|next| next.fresh || next.key != write.key);
+            earlier.writes.retain(stays);
         }
     }
 }
