@@ -1,6 +1,7 @@
 //! Keeps a daemon in step with the others on a shared store.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use super::{Engine, Goal, Shared};
 use crate::kernel::Refusal;
 use crate::store::{News, Sharing, StoreError};
 
-/// How late a goal that nobody here is watching may be, and how late any goal is after a lost notification.
+/// How late any goal is after a lost notification. A lost daemon's deadlines are late by at most twice this.
 const POLL: Duration = Duration::from_secs(1);
 pub const QUEUED_NEWS: usize = 1_024;
 pub const CHECKS_PER_QUERY: usize = 4_096;
@@ -133,13 +134,18 @@ async fn answer_checks(shared: Arc<Shared>, mut queue: mpsc::Receiver<Check>) {
     }
 }
 
-/// A notification only wakes a goal's waiters. This has every goal catch up, and so learn of its deadlines.
+/// A notification only wakes a goal's waiters. This has a goal catch up, and so learn of its deadlines, once it has stopped
+/// moving. Until then the daemon that moves it fires them, and following would only repeat that daemon's work.
 async fn poll(engine: Arc<Engine>) {
+    let mut before = BTreeMap::new();
     loop {
         sleep(POLL).await;
         if engine.is_serving() && engine.discover().await.is_ok() {
             for goal in engine.goals().iter().chain([engine.tokens()]).filter(|goal| goal.is_behind()) {
-                goal.rearm.notify_one();
+                let heard = goal.heard.load(Ordering::Acquire);
+                if before.insert(goal.name.clone(), heard) == Some(heard) {
+                    goal.rearm.notify_one();
+                }
             }
         }
     }
