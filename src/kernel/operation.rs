@@ -2,7 +2,7 @@
 
 use prost::{Message, Name};
 use uuid::Uuid;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::input::Problems;
 use super::limits::ID_CHARS;
@@ -10,12 +10,14 @@ use super::refusal::refuse;
 use super::{Decided, Tx, retention};
 use crate::proto::{Mutation, Operation, Receipt};
 
+const USUAL_REQUEST_BYTES: usize = 1_024;
+
 /// Tells a retry from another request. It guards against mistakes, not forgery: ids are scoped to their caller.
 pub fn digest<M: Message + Name>(message: &M) -> u64 {
-    let mut hasher = Xxh3::new();
-    hasher.update(M::NAME.as_bytes());
-    hasher.update(&message.encode_to_vec());
-    hasher.digest()
+    let mut bytes = Vec::with_capacity(USUAL_REQUEST_BYTES);
+    bytes.extend_from_slice(M::NAME.as_bytes());
+    message.encode_raw(&mut bytes);
+    xxh3_64(&bytes)
 }
 
 pub enum Ran<Response> {

@@ -9,6 +9,9 @@ use super::views::peers::Touched;
 use super::{Asking, Caller, Decided, Key, Slot, State, Stored};
 use crate::proto::{Event, EventKind, Head, LogEntry, Timestamp};
 
+/// Those of settling one turn and beginning the next.
+const USUAL_WRITES: usize = 12;
+
 /// What one commit must make durable. The state already shows it.
 #[derive(Debug)]
 pub struct Change {
@@ -65,7 +68,7 @@ impl<'a> Tx<'a> {
         now: Timestamp,
         command: impl FnOnce(&mut Self) -> Decided<T>,
     ) -> Decided<(T, Option<Change>)> {
-        let mut tx = Self { state, caller, now, writes: Vec::new(), events: Vec::new() };
+        let mut tx = Self { state, caller, now, writes: Vec::with_capacity(USUAL_WRITES), events: Vec::new() };
         let start = tx.savepoint();
         match command(&mut tx) {
             Ok(answer) => Ok((answer, tx.finish(start.head))),

@@ -34,7 +34,7 @@ pub fn is_plain(scope: &str) -> bool {
 pub fn fixed_start(scope: &str) -> Id {
     let mut start = Id::const_new("/");
     for part in parts(scope).take_while(|part| is_plain(part)) {
-        start.push_str(&Id::from_str_to_lowercase(part));
+        start.push_str(&lower(part));
         start.push('/');
     }
     start

@@ -5,11 +5,10 @@
 //! one test passes over a hundred thousand todos that an agent may not take, or that lie where a peer writes.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::iter;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::kernel::Id;
 use crate::kernel::write_scope::{self, Step};
@@ -175,9 +174,11 @@ fn rank(todo: &Todo) -> Rank {
 }
 
 fn kind(todo: &Todo) -> Branch {
-    let mut hasher = Xxh3Default::new();
-    (todo.class, todo.claimant(), &todo.exclude, &todo.capabilities).hash(&mut hasher);
-    hasher.finish()
+    let with_list = |seed: u64, list: &[String]| {
+        list.iter().fold(seed.rotate_left(1) ^ list.len() as u64, |seed, item| xxh3_64_with_seed(item.as_bytes(), seed))
+    };
+    let start = xxh3_64_with_seed(todo.claimant().as_bytes(), todo.class as u64);
+    with_list(with_list(start, &todo.exclude), &todo.capabilities)
 }
 
 fn follow(from: Branch, step: Step) -> Branch {
