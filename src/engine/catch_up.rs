@@ -4,8 +4,8 @@ use std::sync::atomic::Ordering;
 
 use super::Goal;
 use super::codec;
-use super::committer::{Fault, Ledger};
 use super::goal::Inner;
+use super::ledger::{Fault, Ledger};
 use crate::store::StoreError;
 
 impl Goal {

@@ -10,68 +10,9 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::Notify;
 
 use super::Threads;
+use super::ledger::Ledger;
 use super::trail::{self, Commits};
 use crate::store::{Commit, Store, StoreError, Value, Write};
-
-/// How much of one goal, as it stands in memory, is on disk. After a fault, the goal catches up and has a new ledger.
-pub struct Ledger {
-    durable: Mutex<Durable>,
-    /// A watch channel would wake its readers in a random order, which no seed could replay.
-    changed: Notify,
-}
-
-struct Durable {
-    position: u64,
-    fault: Option<Fault>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Fault {
-    /// Another daemon wrote first. Nothing above the durable position was kept.
-    Conflict {
-        durable: u64,
-    },
-    Store(StoreError),
-}
-
-impl Ledger {
-    pub fn new(position: u64) -> Arc<Self> {
-        Arc::new(Self { durable: Mutex::new(Durable { position, fault: None }), changed: Notify::new() })
-    }
-
-    /// `None` after a fault.
-    pub fn durable_position(&self) -> Option<u64> {
-        let durable = self.durable.lock();
-        durable.fault.is_none().then_some(durable.position)
-    }
-
-    pub async fn reach(&self, position: u64) -> Result<(), Fault> {
-        let outcome = |durable: &Durable| match &durable.fault {
-            _ if durable.position >= position => Some(Ok(())),
-            fault => fault.clone().map(Err),
-        };
-        loop {
-            let changed = self.changed.notified();
-            if let Some(outcome) = outcome(&self.durable.lock()) {
-                return outcome;
-            }
-            changed.await;
-        }
-    }
-
-    fn lose(&self) {
-        self.change(|durable| durable.fault = Some(Fault::Conflict { durable: durable.position }));
-    }
-
-    fn fail(&self, fault: Fault) {
-        self.change(|durable| durable.fault = Some(fault));
-    }
-
-    fn change(&self, change: impl FnOnce(&mut Durable)) {
-        change(&mut self.durable.lock());
-        self.changed.notify_waiters();
-    }
-}
 
 type Group = Vec<(Commit, Arc<Ledger>)>;
 
@@ -131,7 +72,7 @@ impl Committer {
     pub fn submit(&self, commit: Commit, ledger: Arc<Ledger>) -> bool {
         let mut queue = self.queue.0.lock();
         if queue.stopped {
-            ledger.fail(Fault::Store(StoreError("the daemon is stopping".into())));
+            ledger.fail(StoreError("the daemon is stopping".into()));
             return false;
         }
         queue.bytes += bytes_of(&commit);
@@ -245,8 +186,8 @@ impl Flight {
         for (goal, position, ledger) in self.ends {
             match &outcome {
                 Ok(conflicts) if conflicts.contains(&goal) => ledger.lose(),
-                Ok(_) => ledger.change(|durable| durable.position = position),
-                Err(error) => ledger.fail(Fault::Store(error.clone())),
+                Ok(_) => ledger.advance(position),
+                Err(error) => ledger.fail(error.clone()),
             }
         }
         let is_kept = |goal: &String| outcome.as_ref().is_ok_and(|conflicts| !conflicts.contains(goal));

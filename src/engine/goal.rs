@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, MutexGuard, Notify};
 use tokio::time::Instant;
 
 use super::clock::Marks;
-use super::committer::{Fault, Ledger};
+use super::ledger::{Fault, Ledger};
 use super::lines::{Busy, Lines};
 use super::waiters::Waiters;
 use super::{Shared, codec};

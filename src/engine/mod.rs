@@ -8,6 +8,7 @@ mod committer;
 mod goal;
 mod history;
 mod import;
+mod ledger;
 mod lines;
 mod peers;
 mod tasks;
