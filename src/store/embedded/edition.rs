@@ -14,6 +14,7 @@ use super::appender::Appender;
 use super::error::{At, Result};
 use super::frame::{Frame, Mark};
 use super::journal::Journal;
+use super::packer::Packer;
 use super::pages;
 use super::recovery::{self, Recovered, Recovery};
 use super::state::State;
@@ -30,6 +31,7 @@ pub struct Edition {
     /// Set while the journal may end in a frame that failed.
     stopped: AtomicBool,
     flusher: Option<JoinHandle<()>>,
+    packer: Packer,
 }
 
 impl Edition {
@@ -40,7 +42,8 @@ impl Edition {
         let shared = Arc::clone(&state);
         let flusher = thread::Builder::new().name("rota-flusher".into()).spawn(move || shared.flush_until_stopped());
         let (appender, flusher) = (Mutex::new(appender), Some(flusher.at(dir)?));
-        Ok((Self { dir: dir.to_owned(), state, appender, stopped: AtomicBool::new(false), flusher }, recovery))
+        let packer = Packer::start(state.clone(), limits.plain_segments).at(dir)?;
+        Ok((Self { dir: dir.to_owned(), state, appender, stopped: AtomicBool::new(false), flusher, packer }, recovery))
     }
 
     pub fn commit(&self, mut group: Vec<Commit>) -> std::result::Result<Vec<String>, StoreError> {
@@ -67,6 +70,9 @@ impl Edition {
             return Err(error.into());
         }
         self.state.publish(frame.mark, &commits);
+        if self.state.journal.segment_start(frame.mark.start) == frame.mark.start {
+            self.packer.wake();
+        }
         Ok(())
     }
 
@@ -105,7 +111,7 @@ impl Edition {
 
     /// Leaves nothing for the next start to replay.
     pub fn close(mut self) -> Result<()> {
-        self.stop_flusher();
+        self.stop_threads();
         self.appender.lock().cut()?;
         while self.state.flush()? {}
         self.state.heads.write().close()
@@ -118,7 +124,8 @@ impl Edition {
         pages::wait_for_lock(&heads);
     }
 
-    fn stop_flusher(&mut self) {
+    fn stop_threads(&mut self) {
+        self.packer.stop();
         self.state.stop_flusher();
         if self.flusher.take().is_some_and(|flusher| flusher.join().is_err()) {
             error!("the flusher panicked");
@@ -142,6 +149,6 @@ fn drop_overwritten(group: &mut [Commit]) {
 
 impl Drop for Edition {
     fn drop(&mut self) {
-        self.stop_flusher();
+        self.stop_threads();
     }
 }

@@ -15,9 +15,9 @@ pub fn create_dir(dir: &Path) -> Result<()> {
     sync(&dir.join(".."))
 }
 
-/// Opens a file for writing, creating it if need be.
+/// Opens a file for reading and writing, creating it if need be.
 pub fn open(path: &Path) -> Result<File> {
-    OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(path).at(path)
+    OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).at(path)
 }
 
 /// After a crash, the file is either whole or not there.

@@ -13,6 +13,8 @@ use super::files;
 const MAGIC: &[u8; 12] = b"rota journal";
 /// Version 2 has the same layout, but its history may have been compacted, which a reader of 1 would not notice.
 const FORMAT_VERSION: u32 = 2;
+const PLAIN: &str = "log";
+const PACKED: &str = "lz4";
 pub const SEGMENT_HEADER_BYTES: usize = 40;
 
 pub struct Journal {
@@ -29,6 +31,21 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// The plain file, unless only a packed one is left.
+    fn find(dir: &Path, start: u64) -> Self {
+        let plain = Self { path: dir.join(segment_name(start)), start };
+        let packed = plain.packed_path();
+        if !plain.path.exists() && packed.exists() { Self { path: packed, start } } else { plain }
+    }
+
+    pub fn packed_path(&self) -> PathBuf {
+        self.path.with_extension(PACKED)
+    }
+
+    pub fn is_packed(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == PACKED)
+    }
+
     /// Turns an offset in the journal into one in this file.
     pub fn file_offset(&self, offset: u64) -> u64 {
         offset - self.start + SEGMENT_HEADER_BYTES as u64
@@ -49,12 +66,17 @@ impl Journal {
             journal.add_segment(0)?;
             return Ok(journal);
         }
-        let id = read_id(&dir.join(segment_name(0)), 0)?;
-        for &start in &starts[1..] {
-            let file = dir.join(segment_name(start));
-            if read_id(&file, start)? != id {
-                return Err(Error::Damaged { file, offset: 0, problem: "the file belongs to another journal" });
-            }
+        let id = read_id(&Segment::find(&dir, 0).path, 0)?;
+        for &start in &starts {
+            let segment = Segment::find(&dir, start);
+            let problem = if read_id(&segment.path, start)? != id {
+                "the file belongs to another journal"
+            } else if segment.is_packed() && starts.last() == Some(&start) {
+                "the segment after it is missing"
+            } else {
+                continue;
+            };
+            return Err(Error::Damaged { file: segment.path, offset: 0, problem });
         }
         Ok(Self { id, dir, starts: RwLock::new(starts) })
     }
@@ -72,8 +94,13 @@ impl Journal {
     }
 
     pub fn segment_at(&self, offset: u64) -> Segment {
-        let start = self.segment_start(offset);
-        Segment { path: self.dir.join(segment_name(start)), start }
+        Segment::find(&self.dir, self.segment_start(offset))
+    }
+
+    /// All but the newest `count`.
+    pub fn segments_before_last(&self, count: usize) -> Vec<Segment> {
+        let starts = self.starts.read().clone();
+        starts[..starts.len().saturating_sub(count)].iter().map(|&start| Segment::find(&self.dir, start)).collect()
     }
 
     pub fn segment_start(&self, offset: u64) -> u64 {
@@ -87,16 +114,20 @@ impl Journal {
 }
 
 fn segment_name(start: u64) -> String {
-    format!("{start:020}.log")
+    format!("{start:020}.{PLAIN}")
 }
 
 fn list_segments(dir: &Path) -> Result<Vec<u64>> {
     let mut starts = Vec::new();
     for entry in fs::read_dir(dir).at(dir)? {
         let name = entry.at(dir)?.file_name();
-        starts.extend(name.to_str().and_then(|name| name.strip_suffix(".log")?.parse::<u64>().ok()));
+        let parts = name.to_str().and_then(|name| name.split_once('.'));
+        starts.extend(
+            parts.filter(|(_, kind)| [PLAIN, PACKED].contains(kind)).and_then(|(start, _)| start.parse::<u64>().ok()),
+        );
     }
     starts.sort_unstable();
+    starts.dedup();
     Ok(starts)
 }
 

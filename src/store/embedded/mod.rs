@@ -2,7 +2,8 @@
 //!
 //! A commit is a `frame` that the `appender` syncs to the `journal`. It then waits in a `batch` until the flusher in
 //! `state` moves it to the `heads`: a `tree` whose `pages` are in sled. A `view` reads both. Together they are an
-//! `edition`, which `upkeep` reads as `frozen`, and replaces by a `rewrite`.
+//! `edition`, which `upkeep` reads as `frozen`, and replaces by a `rewrite`. The `packer` compresses old
+//! segments.
 
 mod appender;
 mod batch;
@@ -16,6 +17,8 @@ mod heads;
 mod journal;
 mod layout;
 mod marker;
+mod packed;
+mod packer;
 mod page;
 mod pages;
 mod reader;
@@ -47,12 +50,15 @@ use super::{Commit, Reads, Snapshot, Store, StoreError};
 struct Limits {
     /// A segment this long takes no more frames.
     segment_bytes: u64,
+    /// All segments but the newest of this many are compressed.
+    plain_segments: usize,
     /// A batch goes to sled at this weight or this age. Commits wait if the next gets half as heavy again.
     batch_bytes: u64,
     batch_age: Duration,
 }
 
-const LIMITS: Limits = Limits { segment_bytes: 64 << 20, batch_bytes: 16 << 20, batch_age: Duration::from_secs(1) };
+const LIMITS: Limits =
+    Limits { segment_bytes: 64 << 20, plain_segments: 2, batch_bytes: 16 << 20, batch_age: Duration::from_secs(1) };
 
 /// Dropping it without [`Store::close`] loses nothing, and leaves the journal's tail for the next start to replay.
 pub struct EmbeddedStore {

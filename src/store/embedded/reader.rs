@@ -10,6 +10,7 @@ use super::codec::short_checksum;
 use super::error::{At, Error, Result};
 use super::frame::{Frame, HEADER_BYTES, Header, Location, Mark};
 use super::journal::{Journal, Segment};
+use super::packed::Packed;
 
 /// How the journal ends.
 pub struct Tail {
@@ -21,7 +22,12 @@ pub struct Tail {
 /// Keeps one segment open at a time, so that a long journal needs no more file descriptors than a short one.
 pub struct Reader<'a> {
     journal: &'a Journal,
-    open: Option<(Segment, File)>,
+    open: Option<(Segment, Source)>,
+}
+
+enum Source {
+    Plain(File),
+    Packed(Packed),
 }
 
 impl<'a> Reader<'a> {
@@ -88,24 +94,32 @@ impl<'a> Reader<'a> {
 
     /// `None` if the segment ends too soon.
     fn read(&mut self, offset: u64, length: u64) -> Result<Option<Vec<u8>>> {
-        let (segment, file) = self.segment_at(offset)?;
+        let (segment, source) = self.segment_at(offset)?;
         let mut bytes = vec![0; length as usize];
-        match file.read_exact_at(&mut bytes, segment.file_offset(offset)) {
+        let read = match source {
+            Source::Plain(file) => file.read_exact_at(&mut bytes, segment.file_offset(offset)),
+            Source::Packed(file) => file.read_exact_at(&mut bytes, segment.file_offset(offset)),
+        };
+        match read {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(None),
             read => read.map(|()| Some(bytes)).at(&segment.path),
         }
     }
 
-    fn segment_at(&mut self, offset: u64) -> Result<&(Segment, File)> {
+    fn segment_at(&mut self, offset: u64) -> Result<&mut (Segment, Source)> {
         let start = self.journal.segment_start(offset);
         let open = match self.open.take() {
             Some(open) if open.0.start == start => open,
-            _ => {
-                let segment = self.journal.segment_at(offset);
-                let file = File::open(&segment.path).at(&segment.path)?;
-                (segment, file)
-            }
+            // The packer may replace the file between the look and the opening, but only once.
+            _ => self.open_segment(offset).or_else(|_| self.open_segment(offset))?,
         };
         Ok(self.open.insert(open))
+    }
+
+    fn open_segment(&self, offset: u64) -> Result<(Segment, Source)> {
+        let segment = self.journal.segment_at(offset);
+        let file = File::open(&segment.path).at(&segment.path)?;
+        let source = if segment.is_packed() { Source::Packed(Packed::new(file)) } else { Source::Plain(file) };
+        Ok((segment, source))
     }
 }

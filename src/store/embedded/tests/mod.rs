@@ -1,6 +1,7 @@
 mod heads;
 mod journal;
 mod model;
+mod packing;
 mod parsers;
 mod rewrite;
 
@@ -14,8 +15,8 @@ use tempfile::tempdir;
 use super::*;
 use crate::store::{Value, Write};
 
-/// Nothing reaches sled before the store is closed or told to flush.
-const UNHURRIED: Limits = Limits { batch_age: Duration::from_secs(3600), ..LIMITS };
+/// Nothing reaches sled before the store is closed or told to flush, and no segment is packed.
+const UNHURRIED: Limits = Limits { batch_age: Duration::from_secs(3600), plain_segments: usize::MAX, ..LIMITS };
 
 fn open(dir: &Path) -> EmbeddedStore {
     EmbeddedStore::open_with(dir, UNHURRIED).unwrap()

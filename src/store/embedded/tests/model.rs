@@ -7,8 +7,9 @@ use fastrand::Rng;
 use super::*;
 use crate::store::oracle::Oracle;
 
-/// Small enough that segments roll, batches flush and the writer is held back all the time.
-const CRAMPED: Limits = Limits { segment_bytes: 100_000, batch_bytes: 60_000, batch_age: Duration::from_millis(20) };
+/// Small enough that segments roll and are packed, batches flush and the writer is held back all the time.
+const CRAMPED: Limits =
+    Limits { segment_bytes: 100_000, plain_segments: 1, batch_bytes: 60_000, batch_age: Duration::from_millis(20) };
 
 #[test]
 fn the_store_matches_the_oracle_across_closes_crashes_and_rebuilds() {
