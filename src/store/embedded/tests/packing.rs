@@ -63,3 +63,12 @@ fn a_journal_that_has_lost_its_last_plain_segment_is_refused() {
     paths.filter(|path| path.extension().unwrap() == "log").for_each(|path| fs::remove_file(path).unwrap());
     assert!(refusal(dir.path()).to_string().contains("the segment after it is missing"));
 }
+
+#[test]
+fn the_released_form_of_a_packed_segment_reads_as_its_plain_twin() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats");
+    let plain = fs::read(fixtures.join("journal-2.log")).unwrap();
+    let (mut read, file) = (vec![0; plain.len()], fs::File::open(fixtures.join("packed-2.lz4")).unwrap());
+    packed::Packed::new(file).read_exact_at(&mut read, 0).unwrap();
+    assert!(read == plain);
+}
