@@ -25,6 +25,9 @@ const LAZY_DELAY: Duration = Duration::from_millis(20);
 const REST_PER_WORK: u32 = 3;
 const SHORTEST_REST: Duration = Duration::from_millis(1);
 
+/// So that a command does not wait while thousands are tested.
+const TESTS_PER_HOLD: usize = 64;
+
 type Test = dyn Fn(&State, Timestamp) -> bool + Send;
 
 struct Waiter {
@@ -53,11 +56,11 @@ impl Waiters {
         list.push_back(waiter);
     }
 
-    /// Tests up to `left` waiters, and stops at the first that it wakes.
+    /// Tests some of the `left` waiters, and stops at the first that it wakes.
     fn wake_one(&self, state: &State, now: Timestamp, left: &mut usize) {
         let mut list = self.list.lock();
         *left = list.len().min(*left);
-        while *left > 0 {
+        for _ in 0..TESTS_PER_HOLD.min(*left) {
             *left -= 1;
             let Some(waiter) = list.pop_front().filter(|waiter| !waiter.wake.is_closed()) else { continue };
             if !(waiter.test)(state, now) {
