@@ -11,6 +11,8 @@ use crate::proto::{Agent, Lane};
 #[derive(Debug, Default, PartialEq)]
 pub struct Roster {
     pub all: BTreeMap<Id, Arc<Agent>>,
+    /// Under the capabilities of their registered host.
+    pub by_capabilities: BTreeMap<Vec<String>, BTreeSet<Id>>,
     /// Those with a budget of their own.
     pub budgeted: BTreeSet<Id>,
     /// Those whose timer or provider has failed.
@@ -22,6 +24,12 @@ pub struct Roster {
 impl Roster {
     pub fn set_agent(&mut self, agent: &Arc<Agent>, present: bool) {
         set_entry(&mut self.all, Id::from(&agent.id), agent, present);
+        let capabilities = agent.host.as_ref().map(|host| host.capabilities.clone()).unwrap_or_default();
+        let alike = self.by_capabilities.entry(capabilities.clone()).or_default();
+        toggle(alike, Id::from(&agent.id), present);
+        if alike.is_empty() {
+            self.by_capabilities.remove(&capabilities);
+        }
         if agent.budget.is_some() {
             toggle(&mut self.budgeted, Id::from(&agent.id), present);
         }

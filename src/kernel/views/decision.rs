@@ -89,16 +89,17 @@ pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) ->
 
 pub(super) fn explain(state: &State, applicant: Applicant, next: &Next, decided_why: &str, todo: &Todo) -> Explanation {
     let chosen = matches!(next, Next::Run { work: Work::Todo(chosen), .. } if chosen.id == todo.id);
-    let why = match (state.index.standings.of(&todo.id), applicant.seeker().misfit(state, todo), next) {
+    let is_ready = matches!(state.index.standings.of(&todo.id), Standing::Ready | Standing::Due);
+    let why = match (is_ready.then(|| applicant.seeker().misfit(state, todo)), next) {
         _ if chosen => "comes first, by claim, priority and age".to_owned(),
-        (Standing::Ready | Standing::Due, Err(_), _) => format!("is claimed by {}", todo.claimant()),
-        (Standing::Ready | Standing::Due, Ok(Some(misfit)), _) => misfit,
-        (Standing::Ready | Standing::Due, _, Next::Run { work, .. }) => match work {
+        (Some(Err(_)), _) => format!("is claimed by {}", todo.claimant()),
+        (Some(Ok(Some(misfit))), _) => misfit,
+        (Some(_), Next::Run { work, .. }) => match work {
             Work::Todo(first) => format!("is ready, but {} comes first", first.id),
             Work::Obligation(owed) => format!("is ready, but the obligation {} comes first", owed.id),
         },
-        (Standing::Ready | Standing::Due, ..) => format!("is ready, but {decided_why}"),
-        _ => explain_standing(state, todo),
+        (Some(_), _) => format!("is ready, but {decided_why}"),
+        (None, _) => explain_standing(state, todo),
     };
     Explanation { todo: todo.id.clone(), title: todo.title.clone(), chosen, why }
 }

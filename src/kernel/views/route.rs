@@ -1,11 +1,14 @@
 //! The route: where a goal stands against its acceptance. Status, Decide, contracts and GetRoute all show this one.
 
+use std::collections::BTreeSet;
+
 use super::Asking;
 use super::todos::present_check;
 use crate::kernel::budget::GOAL;
 use crate::kernel::closure;
 use crate::kernel::quota::Applicant;
 use crate::kernel::replan::lane;
+use crate::kernel::selection::Seeker;
 use crate::kernel::vision::{self, course};
 use crate::kernel::{Decided, State, requirement};
 use crate::proto::*;
@@ -53,16 +56,40 @@ pub fn budget(state: &State, vision: &Vision) -> VisionBudget {
     VisionBudget { used: vision::budget::used(vision) as u32, limit: state.settings().vision_chars as u32 }
 }
 
+fn only_watches(state: &State, seeker: Seeker) -> bool {
+    lane::has_monitor(state, seeker) && !lane::has_runnable_work(state, seeker)
+}
+
 fn monitor_only_lanes(state: &State, applicant: Option<Applicant>) -> Option<Sample> {
-    let only_watches = |applicant: &Applicant| {
-        lane::has_monitor(state, applicant.seeker()) && !lane::has_runnable_work(state, applicant.seeker())
-    };
-    let lanes: Vec<_> = match applicant {
-        _ if state.index.monitors == 0 => Vec::new(),
-        Some(applicant) => [applicant].into_iter().filter(only_watches).collect(),
-        None => state.index.roster.all.values().map(|agent| Applicant::new(agent, None)).filter(only_watches).collect(),
-    };
-    sample(lanes.len(), lanes.iter().map(|applicant| &applicant.agent.id))
+    match applicant.map(|applicant| applicant.seeker()) {
+        _ if state.index.monitors == 0 => None,
+        Some(seeker) => sample(usize::from(only_watches(state, seeker)), [seeker.agent].into_iter()),
+        None => all_that_only_watch(state),
+    }
+}
+
+/// Agents that no todo names differ only in their capabilities, so one test serves for all that are alike.
+fn all_that_only_watch(state: &State) -> Option<Sample> {
+    let standings = [Standing::Ready, Standing::Retrying, Standing::Candidate, Standing::Watching, Standing::Due];
+    let kinds = standings.into_iter().flat_map(|standing| state.index.standings.queue(standing).kinds());
+    let named: BTreeSet<&str> =
+        kinds.flat_map(|todo| todo.exclude.iter().map(String::as_str).chain([todo.claimant()])).collect();
+    let (mut count, mut first) = (0, BTreeSet::new());
+    for (capabilities, agents) in &state.index.roster.by_capabilities {
+        if only_watches(state, Seeker { agent: "", capabilities }) {
+            count += agents.len();
+            first.extend(agents.iter().map(|id| id.as_str()).filter(|id| !named.contains(id)).take(SAMPLED));
+        }
+    }
+    for agent in named.iter().filter_map(|id| state.get::<Agent>(id)) {
+        let seeker = Applicant::new(agent, None).seeker();
+        count -= usize::from(only_watches(state, Seeker { agent: "", ..seeker }));
+        if only_watches(state, seeker) {
+            count += 1;
+            first.insert(seeker.agent);
+        }
+    }
+    sample(count, first.into_iter())
 }
 
 /// An exact wait puts off an open vision's gap, but never a missing checkpoint.

@@ -76,3 +76,16 @@ fn work_that_waits_for_a_standing_monitor_to_end_is_repaired() {
     alice.work("a", result("completed", &[EVIDENCE, successor, OPEN_VISION]));
     assert_eq!(begin_replan(&alice, Trigger::WaitsForMonitor).todo, "b");
 }
+
+#[test]
+fn the_status_counts_the_lanes_that_hold_only_a_monitor() {
+    let daemon = crate::harness::Daemon::with_plan(
+        "goal = { id = 'g', objective = 'Watch.' }
+        agent = [{ id = 'a' }, { id = 'barred' }, { id = 'busy' }, { id = 'c', capabilities = ['gpu'] }, { id = 'd' },
+            { id = 'e', capabilities = ['gpu'] }]
+        todo = [{ title = 'Own', claim = 'busy' }, { title = 'Train', capabilities = ['gpu'], exclude = ['c'] }]
+        monitor = [{ title = 'CI', cadence = '1h', max_unchanged = 9, exclude = ['barred'] }]",
+    );
+    let lanes = &daemon.json("status")["route"]["monitorOnlyLanes"];
+    assert_eq!(*lanes, serde_json::json!({"count": "3", "ids": ["a", "c", "d"]}));
+}
