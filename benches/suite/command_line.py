@@ -5,11 +5,15 @@ Each side runs every command that an agent needs for one settled turn, with JSON
 """
 
 import json
+import os
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import IO
 
+from suite import install
 from suite.daemon import Daemon, new_daemon
 from suite.options import Options
 from suite.peers import loopx
@@ -18,7 +22,7 @@ from suite.processes import require
 from suite.report import Target, alternate, in_goals, ratios, spread, table, verdicts
 
 TITLE = "Accept trailing commas in module {}"
-ROTA_TURNS, LOOPX_TURNS = 50, 2
+ROTA_TURNS, LOOPX_TURNS = 200, 2
 FASTER, FEWER_BYTES = Target(200, 500), Target(4, 6)
 
 
@@ -46,22 +50,29 @@ def _apply(daemon: Daemon, goal: str, checked: bool) -> None:
     daemon.rota("apply", plan)
 
 
+def _spawn(daemon: Daemon, printed: IO[bytes], *arguments: str) -> None:
+    """`subprocess` sleeps while it waits with a timeout, which would show in so short a command."""
+    program, to_file = str(install.rota()), [(os.POSIX_SPAWN_DUP2, printed.fileno(), 1)]
+    _, status = os.waitpid(os.posix_spawn(program, [program, *arguments], daemon.env, file_actions=to_file), 0)
+    require(status == 0, f"rota {' '.join(arguments)} failed")
+
+
 def _rota(goals: int, form: tuple[str, ...] = ("--json",), checked: bool = False) -> Turn:
     """The mean of many turns."""
-    with new_daemon() as daemon:
+    with new_daemon() as daemon, tempfile.TemporaryFile() as printed:
         for number in range(goals):
             _apply(daemon, f"goal-{number}", checked)
         goal = ["--goal=goal-0"] if goals > 1 else []
-        printed, began = "", time.perf_counter()
+        began = time.perf_counter()
         for number in range(ROTA_TURNS):
             turn, common = f"turn-{number}", ["--agent=alice", *goal, *form]
-            printed += daemon.rota("turn", "begin", "--id", turn, *common)
+            _spawn(daemon, printed, "turn", "begin", "--id", turn, *common)
             result = ["--kind=completed", "--summary=Accepts them.", f"--evidence=commit:{number:040}"]
-            printed += daemon.rota("turn", "settle", turn, *result, *common)
+            _spawn(daemon, printed, "turn", "settle", turn, *result, *common)
         seconds = time.perf_counter() - began
         done = json.loads(daemon.rota("status", "--json", *goal))["progress"]["verified" if checked else "unverified"]
         require(int(done) == ROTA_TURNS, f"Rota completed {done} todos in {ROTA_TURNS} turns")
-        return Turn(seconds * 1000 / ROTA_TURNS, len(printed.encode()) // ROTA_TURNS)
+        return Turn(seconds * 1000 / ROTA_TURNS, printed.tell() // ROTA_TURNS)
 
 
 def run(options: Options) -> None:

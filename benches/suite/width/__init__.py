@@ -1,7 +1,8 @@
 """Every RPC, command, client call, MCP tool and dashboard view, at each size and in each shape of goal.
 
 A row is flagged if its best time grows more than three times as fast as its input and output do. What must go through
-the whole goal, such as deleting it, may grow with the goal. The section fails if anything has no row, or is flagged.
+the whole goal, such as deleting it, may grow with the goal. ExplainTodo and ListGoalSummaries may grow with the counts
+that they give. The section fails if anything has no row, or is flagged.
 """
 
 import contextlib

@@ -39,6 +39,7 @@ def administration(stage: Stage) -> None:
     stage.cli("goal stop")
     stage.cli("goal resume")
     stage.cli("apply", "plan.toml")
+    stage.cli("bench", "--agents 1 --turns 10 --todos 10 --delete")
 
 
 def todos(stage: Stage) -> None:

@@ -13,8 +13,10 @@ MOST_VIEWS = 10
 
 
 def rpcs(stage: Stage) -> None:
-    for method in ("GetPulse", "ListGoalSummaries", "GetBoard", "GetGraph", "ListTeam", "ListTurns", "GetSpending"):
+    for method in ("GetPulse", "GetBoard", "GetGraph", "ListTeam", "ListTurns", "GetSpending"):
         stage.rpc(method)
+    summaries = partial(stage.prepare, "ListGoalSummaries")
+    stage.timed("rpc ListGoalSummaries", summaries, lambda answer: 1 + answer.goals[0].attention_count)
     stage.rpc("ListTeam", "(working)", working=True)
     for variant, todo in (("(first)", stage.bulk.todos[0]), ("(last)", stage.bulk.todos[-1])):
         stage.rpc("GetGraph", variant, around=todo["id"])

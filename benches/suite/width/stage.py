@@ -56,6 +56,10 @@ class Stage:
         self.record(name, time.perf_counter() - began, weigh(result))
         return result
 
+    def all(self, _: object) -> int:
+        """The weight of what goes through the whole goal."""
+        return self.size
+
     def request(self, method: str, /, **fields: object) -> Any:
         kind = getattr(v1, f"{method}Request")
         return kind(**({"goal": GOAL} if "goal" in kind.DESCRIPTOR.fields_by_name else {}) | fields)
