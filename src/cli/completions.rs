@@ -1,8 +1,7 @@
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, output};
+use super::{command, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +13,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         // The generator panics on a failed write, as to a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "rota", &mut script);
+        clap_complete::generate(self.shell, &mut command(), "rota", &mut script);
         output::print(String::from_utf8(script)?.trim_end())
     }
 }

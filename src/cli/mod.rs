@@ -50,7 +50,7 @@ mod worktree;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use common::{Common, Usage};
 pub use session::Session;
@@ -188,6 +188,11 @@ impl Command {
     }
 }
 
+/// Every command and flag.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 pub fn main() -> ExitCode {
     match Cli::try_parse() {
         Ok(Cli { command, common }) => command.run(&common).unwrap_or_else(|error| output::fail(&error)),
@@ -212,7 +217,7 @@ fn block_on<T: std::process::Termination>(command: impl Future<Output = Result<T
 #[cfg(test)]
 #[test]
 fn the_flags_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
+    command().debug_assert();
 }
 
 /// A doc comment on a struct of deferred flags would replace its command's summary.
@@ -220,7 +225,7 @@ fn the_flags_are_consistent() {
 #[test]
 fn building_a_command_keeps_its_summary() {
     let turn = turn::Command::augment_subcommands(clap::Command::new("turn"));
-    let all = <Cli as clap::CommandFactory>::command();
+    let all = command();
     let mut whole = all.clone();
     whole.build();
     for (listed, built) in [(&all, &whole), (&turn, whole.find_subcommand("turn").unwrap())] {

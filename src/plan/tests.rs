@@ -164,12 +164,14 @@ fn ids_come_from_titles_in_any_script() {
 #[test]
 fn the_manual_names_every_key() {
     let manual = include_str!("../../docs/plans.md");
-    let tables = "[goal]\nzzz=1\n[goal.budget]\nzzz=1\n[goal.policy]\nzzz=1\n[notify]\nzzz=1\n";
-    let lists = ["agent", "todo", "gate", "monitor"].map(|name| format!("[[{name}]]\nzzz=1\n")).concat();
-    for problem in problems(&format!("{tables}{lists}")) {
-        for key in problem.split_once("its keys are ").unwrap().1.split(", ") {
-            assert!(manual.contains(&format!("`{key}`")) || manual.contains(&format!(".{key}]`")), "{key}");
-        }
+    let tables = "[goal] [goal.budget] [goal.policy] [goal.intent] [goal.intent.policy] [[goal.intent.policy.templates]] \
+        [notify] [preset.any] [[acceptance]] [[reading]] [[agent]] [[todo]] [todo.resume_when] [[gate]] [[monitor]]";
+    let plan: String = [""].into_iter().chain(tables.split(' ')).map(|table| format!("{table}\nzzz=1\n")).collect();
+    let problems = problems(&plan);
+    assert_eq!(problems.len(), plan.matches("zzz").count());
+    for key in problems.iter().flat_map(|problem| problem.split_once("its keys are ").unwrap().1.split(", ")) {
+        let forms = ["`KEY`", ".KEY]`", "[KEY]", "[KEY.NAME]", "`{ KEY = "];
+        assert!(forms.iter().any(|form| manual.contains(&form.replace("KEY", key))), "{key}");
     }
 }
 

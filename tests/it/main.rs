@@ -15,6 +15,7 @@ mod connect;
 mod faults;
 mod formats;
 mod host;
+mod manual;
 mod operations;
 mod peers;
 mod postgres;

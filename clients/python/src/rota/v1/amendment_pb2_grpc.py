@@ -111,7 +111,8 @@ class AmendmentServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetAlignment(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The shared intent and pending proposals, with how one agent stands to them.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -164,7 +165,8 @@ class AmendmentServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetAmendment(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A proposal, with who has adopted it if it committed.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -132,13 +132,15 @@ class DashboardServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetBoard(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The first todos of each standing, and the last that were done.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetGraph(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """The todos nearest to what is happening, or to one todo, with the links between them.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -165,7 +167,8 @@ class DashboardServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetSpending(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Spend over time, by agent and by todo.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

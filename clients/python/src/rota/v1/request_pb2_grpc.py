@@ -83,7 +83,8 @@ class RequestServiceServicer(object):
     """
 
     def SendRequest(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Hands a peer a brief, which it then owes an answer.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

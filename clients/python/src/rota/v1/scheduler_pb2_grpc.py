@@ -72,7 +72,8 @@ class SchedulerServiceServicer(object):
     """
 
     def GetHint(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """When a timer should next wake an agent.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

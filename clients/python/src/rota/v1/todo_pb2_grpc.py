@@ -122,7 +122,8 @@ class TodoServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetTodo(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A todo with its whole body, its check, and why it stands as it does.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -135,7 +136,8 @@ class TodoServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def EditTodo(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Replaces the named fields of an unfinished todo.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -137,7 +137,8 @@ class TurnServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetTurn(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """A turn's record, and its contract while it is open.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -158,7 +159,8 @@ class TurnServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetEffect(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Whether an effect is prepared, committed, absent or unknown.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

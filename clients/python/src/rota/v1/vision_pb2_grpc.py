@@ -84,7 +84,8 @@ class VisionServiceServicer(object):
     """
 
     def GetVision(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """An agent's vision, with its stage, budget and last checkpoint.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

@@ -1269,6 +1269,8 @@ export const AmendmentService: GenService<{
     output: typeof FreezeIntentResponseSchema;
   },
   /**
+   * The shared intent and pending proposals, with how one agent stands to them.
+   *
    * @generated from rpc rota.v1.AmendmentService.GetAlignment
    */
   getAlignment: {
@@ -1342,6 +1344,8 @@ export const AmendmentService: GenService<{
     output: typeof AdoptIntentResponseSchema;
   },
   /**
+   * A proposal, with who has adopted it if it committed.
+   *
    * @generated from rpc rota.v1.AmendmentService.GetAmendment
    */
   getAmendment: {

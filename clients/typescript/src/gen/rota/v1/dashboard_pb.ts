@@ -955,6 +955,8 @@ export const DashboardService: GenService<{
     output: typeof ListGoalSummariesResponseSchema;
   },
   /**
+   * The first todos of each standing, and the last that were done.
+   *
    * @generated from rpc rota.v1.DashboardService.GetBoard
    */
   getBoard: {
@@ -963,6 +965,8 @@ export const DashboardService: GenService<{
     output: typeof GetBoardResponseSchema;
   },
   /**
+   * The todos nearest to what is happening, or to one todo, with the links between them.
+   *
    * @generated from rpc rota.v1.DashboardService.GetGraph
    */
   getGraph: {
@@ -1001,6 +1005,8 @@ export const DashboardService: GenService<{
     output: typeof ListTurnsResponseSchema;
   },
   /**
+   * Spend over time, by agent and by todo.
+   *
    * @generated from rpc rota.v1.DashboardService.GetSpending
    */
   getSpending: {

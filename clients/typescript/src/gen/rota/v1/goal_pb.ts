@@ -1460,6 +1460,8 @@ export const GoalService: GenService<{
     output: typeof ListGoalsResponseSchema;
   },
   /**
+   * The goal at a glance: progress, spend, what needs a person, and its first agents and leases.
+   *
    * @generated from rpc rota.v1.GoalService.GetStatus
    */
   getStatus: {
@@ -1508,6 +1510,8 @@ export const GoalService: GenService<{
     output: typeof RemoveAgentResponseSchema;
   },
   /**
+   * In the order of their ids, each with its decision and spend.
+   *
    * @generated from rpc rota.v1.GoalService.ListAgents
    */
   listAgents: {
@@ -1516,6 +1520,8 @@ export const GoalService: GenService<{
     output: typeof ListAgentsResponseSchema;
   },
   /**
+   * The entries after a cursor, oldest first.
+   *
    * @generated from rpc rota.v1.GoalService.ReadLog
    */
   readLog: {

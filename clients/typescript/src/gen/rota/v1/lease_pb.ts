@@ -487,6 +487,8 @@ export const LeaseService: GenService<{
     output: typeof RevokeLeaseResponseSchema;
   },
   /**
+   * The live leases, in the order of their work's ids.
+   *
    * @generated from rpc rota.v1.LeaseService.ListLeases
    */
   listLeases: {

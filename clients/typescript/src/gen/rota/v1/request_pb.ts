@@ -769,6 +769,8 @@ export const CancellationSchema: GenEnum<Cancellation> = /*@__PURE__*/
  */
 export const RequestService: GenService<{
   /**
+   * Hands a peer a brief, which it then owes an answer.
+   *
    * @generated from rpc rota.v1.RequestService.SendRequest
    */
   sendRequest: {

@@ -711,6 +711,8 @@ export const AttentionKindSchema: GenEnum<AttentionKind> = /*@__PURE__*/
  */
 export const SchedulerService: GenService<{
   /**
+   * When a timer should next wake an agent.
+   *
    * @generated from rpc rota.v1.SchedulerService.GetHint
    */
   getHint: {

@@ -1059,6 +1059,8 @@ export const TodoService: GenService<{
     output: typeof AddTodosResponseSchema;
   },
   /**
+   * A todo with its whole body, its check, and why it stands as it does.
+   *
    * @generated from rpc rota.v1.TodoService.GetTodo
    */
   getTodo: {
@@ -1077,6 +1079,8 @@ export const TodoService: GenService<{
     output: typeof ListTodosResponseSchema;
   },
   /**
+   * Replaces the named fields of an unfinished todo.
+   *
    * @generated from rpc rota.v1.TodoService.EditTodo
    */
   editTodo: {

@@ -2151,6 +2151,8 @@ export const TurnService: GenService<{
     output: typeof ServeTurnsResponseSchema;
   },
   /**
+   * A turn's record, and its contract while it is open.
+   *
    * @generated from rpc rota.v1.TurnService.GetTurn
    */
   getTurn: {
@@ -2180,6 +2182,8 @@ export const TurnService: GenService<{
     output: typeof ResolveEffectResponseSchema;
   },
   /**
+   * Whether an effect is prepared, committed, absent or unknown.
+   *
    * @generated from rpc rota.v1.TurnService.GetEffect
    */
   getEffect: {

@@ -1254,6 +1254,8 @@ export const DeltaKindSchema: GenEnum<DeltaKind> = /*@__PURE__*/
  */
 export const VisionService: GenService<{
   /**
+   * An agent's vision, with its stage, budget and last checkpoint.
+   *
    * @generated from rpc rota.v1.VisionService.GetVision
    */
   getVision: {
