@@ -156,10 +156,11 @@ pub fn tell_obligations(tx: &mut Tx, answer: &Answer) {
 }
 
 /// What the owner should answer: open gates, oldest first, then needs that no gate covers.
-pub fn questions(state: &State) -> impl Iterator<Item = Question> {
+pub fn questions(state: &State, skipped: usize) -> impl Iterator<Item = Question> {
     let standings = &state.index.standings;
-    let gates = standings.asking.iter().filter_map(|age| state.index.by_age.get(age));
-    let needs = standings.uncovered.keys().map(|need| Question { gate: need.clone(), text: question_about(need) });
+    let gates = standings.asking.iter().skip(skipped).filter_map(|age| state.index.by_age.get(age));
+    let needs = standings.uncovered.keys().skip(skipped.saturating_sub(standings.asking.len()));
+    let needs = needs.map(|need| Question { gate: need.clone(), text: question_about(need) });
     gates.map(|gate| Question { gate: gate.id.clone(), text: gate.title.clone() }).chain(needs)
 }
 
@@ -175,7 +176,7 @@ pub fn user_channel(state: &State) -> Option<UserChannel> {
     let count = question_count(state);
     (count > 0).then(|| UserChannel {
         action_required: true,
-        questions: questions(state).take(SHOWN_QUESTIONS).collect(),
+        questions: questions(state, 0).take(SHOWN_QUESTIONS).collect(),
         more: count.saturating_sub(SHOWN_QUESTIONS) as u32,
     })
 }

@@ -198,7 +198,7 @@ fn leases(scene @ &Scene { state, .. }: &Scene) -> Call {
 
 fn wakeups(scene @ &Scene { state, .. }: &Scene) -> Call {
     let (agent, who) = scene.anyone();
-    let question = fastrand::choice(gate::questions(state).collect::<Vec<_>>());
+    let question = fastrand::choice(gate::questions(state, 0).collect::<Vec<_>>());
     match (question, below(4)) {
         (Some(Question { gate, .. }), 0..3) => {
             let verdict = pick(&[Verdict::Approve, Verdict::Reject, Verdict::Defer]);

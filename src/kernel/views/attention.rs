@@ -23,7 +23,7 @@ pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
     let state = asking.state;
     let (effects, blocked) = (unknown_effects(state), blocked(state));
     let held = effects.chain(invalid_sources(state)).chain(blocked).chain(stuck(state)).chain(stuck_gates(asking));
-    questions(state).chain(amendments(state)).chain(held).chain(unplanned(asking)).chain(agents(asking))
+    questions(state, 0).chain(amendments(state)).chain(held).chain(unplanned(asking)).chain(agents(asking))
 }
 
 /// `occasion` tells one time that the subject needs a person from the next.
@@ -36,8 +36,8 @@ fn show(state: &State, todo: &str) -> String {
     state.suggest(format_args!("todo show {todo}"))
 }
 
-fn questions(state: &State) -> impl Iterator<Item = Attention> {
-    gate::questions(state).map(|Question { gate, text }| {
+pub(super) fn questions(state: &State, skipped: usize) -> impl Iterator<Item = Attention> {
+    gate::questions(state, skipped).map(|Question { gate, text }| {
         let (occasion, todo) = match (state.get::<Todo>(&gate), state.index.gates.first_needing(&state.open, &gate)) {
             (Some(asked), _) => (asked.version, String::new()),
             (None, first) => first.map(|todo| (todo.sequence, todo.id.clone())).unwrap_or_default(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Reports, leases, row, workers};
 use crate::kernel::input::{self, Problems};
 use crate::kernel::views::attention::{self, LISTED, item};
-use crate::kernel::{Asking, Decided, State};
+use crate::kernel::{Asking, Decided, State, gate};
 use crate::proto::*;
 
 pub fn list(asking: Asking, request: &ListAttentionRequest, reports: Reports) -> Decided<ListAttentionResponse> {
@@ -17,9 +17,15 @@ pub fn list(asking: Asking, request: &ListAttentionRequest, reports: Reports) ->
     let start = input::page_number(token)?.unwrap_or(0) as usize;
     let end = start.saturating_add(size);
 
-    let (mut attention, mut seen) = (Vec::new(), 0);
-    let wanted = all(asking, reports).filter(|item| [0, item.kind].contains(&request.kind));
-    for item in wanted.take(end.saturating_add(1).max(LISTED)) {
+    // There may be a question for each todo, so a later page of them must not word all the earlier ones again.
+    let (mut seen, wanted): (_, Box<dyn Iterator<Item = Attention> + '_>) = match request.kind() {
+        AttentionKind::Question => {
+            (start.min(gate::question_count(asking.state)), Box::new(attention::questions(asking.state, start)))
+        }
+        _ => (0, Box::new(all(asking, reports).filter(|item| [0, item.kind].contains(&request.kind)))),
+    };
+    let mut attention = Vec::new();
+    for item in wanted.take(end.saturating_add(1).max(LISTED) - seen) {
         attention.extend((start..end).contains(&seen).then_some(item));
         seen += 1;
     }
