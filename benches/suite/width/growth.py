@@ -1,6 +1,5 @@
 """Timings at each size, and the rule for growing too fast."""
 
-import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -40,8 +39,9 @@ class Timings:
         return self.grows_too_fast(name, NOTICEABLE_ONCE_S if once else NOTICEABLE_S)
 
     def grows_too_fast(self, name: str, noticeable: float = NOTICEABLE_S) -> bool:
+        *smaller, large = self.best(name)
         return any(
             large.seconds
             > max(small.seconds * LEEWAY * max(1, large.weight / small.weight), small.seconds + noticeable)
-            for small, large in itertools.combinations(self.best(name), 2)
+            for small in smaller
         )
