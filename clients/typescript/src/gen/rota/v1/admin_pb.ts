@@ -509,6 +509,8 @@ export const CompactStoreRequestSchema: GenMessage<CompactStoreRequest> = /*@__P
  */
 export type CompactStoreResponse = Message<"rota.v1.CompactStoreResponse"> & {
   /**
+   * As they were written, before any compression.
+   *
    * @generated from field: uint64 freed_bytes = 1;
    */
   freedBytes: bigint;
