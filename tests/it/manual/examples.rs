@@ -115,8 +115,9 @@ const STAGING: &[(&str, &[(&str, &str)])] = &[
 ];
 const APPLY: &str = "rota apply plan.toml; &";
 
-/// Their daemons listen on fixed ports, or on every interface. The tests of TLS and of PostgreSQL take the same steps.
-const ONLY_PARSED: &[&str] = &["docs/postgres.md", "docs/operations.md"];
+/// The daemons of the first two listen on fixed ports or on every interface; the tests of TLS and of PostgreSQL take the
+/// same steps. The commands of the others work on the checkout, and most run tests.
+const ONLY_PARSED: &[&str] = &["docs/postgres.md", "docs/operations.md", "docs/faults.md", "docs/guarantees.md"];
 
 fn staged(page: &str) -> String {
     let script = script(&read(page));
