@@ -40,7 +40,7 @@ def turns_per_s(clients: int, seconds: float) -> float:
     command += ["--initial-cluster", f"default={peer_url}"]
     generator = [install.debian("nghttp2-client", "h2load"), f"--duration={seconds + 60:.0f}", "--data=request"]
     generator += ["--header=content-type: application/grpc", "--header=te: trailers"]
-    # Streams of one connection are faster than a connection for each client.
+    # The clients are streams of one connection, as Rota's agents are.
     generator += [f"--max-concurrent-streams={clients}", f"{url}/etcdserverpb.KV/Txn"]
     with scratch() as directory, Background(command, cwd=directory) as server:
         (directory / "request").write_bytes(_transaction())
