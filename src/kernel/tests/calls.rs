@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use prost::Message;
 
@@ -192,7 +193,18 @@ impl World {
                 Err(Stop::Refused(refusal)) => Some((tx.position, before, Some(refusal.reason))),
                 Err(Stop::Load(_)) => return outcome,
             };
-            invariants::indexes_match_a_fresh_computation(tx);
+            // A refusal's writes are taken back after this, so the next command checks again.
+            let has_written = tx.savepoint() != start;
+            let next = if !has_written {
+                tx.position
+            } else if outcome.is_ok() {
+                tx.next_position()
+            } else {
+                0
+            };
+            if daemon.checked_at.swap(next, Relaxed) != tx.position || has_written {
+                invariants::indexes_match_a_fresh_computation(tx);
+            }
             outcome
         };
         let answer = daemon.serving(goal.run(&terms.caller, attempt)).await;

@@ -67,12 +67,12 @@ pub fn operation_id() -> String {
 }
 
 pub fn owner() -> Caller {
-    Caller::new(Arc::new(msg!(Token { role: Role::Owner })))
+    Caller::new(Arc::new(msg!(Token { id: "owner", role: Role::Owner })))
 }
 
 pub fn caller(state: &State, role: Role, agent: &str) -> Caller {
     let issued_for = Cursor { incarnation: state.goal().incarnation, position: u64::MAX };
-    Caller::new(Arc::new(msg!(Token { role, agents: [agent.to_owned()], issued_for })))
+    Caller::new(Arc::new(msg!(Token { id: agent, role, agents: [agent.to_owned()], issued_for })))
 }
 
 pub fn open<T: Stored>(state: &State) -> Option<Arc<T>> {

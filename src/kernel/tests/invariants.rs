@@ -35,6 +35,8 @@ pub fn write_was_earned(terms: &Terms, before: &Records, after: &Tx) {
         let lease = before.open.get::<Lease>(work);
         let holds = lease.is_some_and(|lease| lease.epoch() == *epoch && lease.expires_at > Some(after.now));
         assert!(holds, "{work} was written under epoch {epoch}, which does not hold it");
+        let agents = &terms.caller.token().agents;
+        assert!(agents.is_empty() || agents.contains(&lease.unwrap().agent), "{work} was written with a peer's fence");
     }
     let is_verified = after.head.verified > before.head.verified;
     assert!(!is_verified || terms.has_passing_check, "a todo was verified with no passing check");

@@ -80,19 +80,13 @@ fn expected() -> Vec<String> {
 #[test]
 fn simulated_runs_keep_every_guarantee_and_finish() {
     let seeds = chosen_seeds().unwrap_or(QUICK_SEEDS);
-    let (count, mut reached, mut failed, mut commits) = (seeds.end - seeds.start, BTreeSet::new(), Vec::new(), 0);
+    let (count, mut reached, mut commits) = (seeds.end - seeds.start, BTreeSet::new(), 0);
     for seed in seeds {
         let trace = simulate(seed, count == 1);
-        if let Some(failure) = trace.failure {
-            failed.push(format!("`tests/simulate {seed}` replays this: {failure}"));
-        }
+        assert!(trace.failure.is_none(), "`tests/simulate {seed}` replays this: {}", trace.failure.unwrap());
         reached.extend(trace.reached);
         commits += trace.commits;
-        if failed.len() == 10 {
-            break;
-        }
     }
-    assert!(failed.is_empty(), "{}", failed.join("\n"));
     let missed: Vec<_> = expected().into_iter().filter(|name| !reached.contains(name)).collect();
     assert!(count < QUICK_SEEDS.end || missed.is_empty(), "no seed reached {missed:?}");
     println!("{count} seeds passed, with {commits} commits");

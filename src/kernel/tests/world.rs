@@ -1,6 +1,7 @@
 //! The daemons: one that has the store to itself, or two that share it. They crash, freeze and start again.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -29,6 +30,8 @@ pub struct World {
 pub struct Daemon {
     pub number: usize,
     pub engine: Arc<Engine>,
+    /// The position at which its indexes were last checked.
+    pub checked_at: AtomicU64,
     link: Link,
     crashed: CancellationToken,
     frozen_until: Arc<Mutex<Instant>>,
@@ -73,7 +76,8 @@ impl World {
             match Engine::start_on(threads, Arc::new(link.clone()), clock).await {
                 Ok(engine) => {
                     trace::say(format_args!("daemon {number} is up"));
-                    let daemon = Daemon { number, engine, link, crashed: CancellationToken::new(), frozen_until };
+                    let (crashed, checked_at) = Default::default();
+                    let daemon = Daemon { number, engine, link, crashed, checked_at, frozen_until };
                     return self.daemons.lock()[number] = Some(Arc::new(daemon));
                 }
                 Err(error) => assert!(error.to_string().contains("fail") || error.to_string().contains("the store")),
