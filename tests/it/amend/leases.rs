@@ -80,3 +80,13 @@ fn one_that_no_longer_applies_is_rejected_whole() {
     assert_eq!(alice.commit(&proposal).state(), ProposalState::Rejected);
     assert_eq!((team.revision(), team.titled("First")), (1, 0));
 }
+
+#[test]
+fn a_turn_that_an_amendment_overtook_fails_without_blame() {
+    let team = start("finish");
+    let [alice, bob, _] = agents(&team);
+    let contract = bob.begin();
+    alice.enact(adding("more"));
+    bob.settle(&contract, result(ResultKind::Failed));
+    assert_eq!((team.standing("a"), team.todo("a").history.unwrap().stalled), (Standing::Ready, 0));
+}

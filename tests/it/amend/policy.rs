@@ -198,3 +198,24 @@ fn a_stale_revision_or_digest_fails_closed() {
     alice.refused(Reason::NeedsRebase, committing(&proposal));
     assert_eq!((team.proposal(&proposal).state(), team.titled("More")), (ProposalState::NeedsRebase, 0));
 }
+
+#[test]
+fn a_proposal_that_has_ended_takes_no_further_step() {
+    let team = Team::start(&frozen(OPEN_POLICY, TODOS));
+    let alice = team.agent("alice");
+    let proposal = alice.propose(adding("more"));
+    alice.ok(aborting(&proposal));
+    alice.refused(Reason::IllegalTransition, committing(&proposal));
+    let review = msg!(Review { reason: "no", digest: &proposal.digest });
+    team.refused(Reason::IllegalTransition, req!(VerifyAmendmentRequest { proposal: &proposal.id, review }));
+    assert_eq!(team.proposal(&proposal).state(), ProposalState::Aborted);
+}
+
+#[test]
+fn an_amendment_past_its_size_is_refused() {
+    let team = Team::start(&frozen(OPEN_POLICY, TODOS));
+    let alice = team.agent("alice");
+    let todos = ["x", "y", "z"].map(|title| msg!(TodoSpec { title, body: "-".repeat(50_000) })).into();
+    let refusal = alice.refused(Reason::Invalid, alice.proposing(Amendment { todos, ..draft() }));
+    assert!(refusal.to_string().contains("the limit is 131072"), "{refusal}");
+}

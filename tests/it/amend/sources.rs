@@ -187,3 +187,14 @@ fn chains_are_bounded_and_have_no_cycles() {
         team.ok(req!(AddTodosRequest { todos }));
     }
 }
+
+#[test]
+fn a_turn_that_is_given_up_for_a_faulty_source_does_not_count_against_its_todo() {
+    let team = start();
+    let alice = team.host("alice");
+    let contract = alice.begin();
+    team.ok(req!(RefuteSourceRequest { todo: "a", reason: "it is wrong", counterevidence: proof() }));
+    alice.ok(req!(ReleaseLeaseRequest { fence: contract.fence }));
+    let history = team.todo("c").history.unwrap();
+    assert_eq!((history.attempts.len(), history.abandoned), (1, 0));
+}

@@ -154,3 +154,10 @@ fn a_poll_by_check_counts_among_the_turns_that_run_at_once() {
     alice.settle(&contract, done());
     assert_eq!(bob.begin().action(), Action::Poll);
 }
+
+#[test]
+fn a_reported_cost_counts_and_not_the_price() {
+    let (team, [alice, ..]) = with_budget("usd_per_million_tokens = 4.0");
+    alice.work("n0", using(500_000, 0.25, done()));
+    assert_eq!(team.spent().cost_usd, 0.25);
+}
