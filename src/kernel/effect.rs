@@ -72,6 +72,14 @@ pub fn orphan(tx: &mut Tx, todo: &str) {
     }
 }
 
+/// A monitor ends at its bound whatever is unresolved, and then no later holder will read anything back.
+pub fn leave_behind(tx: &mut Tx, todo: &str) {
+    let prepared = unresolved(tx, todo).filter(|effect| effect.state() == EffectState::Prepared);
+    for effect in prepared.cloned().collect::<Vec<_>>() {
+        set_state(tx, Effect::clone(&effect), EffectState::Unknown);
+    }
+}
+
 fn set_state(tx: &mut Tx, mut effect: Effect, state: EffectState) -> Effect {
     effect.set_state(state);
     tx.log(EventKind::EffectResolved, &effect.todo).saying(format!("{} is {}", effect.r#ref, state.short_name()));

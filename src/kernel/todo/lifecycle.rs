@@ -7,7 +7,7 @@ use super::{amend, check_status, cycle, save, succession};
 use crate::kernel::access::Actor;
 use crate::kernel::lease::{self, Ending};
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Id, State, Tx, closure, obligation, replan, requirement, resume, source};
+use crate::kernel::{Decided, Id, State, Tx, closure, effect, obligation, replan, requirement, resume, source};
 use crate::proto::{
     Action, Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus,
     Trigger,
@@ -132,6 +132,7 @@ pub fn finish_with(
 ) -> Decided<()> {
     let mut todo = leave_status(tx, id, TodoStatus::Done)?;
     last_change(&mut todo);
+    effect::leave_behind(tx, id);
     let outcome = closing.outcome();
     closing.had_dependants = tx.index.dependants.has(id) || tx.index.awaiting.has(&resume::todo_trigger(id));
     count(tx, &todo, &closing);

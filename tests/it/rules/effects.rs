@@ -72,3 +72,13 @@ fn a_rollback_appends_a_compensation_and_a_successor_and_rewrites_nothing() {
     alice.refused(Reason::IllegalTransition, roll_back);
     assert_eq!(alice.begin().predecessors[0].summary, "Rolled back: it broke login");
 }
+
+#[test]
+fn an_effect_that_outlives_its_monitor_is_raised_as_unknown() {
+    let team =
+        Team::stepped("checks.sent = 'true'\nmonitor = [{ title = 'ci', cadence = '1m', expires_after = '5m' }]");
+    let alice = team.host("alice");
+    alice.ok(PrepareEffectRequest { readback: "sent".into(), ..prepare(&alice.begin().fence, "page") });
+    team.jump(mins(5));
+    assert_eq!(attention(&team), [(AttentionKind::UnknownEffect, "page".into())]);
+}
