@@ -96,7 +96,19 @@ fn moved_something(owed: &Obligation, result: &TurnResult, planned: &Planned) ->
     result.amendment.is_some() || wrote && owed.todo.is_empty()
 }
 
-fn noop(owed: &Obligation, deltas: Vec<Delta>) -> Failure {
+/// Whether the result only traded an obligation about a todo for its like, on that todo or on one of `created`. That
+/// one would have a clean slate, out of the loop breaker's reach.
+pub fn comes_back(tx: &Tx, owed: &Obligation, created: &[String]) -> bool {
+    let is_like =
+        |new: &Obligation| new.sequence > owed.sequence && (new.kind, new.trigger) == (owed.kind, owed.trigger);
+    let mut open = created.iter().chain([&owed.todo]).flat_map(|todo| tx.index.owed_on.of(todo));
+    !owed.derived
+        && !owed.todo.is_empty()
+        && tx.get::<Obligation>(&owed.id).is_none()
+        && open.any(|id| tx.get::<Obligation>(id).is_some_and(|new| is_like(new)))
+}
+
+pub fn noop(owed: &Obligation, deltas: Vec<Delta>) -> Failure {
     let rejected = deltas.iter().filter(|delta| !delta.holds());
     let rejected: String =
         rejected.take(5).map(|delta| format!("; {}: {}", delta.kind().short_name(), delta.rejected)).collect();

@@ -76,6 +76,7 @@ fn write(
     let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), true);
     let verified = closing.as_ref().is_some_and(|closing| closing.verified);
     let is_completion = closing.is_some();
+    let owed = tx.get::<Obligation>(&turn.obligation).cloned();
     let mut created = match closing {
         Some(closing) => complete(tx, turn, result, closing, charged)?,
         None => leave_unfinished(tx, turn, result)?,
@@ -86,6 +87,9 @@ fn write(
             refuse!(WritebackRejected, "the result's kind, not a change, says what becomes of {}", change.todo);
         }
         created.extend(apply_change(tx, actor, change, 0)?);
+    }
+    if let Some(owed) = owed.filter(|owed| planning::comes_back(tx, owed, &created)) {
+        return Ok(Err(planning::noop(&owed, Vec::new())));
     }
     let Planned { created: exchanged, deltas, checkpoint, fell_short } =
         match planning::write(tx, turn, result, &created)? {

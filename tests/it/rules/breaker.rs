@@ -136,3 +136,13 @@ fn only_the_owners_handoff_lifts_the_breakers_block() {
         assert_eq!(team.standing("a"), standing);
     }
 }
+
+#[test]
+fn a_replan_that_only_brings_its_obligation_back_is_a_failure() {
+    let team = Team::start("acceptance = [{ id = 'told', text = 'It is told.' }]\ntodo = [{ title = 'a' }]");
+    let alice = team.host("alice");
+    alice.work("a", result(ResultKind::Blocked));
+    let changes = [reopen(), block()].map(|change| msg!(TodoChange { todo: "a", change })).into();
+    let settlement = alice.settle(&alice.begin(), TurnResult { changes, ..result(ResultKind::Replanned) });
+    assert_eq!(settlement.reason(), Reason::ReplanNoop);
+}
