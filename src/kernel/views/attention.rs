@@ -1,5 +1,6 @@
 //! Everything that needs a person, most pressing first.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Asking, status};
@@ -87,8 +88,13 @@ fn stuck_gates(Asking { state, now, .. }: Asking) -> impl Iterator<Item = Attent
         && gate::question_count(state) == 0
         && timers::next_deadline(state).is_none()
         && state.all::<Agent>().iter().all(|(_, agent)| is_halted(agent));
-    let holders = nothing_moves.then(|| index.gates.on_agents()).into_iter().flatten();
-    holders.filter_map(|id| {
+    let mut holders = BTreeSet::new();
+    if nothing_moves {
+        // An obligation that waits for an answer may hold up its agent too, as a rebase does.
+        holders.extend(state.all::<Obligation>().into_iter().map(|(_, owed)| owed.gate.as_str()));
+        holders.extend(index.gates.on_agents().map(|id| id.as_str()));
+    }
+    holders.into_iter().filter_map(|id| {
         let gate = state.get::<Todo>(id)?;
         let awaited = resume::named_todo(gate.awaited()?)?;
         let text = format!("{id} was put off until {awaited} moves, and it holds up the agents who would do that");

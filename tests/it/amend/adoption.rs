@@ -156,3 +156,17 @@ fn workers_newcomers_and_a_proposer_whose_change_commits_at_once_need_no_rebase(
     }
     assert_eq!(adopters(&team, "amend-1"), ["alice", "bob", "carol"]);
 }
+
+#[test]
+fn a_rebases_question_that_is_put_off_until_its_agents_work_is_raised_for_attention() {
+    let team = Team::start(&frozen(TEMPLATE, "todo = [{ title = 'a', claim = 'bob' }]"));
+    let [alice, bob, carol] = agents(&team);
+    let created = alice.enact(from_template()).created.concat();
+    alice.adopt();
+    carol.adopt();
+    alice.ok(completing(&alice.acquire(&created)));
+    let gate = bob.settle(&bob.begin(), result(ResultKind::NeedsUser)).created.concat();
+    let resume_when = msg!(ResumeCondition { when: resume_condition::When::Todo("a".into()) });
+    team.ok(req!(AnswerGateRequest { gate, verdict: Verdict::Defer, resume_when }));
+    assert_eq!(kinds_of_attention(&team), [AttentionKind::StuckTodo]);
+}
