@@ -194,3 +194,16 @@ fn made_ids_never_collide_with_chosen_ones() {
     assert_eq!(alice.ok(add(msg!(TodoSpec { title: "made" }))).ids, ["t4294967297"]);
     assert_eq!(alice.begin().turn, "turn-4294967297");
 }
+
+#[test]
+fn the_next_contract_says_why_a_turn_failed_unless_its_summary_did() {
+    let team = Team::stepped(CHECKED_TODO);
+    let alice = team.host("alice");
+    let contract = alice.begin();
+    alice.attest(&contract, done(), checked(&contract, false));
+    team.jump(mins(1));
+    alice.work("a", result(ResultKind::Failed));
+    team.jump(mins(1));
+    let failures: Vec<_> = alice.begin().attempts.into_iter().map(|attempt| attempt.failure).collect();
+    assert_eq!(failures, ["the check tests failed", ""]);
+}
