@@ -177,15 +177,16 @@ impl World {
         let engine = &daemon.engine;
         let goal = if terms.creates_goal { engine.goal_to_create(&terms.goal) } else { engine.goal(&terms.goal) };
         let (acknowledged, mut last) = (self.disk.lock().book(&terms.goal).audit.acknowledged, None);
-        let sent = self.nature.steady();
+        let (sent, mut unearned) = (self.nature.steady(), None);
         let attempt = |tx: &mut Tx| {
             let (before, start) = (Records::of(tx), tx.savepoint());
             trace::count_decision();
             invariants::deadlines_have_fired(tx, tx.now);
             let outcome = command(tx);
+            unearned = None;
             last = match &outcome {
                 Ok(_) if tx.savepoint() != start => {
-                    invariants::write_was_earned(terms, &before, tx);
+                    unearned = invariants::unearned_write(terms, &before, tx);
                     self.note_promises(terms, sent, &before, tx);
                     Some((tx.next_position(), Records::of(tx), None))
                 }
@@ -213,6 +214,8 @@ impl World {
             let Some((position, records, _)) = last.filter(|last| last.2 == refused) else {
                 panic!("time's own commands were refused: {:?}", answer.err());
             };
+            // Only the last attempt counts. On a shared store, an earlier one may rest on commits that were lost.
+            assert!(unearned.is_none(), "{}", unearned.unwrap_or_default());
             assert!(position >= acknowledged, "an answer rests on {position}, after one that showed {acknowledged}");
             self.disk.lock().book(&terms.goal).audit.acknowledge(position, &records);
         }

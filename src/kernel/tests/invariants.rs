@@ -1,5 +1,7 @@
 //! What holds of a goal at any one moment.
 
+use std::sync::Arc;
+
 use super::audit::Records;
 use super::calls::Terms;
 use crate::kernel::limits::RENEWED_TTL;
@@ -29,17 +31,21 @@ pub fn deadlines_have_fired(state: &State, now: Timestamp) {
     assert!(timers::next_deadline(state).is_none_or(|deadline| deadline > now), "a deadline was passed over");
 }
 
-pub fn write_was_earned(terms: &Terms, before: &Records, after: &Tx) {
+/// What was written that the caller had no right to, if anything.
+pub fn unearned_write(terms: &Terms, before: &Records, after: &Tx) -> Option<String> {
     // A settlement that is sent again under a new operation id gets a receipt, and changes nothing.
     if let Some((work, epoch)) = terms.fence.as_ref().filter(|_| before.open != after.open) {
-        let lease = before.open.get::<Lease>(work);
-        let holds = lease.is_some_and(|lease| lease.epoch() == *epoch && lease.expires_at > Some(after.now));
-        assert!(holds, "{work} was written under epoch {epoch}, which does not hold it");
+        let holds = |lease: &&Arc<Lease>| lease.epoch() == *epoch && lease.expires_at > Some(after.now);
+        let Some(lease) = before.open.get::<Lease>(work).filter(holds) else {
+            return Some(format!("{work} was written under epoch {epoch}, which does not hold it"));
+        };
         let agents = &terms.caller.token().agents;
-        assert!(agents.is_empty() || agents.contains(&lease.unwrap().agent), "{work} was written with a peer's fence");
+        if !agents.is_empty() && !agents.contains(&lease.agent) {
+            return Some(format!("{work} was written with a peer's fence"));
+        }
     }
     let is_verified = after.head.verified > before.head.verified;
-    assert!(!is_verified || terms.has_passing_check, "a todo was verified with no passing check");
+    (is_verified && !terms.has_passing_check).then(|| "a todo was verified with no passing check".to_owned())
 }
 
 fn leases_are_exclusive(state: &State) {
