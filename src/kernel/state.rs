@@ -13,8 +13,11 @@ use super::views::peers::Touched;
 use super::{Decided, Id, Key, Record, Slot, Stop, Stored};
 use crate::proto::{Agent, Cursor, Goal, Head, Lane, Lease, Todo, Turn};
 
-/// How many closed records one generation of the cache holds. A simulated run is short, and must forget too.
-const GENERATION_RECORDS: usize = if cfg!(test) { 8 } else { 1_024 };
+/// How many closed records one generation of the cache holds. It goes by the agents, so that many small goals stay small.
+const GENERATION_RECORDS_PER_AGENT: usize = 16;
+const FEWEST_GENERATION_RECORDS: usize = 128;
+/// A simulated run is short, and must forget too.
+const MOST_GENERATION_RECORDS: usize = if cfg!(test) { 8 } else { 1_024 };
 
 #[derive(Default)]
 pub struct State {
@@ -85,11 +88,13 @@ impl State {
 
     /// Bounds the cache. Records that the store has not yet committed stay, since it could not return them.
     pub fn forget_closed(&mut self, durable_position: u64) {
-        let full = self.young.records.len() >= GENERATION_RECORDS || self.old.records.len() > 4 * GENERATION_RECORDS;
+        let wanted = self.count::<Agent>() * GENERATION_RECORDS_PER_AGENT;
+        let generation = MOST_GENERATION_RECORDS.min(wanted.max(FEWEST_GENERATION_RECORDS));
+        let full = self.young.records.len() >= generation || self.old.records.len() > 4 * generation;
         if full && self.old.position <= durable_position {
             self.forgotten_operation_ms = self.forgotten_operation_ms.max(self.old.newest_operation_ms);
             self.old.records.clear();
-            self.old.records.shrink_to(2 * GENERATION_RECORDS);
+            self.old.records.shrink_to(2 * generation);
             mem::swap(&mut self.old, &mut self.young);
             self.old.position = self.position;
             self.old.newest_operation_ms = self.head.newest_operation_ms;
