@@ -101,6 +101,10 @@ fn an_unclean_start_replays_only_the_tail() {
     let store = open(dir.path());
     commit_turns(&store, 1..=5);
     store.edition().unwrap().state.flush().unwrap();
+    // That may have woken the flusher, which would take the next commits too.
+    drop(store);
+    let store = open(dir.path());
+    assert_eq!(store.recovery(), &Recovery::default());
     commit_turns(&store, 6..=7);
     drop(store);
 
