@@ -35,6 +35,10 @@ pub mod retention;
 mod selection;
 mod session;
 pub mod sign_in;
+// It drives the engine, so it lies outside. It is declared here to see the state, which stays hidden from the engine.
+#[cfg(test)]
+#[path = "../simulator/mod.rs"]
+mod simulator;
 mod source;
 mod state;
 #[cfg(test)]

@@ -11,7 +11,6 @@ mod healing;
 mod hosts;
 mod invariants;
 mod nature;
-mod parsers;
 mod results;
 mod store;
 mod trace;

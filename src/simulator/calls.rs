@@ -54,7 +54,7 @@ impl Terms {
 /// A command for the goal, with each field converted to its type.
 macro_rules! call {
     ($caller:expr, $request:ident { $($field:ident $(: $value:expr)?),* $(,)? }) => {
-        $crate::kernel::tests::calls::Call::command($caller, msg!($request { goal: "g", $($field $(: $value)?),* }))
+        $crate::kernel::simulator::calls::Call::command($caller, msg!($request { goal: "g", $($field $(: $value)?),* }))
     };
 }
 pub(super) use call;
