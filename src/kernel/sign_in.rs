@@ -68,9 +68,7 @@ pub fn create(tx: &mut Tx, request: &CreateSignInRequest, code: &Hash) -> Decide
     if !matches!(issuer.role(), Role::Owner | Role::Reader) {
         refuse!(Forbidden, "this needs the role owner or reader; the token has {}", issuer.role().short_name());
     }
-    // A retry under another owner's token would derive another code, so it is another request.
-    let digest = operation::digest(request) ^ xxhash_rust::xxh3::xxh3_64(code);
-    operation::once::<CreateSignInRequest>(tx, &request.operation_id, digest, |tx| {
+    operation::once::<CreateSignInRequest>(tx, &request.operation_id, token::digest(request, code), |tx| {
         let expires_at = Some(tx.now + SIGN_IN_TTL);
         let token = Token {
             role: if request.read_only { Role::Reader.into() } else { issuer.role },

@@ -85,9 +85,7 @@ pub fn issue(
     hash: &Hash,
     issued_for: Option<Cursor>,
 ) -> Decided<IssueTokenResponse> {
-    // A retry under another owner's token would derive another secret, so it is another request.
-    let digest = operation::digest(request) ^ xxhash_rust::xxh3::xxh3_64(hash);
-    operation::once::<IssueTokenRequest>(tx, &request.operation_id, digest, |tx| {
+    operation::once::<IssueTokenRequest>(tx, &request.operation_id, digest(request, hash), |tx| {
         let token = Token {
             role: request.role,
             goal: request.goal.clone(),
@@ -104,6 +102,11 @@ pub fn issue(
         let token = store(tx, hash, token);
         Ok(Ran::Once(IssueTokenResponse { token: Some(public(&token)), ..IssueTokenResponse::default() }))
     })
+}
+
+/// A retry under another owner's token would derive another secret, so it is another request.
+pub(super) fn digest(request: &impl prost::Name, secret: &Hash) -> u64 {
+    operation::digest(request) ^ xxhash_rust::xxh3::xxh3_64(secret)
 }
 
 /// A runner that is killed cannot revoke its child's token.
