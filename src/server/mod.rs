@@ -91,14 +91,14 @@ pub struct Daemon {
     lock: Option<Lock>,
 }
 
-async fn open_store(data: &DataDir, url: Option<String>) -> Result<(Arc<dyn Store>, Recovery, Option<Lock>)> {
+/// The database at `url`, or else the store in `data`.
+pub async fn open_store(data: &DataDir, url: Option<String>) -> Result<(Arc<dyn Store>, Recovery)> {
     let Some(url) = url else {
         let store = Arc::new(EmbeddedStore::open(data.path())?);
-        return Ok((store.clone(), store.recovery().clone(), None));
+        return Ok((store.clone(), store.recovery().clone()));
     };
-    let lock = Lock::take(data.path())?;
     let store = tokio::task::spawn_blocking(move || PostgresStore::open(&url)).await??;
-    Ok((Arc::new(store), Recovery::default(), Some(lock)))
+    Ok((Arc::new(store), Recovery::default()))
 }
 
 impl Daemon {
@@ -106,7 +106,8 @@ impl Daemon {
     pub async fn open(config: Config) -> Result<Self> {
         config.data.create().with_context(|| format!("cannot create {}", config.data.path().display()))?;
         // The store comes first, so that a second daemon is told of the first and not of a busy port.
-        let (store, recovery, lock) = open_store(&config.data, config.store.clone()).await?;
+        let lock = config.store.is_some().then(|| Lock::take(config.data.path())).transpose()?;
+        let (store, recovery) = open_store(&config.data, config.store.clone()).await?;
         let ports = match Ports::bind(&config).await {
             Ok(ports) => ports,
             Err(error) => {

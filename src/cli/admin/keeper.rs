@@ -14,21 +14,30 @@ use crate::data_dir::DataDir;
 use crate::engine::{self, Clock, Engine};
 use crate::kernel::{Refusal, retention};
 use crate::proto::*;
-use crate::store::{EmbeddedStore, PostgresStore, Store};
+use crate::server::open_store;
+use crate::store::{EmbeddedStore, Store};
 
 pub enum Keeper {
     Daemon(Client),
-    Directory(DataDir),
-    Database(String),
+    Direct(Direct),
+}
+
+/// The database if one is named, and otherwise the store in the directory.
+pub struct Direct {
+    dir: DataDir,
+    database: Option<String>,
 }
 
 impl Keeper {
     /// Whoever was given a token or an address has no business with the store itself.
     pub fn find(common: &Common, database: Option<String>) -> Result<Self> {
-        Ok(match (common.target()?, database) {
-            (Target::Local { token: None, .. }, Some(url)) if common.named_address().is_none() => Self::Database(url),
-            (Target::Local { token: None, dir }, None) if dir.address().is_err() => Self::Directory(dir),
-            (target, _) => Self::Daemon(Client::new(target)),
+        let is_direct = |dir: &DataDir| match database {
+            Some(_) => common.named_address().is_none(),
+            None => dir.address().is_err(),
+        };
+        Ok(match common.target()? {
+            Target::Local { token: None, dir } if is_direct(&dir) => Self::Direct(Direct { dir, database }),
+            target => Self::Daemon(Client::new(target)),
         })
     }
 
@@ -36,33 +45,36 @@ impl Keeper {
         let output = BufWriter::new(output);
         match self {
             Self::Daemon(client) => Ok(client.export(output).await?),
-            _ => self.read(|store| engine::export(store, output)).await,
+            Self::Direct(direct) => direct.read(|store| engine::export(store, output)).await,
         }
     }
 
     pub async fn verify(&self) -> Result<VerifyStoreResponse> {
         match self {
             Self::Daemon(client) => Ok(client.call(VerifyStoreRequest {}).await?),
-            _ => self.read(engine::verify).await,
+            Self::Direct(direct) => direct.read(engine::verify).await,
         }
     }
 
     pub async fn import(&self, input: File) -> Result<Contents> {
         match self {
             Self::Daemon(client) => Ok(client.import(input).await?),
-            _ => self.write(async |engine| engine.import(BufReader::new(input)).await).await,
+            Self::Direct(direct) => direct.write(async |engine| engine.import(BufReader::new(input)).await).await,
         }
     }
 
     pub async fn compact(&self, request: CompactStoreRequest) -> Result<CompactStoreResponse> {
-        if let Self::Daemon(client) = self {
-            return Ok(client.call(request).await?);
-        }
-        self.check_exists()?;
-        let freed_bytes = self.write(async |engine| engine.compact(retention::asked(&request)?).await).await?;
+        let direct = match self {
+            Self::Daemon(client) => return Ok(client.call(request).await?),
+            Self::Direct(direct) => direct,
+        };
+        direct.check_exists()?;
+        let freed_bytes = direct.write(async |engine| engine.compact(retention::asked(&request)?).await).await?;
         Ok(CompactStoreResponse { freed_bytes })
     }
+}
 
+impl Direct {
     /// With no engine, so that no deadline fires and no goal changes.
     async fn read<T: Send + 'static>(
         &self,
@@ -84,12 +96,11 @@ impl Keeper {
 
     /// An empty backup of a mistyped directory would pass for a good one.
     fn check_exists(&self) -> Result<()> {
-        match self {
-            Self::Directory(dir) if !EmbeddedStore::exists(dir.path()) => {
-                bail!("NOT_FOUND: {self} has no daemon and no store; pass --data, or --store for PostgreSQL")
-            }
-            _ => Ok(()),
+        if self.database.is_none() && !EmbeddedStore::exists(self.dir.path()) {
+            let dir = self.dir.path().display();
+            bail!("NOT_FOUND: {dir} has no daemon and no store; pass --data, or --store for PostgreSQL");
         }
+        Ok(())
     }
 
     async fn open(&self) -> Result<Arc<dyn Store>> {
@@ -100,14 +111,7 @@ impl Keeper {
             .with_ansi(false)
             .with_writer(std::io::stderr)
             .init();
-        match self {
-            Self::Directory(dir) => Ok(Arc::new(EmbeddedStore::open(dir.path())?)),
-            Self::Database(url) => {
-                let url = url.clone();
-                Ok(Arc::new(spawn_blocking(move || PostgresStore::open(&url)).await??))
-            }
-            Self::Daemon(_) => bail!("the daemon has the store"),
-        }
+        Ok(open_store(&self.dir, self.database.clone()).await?.0)
     }
 }
 
@@ -115,8 +119,8 @@ impl fmt::Display for Keeper {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Daemon(_) => write!(f, "the daemon's store"),
-            Self::Directory(dir) => dir.path().display().fmt(f),
-            Self::Database(_) => write!(f, "the database"),
+            Self::Direct(Direct { dir, database: None }) => dir.path().display().fmt(f),
+            Self::Direct(_) => write!(f, "the database"),
         }
     }
 }
