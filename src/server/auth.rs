@@ -3,21 +3,16 @@
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use anyhow::Result;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::codegen::{BoxFuture, Service, http};
 use tonic::service::Routes;
-use uuid::Uuid;
 
 use super::{Api, browser, services};
-use crate::data_dir::DataDir;
-use crate::engine::{Engine, Goal, Pace};
+use crate::engine::{Goal, Pace};
 use crate::kernel::{Caller, Refusal, sign_in, token};
 use crate::proto::Reason;
 use crate::web;
-
-pub const TOKEN_PREFIX: &str = "rota_";
 
 /// A caller, with what it takes to learn that its token has since been revoked.
 #[derive(Clone)]
@@ -30,7 +25,7 @@ pub struct Bearer {
 }
 
 impl Bearer {
-    async fn authenticate(tokens: &Arc<Goal>, secret: &str) -> Result<Self, Refusal> {
+    pub async fn authenticate(tokens: &Arc<Goal>, secret: &str) -> Result<Self, Refusal> {
         let (hash, checked_at) = (token::hash(secret), tokens.changes());
         let caller = tokens.read(&Caller::daemon(), |asking| token::authenticate(asking.state, &hash)).await?;
         Ok(Self { caller, secret: secret.into(), hash, tokens: tokens.clone(), checked_at })
@@ -109,21 +104,4 @@ impl Service<http::Request<Body>> for Authenticate {
 fn secret(headers: &http::HeaderMap) -> Option<&str> {
     let (scheme, secret) = headers.get(http::header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
-}
-
-pub fn new_secret() -> String {
-    format!("{TOKEN_PREFIX}{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple())
-}
-
-/// Whoever can read the data directory is the owner, so a token that is missing or revoked there is replaced.
-pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
-    if let Ok(secret) = data.owner_token()
-        && Bearer::authenticate(engine.tokens(), &secret).await.is_ok_and(|bearer| bearer.caller.is_owner())
-    {
-        return Ok(());
-    }
-    let secret = new_secret();
-    let issue = |tx: &mut crate::kernel::Tx| token::issue_first(tx, &token::hash(&secret));
-    engine.tokens().run(&Caller::daemon(), issue).await?;
-    Ok(data.set_owner_token(&secret)?)
 }

@@ -1,12 +1,10 @@
 //! The unary calls on goals that take more than one kernel command or query.
 
-use super::Api;
 use super::auth::Bearer;
+use super::{Answer, Api};
 use crate::engine;
-use crate::kernel::{self, Access, ApplyPlan, Command, Query, Refusal, restore};
+use crate::kernel::{self, Access, ApplyPlan, Command, Query, restore};
 use crate::proto::*;
-
-type Answer<T> = Result<T, Refusal>;
 
 impl Api {
     pub async fn ask<Q: Query>(&self, Bearer { caller, .. }: &Bearer, query: &Q) -> Answer<Q::Response> {

@@ -1,38 +1,16 @@
 //! DashboardService: joins the kernel's views with presence, and with the end of the log.
 
-use super::Api;
-use super::admin::derive_secret;
-use super::auth::{Bearer, new_secret};
+use super::auth::Bearer;
+use super::{Answer, Api};
 use crate::kernel::dashboard::{self, Search};
-use crate::kernel::{self, Access, Asking, Decided, Refusal, sign_in, token};
+use crate::kernel::{self, Access, Asking, Decided};
 use crate::proto::*;
-
-type Answer<T> = Result<T, Refusal>;
 
 /// How many done todos a board and a graph are offered.
 const FINISHED_FOR_BOARD: usize = 25;
 const FINISHED_FOR_GRAPH: usize = 60;
 
 impl Api {
-    pub async fn create_sign_in(&self, bearer: Bearer, request: CreateSignInRequest) -> Answer<CreateSignInResponse> {
-        let code = derive_secret(&bearer.secret, &request.operation_id);
-        let hash = token::hash(&code);
-        let response = self.engine.tokens().run(&bearer.caller, |tx| sign_in::create(tx, &request, &hash)).await?;
-        Ok(CreateSignInResponse { code, ..response })
-    }
-
-    /// The secret is drawn and not derived, so that a code which is found later gives nothing away.
-    pub async fn sign_in(&self, bearer: Bearer, _: SignInRequest) -> Answer<SignInResponse> {
-        let secret = new_secret();
-        let hash = token::hash(&secret);
-        let token = self.engine.tokens().run(&bearer.caller, |tx| sign_in::redeem(tx, &hash)).await?;
-        Ok(SignInResponse { token: Some(token), secret })
-    }
-
-    pub async fn sign_out(&self, bearer: Bearer, _: SignOutRequest) -> Answer<SignOutResponse> {
-        self.engine.tokens().run(&bearer.caller, sign_in::sign_out).await
-    }
-
     pub async fn get_pulse(&self, bearer: Bearer, request: GetPulseRequest) -> Answer<GetPulseResponse> {
         let commits = self.engine.commits().count;
         self.view(&bearer, &request.goal, |asking| Ok(dashboard::pulse(asking, commits))).await

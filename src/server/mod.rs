@@ -16,6 +16,7 @@ mod serve_turns;
 mod services;
 mod status;
 mod streams;
+mod tokens;
 mod unary;
 mod upkeep;
 mod weight;
@@ -39,6 +40,7 @@ use self::ports::Ports;
 use self::serve_turns::Sessions;
 use crate::data_dir::DataDir;
 use crate::engine::{Clock, Engine};
+use crate::kernel::Refusal;
 use crate::store::embedded::{Lock, Recovery};
 use crate::store::{EmbeddedStore, PostgresStore, Store};
 
@@ -46,6 +48,8 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
 
 /// How long calls in flight are given to finish once the daemon is stopping.
 const DRAIN: Duration = Duration::from_secs(3);
+
+type Answer<T> = Result<T, Refusal>;
 
 pub struct Config {
     pub data: DataDir,
@@ -116,7 +120,7 @@ impl Daemon {
         };
         let Config { data, idle_exit, clock, .. } = config;
         let engine = Engine::start(store, clock).await?;
-        auth::ensure_owner_token(&engine, &data).await?;
+        tokens::ensure_owner_token(&engine, &data).await?;
         let address = data.set_address(&ports.local_address()?.to_string())?;
         let (sessions, activity, calls, stopping) = Default::default();
         let (directories, connections) = (Directories::new(&engine), Connections::new());

@@ -8,17 +8,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe::{self, pipe};
 use tokio::time::timeout;
 
-use super::Api;
 use super::allowance::Resource;
 use super::auth::Bearer;
 use super::streams::{Outbox, Stream};
 use super::wire::Requests;
+use super::{Answer, Api};
 use crate::engine;
 use crate::kernel::limits::BACKUP_SILENCE;
 use crate::kernel::{Access, Refusal, retention};
 use crate::proto::*;
-
-type Answer<T> = Result<T, Refusal>;
 
 impl Api {
     pub async fn export_store(
