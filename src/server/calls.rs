@@ -12,14 +12,21 @@ impl Api {
         self.engine.goal(query.goal()).read(caller, |asking| query.answer(asking)).await
     }
 
-    pub async fn apply_plan(&self, bearer: Bearer, request: ApplyPlanRequest) -> Answer<ApplyPlanResponse> {
-        let restored_ms =
-            self.engine.tokens().read(&bearer.caller, |asking| Ok(restore::last_ms(asking.state))).await?;
-        let command = ApplyPlan { request, incarnation: engine::new_incarnation(), restored_ms };
-        bearer.caller.check(ApplyPlan::ACCESS, command.goal())?;
+    pub async fn apply_plan(
+        &self,
+        Bearer { caller, .. }: Bearer,
+        request: ApplyPlanRequest,
+    ) -> Answer<ApplyPlanResponse> {
+        let mut command = ApplyPlan { request, incarnation: engine::new_incarnation(), restored_ms: 0 };
         let name = command.goal();
+        caller.check(ApplyPlan::ACCESS, name)?;
         let goal = if command.may_create() { self.engine.goal_to_create(name) } else { self.engine.goal(name) };
-        goal.run(&bearer.caller, |tx| command.execute(tx)).await
+        if let Some(updated) = goal.run(&caller, |tx| tx.exists().then(|| command.execute(tx)).transpose()).await? {
+            return Ok(updated);
+        }
+        // Only a new goal needs this.
+        command.restored_ms = self.engine.tokens().read(&caller, |asking| Ok(restore::last_ms(asking.state))).await?;
+        goal.run(&caller, |tx| command.execute(tx)).await
     }
 
     pub async fn renew_lease(&self, bearer: Bearer, request: RenewLeaseRequest) -> Answer<RenewLeaseResponse> {
