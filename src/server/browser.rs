@@ -7,10 +7,9 @@ use bytes::Bytes;
 use tonic::body::Body;
 use tonic::codegen::http;
 
-use super::allowance::Resource;
 use super::auth::Bearer;
 use super::connections::Link;
-use super::{Api, unary, weight, wire};
+use super::{Api, services, unary, weight, wire};
 use crate::kernel::Refusal;
 use crate::proto::Reason;
 use crate::web::{self, Call, Route};
@@ -27,11 +26,15 @@ async fn answer(api: &Arc<Api>, call: &mut Call, link: Option<Arc<Link>>) -> Res
     let bearer = Bearer::admit(api, &call.headers, &call.path).await?;
     let handler = unary::handler(&call.path).ok_or_else(|| Refusal::new(Reason::Invalid, "a stream needs gRPC"))?;
     let allowance = api.allowance_on(link.as_ref(), &bearer)?;
-    let (open, _text) = (allowance.take(Resource::Calls, 1)?, allowance.take_bytes(call.most_bytes())?);
-    let (request, began) = (call.read().await?, Instant::now());
-    let _decoded = allowance.take_bytes(weight::of_request(&call.path, &request)?)?;
-    let _running = allowance.run().await;
-    let answer = async { handler(api.clone(), bearer, request)?.await }.await;
-    api.calls.note(&call.path, answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
-    wire::counted(call.to_json(&answer?[wire::PREFIX_BYTES..])?, &allowance, Some(open))
+    let (path, began, mut shares) = (call.path.clone(), Instant::now(), Vec::new());
+    let request = async {
+        shares.extend(allowance.take_bytes(call.most_bytes())?);
+        let request = call.read().await?;
+        shares.extend(allowance.take_bytes(weight::of_request(&path, &request)?)?);
+        Ok(request)
+    };
+    let answer = services::answer(api, bearer, &path, handler, &allowance, request).await;
+    api.calls.note(&path, &answer, began);
+    let (response, open) = answer?;
+    wire::counted(call.to_json(&response[wire::PREFIX_BYTES..])?, &allowance, Some(open))
 }

@@ -1,7 +1,7 @@
 //! Prometheus metrics. They are sums over all goals, so they name no goal, agent or path, and need no token.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::Instant;
 
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
@@ -14,7 +14,7 @@ use tonic::codegen::http;
 use tonic::service::Routes;
 use tower::service_fn;
 
-use super::Api;
+use super::{Answer, Api};
 use crate::kernel::{Caller, Query};
 use crate::proto::*;
 
@@ -36,11 +36,11 @@ impl Default for Calls {
 
 impl Calls {
     /// `path` must be one that is served, or callers could grow the labels without bound.
-    pub fn note(&self, path: &str, refused: Option<Reason>, took: Duration) {
+    pub fn note<T>(&self, path: &str, answer: &Answer<T>, began: Instant) {
         let method = path.rsplit('/').next().unwrap_or(path).to_owned();
-        let outcome = refused.map_or_else(|| "ok".to_owned(), Reason::short_name);
+        let outcome = answer.as_ref().map_or_else(|refusal| refusal.reason.short_name(), |_| "ok".to_owned());
         self.answered.get_or_create(&[("method", method), ("outcome", outcome)]).inc();
-        self.seconds.observe(took.as_secs_f64());
+        self.seconds.observe(began.elapsed().as_secs_f64());
     }
 }
 

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
+use bytes::Bytes;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::codegen::{Service, http};
 use tonic::service::Routes;
 
-use super::allowance::{Allowance, Resource};
+use super::allowance::{Allowance, Resource, Share};
 use super::auth::Bearer;
 use super::connections::Link;
 use super::wire::{self, Inbox, Keeping, Reply, Requests};
@@ -31,10 +32,12 @@ pub async fn serve(
 ) -> Result<http::Response<Body>, Refusal> {
     let allowance = api.allowance_on(Link::of(&request), &bearer)?;
     if let Some(handler) = unary::handler(request.uri().path()) {
-        let (mut inbox, began) = (Inbox::new(request, allowance.clone()), Instant::now());
-        let answer = answer(api, bearer, handler, &mut inbox, &allowance).await;
-        api.calls.note(inbox.path(), answer.as_ref().err().map(|refusal| refusal.reason), began.elapsed());
-        return answer.map(|reply| wire::response(Body::new(reply)));
+        let (uri, began) = (request.uri().clone(), Instant::now());
+        let mut inbox = Inbox::new(request, allowance.clone());
+        let answer = answer(api, bearer, uri.path(), handler, &allowance, inbox.only()).await;
+        let answer = answer.and_then(|(response, call)| wire::counted(response, &allowance, Some(call)));
+        api.calls.note(uri.path(), &answer, began);
+        return answer.map(|response| wire::response(Body::new(Reply::One(Some(response)))));
     }
     macro_rules! stream {
         ($shape:ident, $method:ident) => {
@@ -70,21 +73,22 @@ pub async fn serve(
     }
 }
 
-async fn answer(
+/// Admits and answers a unary call, whether it came as gRPC or as JSON. It counts as open until the share is dropped.
+pub async fn answer(
     api: &Arc<Api>,
     bearer: Bearer,
+    path: &str,
     handler: unary::Handler,
-    inbox: &mut Inbox,
     allowance: &Arc<Allowance>,
-) -> Result<Reply, Refusal> {
-    let is_renewal = inbox.path() == RenewLeaseRequest::PATH;
+    request: impl Future<Output = Result<Bytes, Refusal>>,
+) -> Result<(Vec<u8>, Share), Refusal> {
+    let is_renewal = path == RenewLeaseRequest::PATH;
     let call = allowance.take(if is_renewal { Resource::Renewals } else { Resource::Calls }, 1)?;
     // It is read before any wait, or it would use up its connection's window and hold up the calls beside it.
-    let request = inbox.only().await?;
-    let waits_for_peer = matches!(inbox.path(), WaitForPeerRequest::PATH | TailPeerRequest::PATH);
+    let request = request.await?;
+    let waits_for_peer = matches!(path, WaitForPeerRequest::PATH | TailPeerRequest::PATH);
     let _running = if is_renewal || waits_for_peer { None } else { allowance.run().await };
-    let response = handler(api.clone(), bearer, request)?.await?;
-    Ok(Reply::One(Some(wire::counted(response, allowance, Some(call))?)))
+    Ok((handler(api.clone(), bearer, request)?.await?, call))
 }
 
 /// Serves health, metrics or reflection.

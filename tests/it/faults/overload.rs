@@ -146,11 +146,26 @@ fn a_token_with_too_many_streams_is_refused_more_and_still_renews() {
     idle.iter_mut().for_each(|call| call.accepted().unwrap());
     assert_at_limit(raw.send(&req!(WatchLogRequest {})).refusal(), "4096 open calls");
     assert_at_limit(raw.send(&req!(GetStatusRequest {})).refusal(), "4096 open calls");
-    raw.send(&req!(RenewLeaseRequest { fence })).reply::<RenewLeaseResponse>();
+    assert_eq!(raw.send_json(&req!(GetStatusRequest {})).http_status(), 503);
+    let renewal = req!(RenewLeaseRequest { fence });
+    raw.send(&renewal).reply::<RenewLeaseResponse>();
+    assert_eq!(raw.send_json(&renewal).http_status(), 200);
     assert_others_are_served(&team);
 
     idle.pop();
     wait_until(|| raw.send(&req!(GetStatusRequest {})).next().is_ok());
+}
+
+#[test]
+fn waits_for_a_peer_hold_up_no_other_call_as_grpc_or_as_json() {
+    let team = under("");
+    let raw = Raw::connect(&team.daemon, &token_of(&team, "alice"));
+    let (until, timeout) = ([PresenceState::Working as i32], Duration::from_hours(1));
+    let wait = req!(WaitForPeerRequest { agent: "bob", until, timeout });
+    // Of each kind, more than a token may have being answered.
+    let mut waits: Vec<_> = (0..300).flat_map(|_| [raw.send(&wait), raw.send_json(&wait)]).collect();
+    assert!(raw.send(&req!(GetStatusRequest {})).begins_within(crate::harness::PATIENCE));
+    assert!(!waits.iter_mut().any(|wait| wait.begins_within(std::time::Duration::ZERO)));
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Raw {
 
     /// Sends `bytes` as they are, and then ends the request if `is_all`.
     pub fn open(&self, path: &str, bytes: Vec<u8>, is_all: bool) -> Call {
-        let mut request = http::Request::post(format!("http://rota{path}")).header("content-type", "application/grpc");
+        let mut request =
+            http::Request::post(format!("http://localhost{path}")).header("content-type", "application/grpc");
         if !self.token.is_empty() {
             request = request.header("authorization", format!("Bearer {}", self.token));
         }
@@ -65,9 +66,18 @@ impl Raw {
     pub fn send<R: Rpc>(&self, request: &R) -> Call {
         self.open(R::PATH, framed(&request.encode_to_vec()), true)
     }
+
+    pub fn send_json<R: Rpc>(&self, request: &R) -> Call {
+        self.open(&format!("/api{}", R::PATH), json::to_json(request).unwrap().into(), true)
+    }
 }
 
 impl Call {
+    /// For a call in JSON.
+    pub fn http_status(self) -> u16 {
+        block_on(self.head.unwrap()).unwrap().status().as_u16()
+    }
+
     /// Reads nothing.
     pub fn begins_within(&mut self, patience: std::time::Duration) -> bool {
         let head = self.head.as_mut().unwrap();
