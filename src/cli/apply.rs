@@ -62,7 +62,5 @@ pub fn describe(file: &PlanFile, response: &ApplyPlanResponse, dry_run: bool) ->
 
 fn ids(changes: &Changes) -> String {
     const SHOWN: usize = 10;
-    let shown = &changes.ids[..changes.ids.len().min(SHOWN)];
-    let more = u64::from(changes.count).saturating_sub(shown.len() as u64);
-    shown.join(", ") + &text::when(more > 0, format_args!(" and {} more", text::grouped(more)))
+    text::some_of(&changes.ids[..changes.ids.len().min(SHOWN)], changes.count)
 }

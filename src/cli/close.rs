@@ -61,6 +61,6 @@ fn conclude(session: &Session, after: &GetRouteResponse) -> Result<()> {
     let unconfirmed = unmet.flat_map(|unmet| &unmet.condition).filter(|one| one.check.is_empty() && !one.optional);
     let ids = text::join(",", unconfirmed.map(|condition| &condition.id));
     let confirm = format!("If they hold, confirm those with no check: `rota goal close --confirm {ids} --goal {goal}`");
-    let open = text::section(&format!("goal {goal} is still open:"), &route::lines(keeps_open));
+    let open = text::section(&format!("goal {goal} is still open:"), &text::lines(keeps_open));
     bail!(client::Error::new(Reason::ValidationFailed, text::join("\n", [open, text::when(!ids.is_empty(), confirm)])))
 }

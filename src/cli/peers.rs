@@ -138,9 +138,7 @@ async fn tail(session: &Session, agent: String, max_bytes: u32) -> Result<()> {
 
 async fn attention(session: &Session) -> Result<()> {
     let response = session.client.call(ListAttentionRequest { goal: session.goal(), ..Default::default() }).await?;
-    let (attention, more_attention) = (response.attention.clone(), response.more);
-    session
-        .show(&response, || status::attention(&GetStatusResponse { attention, more_attention, ..Default::default() }))
+    session.show(&response, || status::needs_you(&response.attention, response.more))
 }
 
 fn sentence(peer: &Peer) -> String {
@@ -159,16 +157,11 @@ fn since(peer: &Peer) -> String {
 
 fn work(peer: &Peer) -> String {
     let Some(fence) = peer.lease.as_ref().and_then(|lease| lease.fence.as_ref()) else { return String::new() };
-    format!("{} (epoch {}){}", fence.todo, fence.epoch, and_more(peer.lease_count, 1))
+    text::some_of(&[format!("{} (epoch {})", fence.todo, fence.epoch)], peer.lease_count)
 }
 
 fn claims(peer: &Peer) -> String {
-    peer.claims.join(", ") + &and_more(peer.claim_count, peer.claims.len())
-}
-
-fn and_more(count: u32, shown: usize) -> String {
-    let more = (count as usize).saturating_sub(shown);
-    text::when(more > 0, format_args!(" and {more} more"))
+    text::some_of(&peer.claims, peer.claim_count)
 }
 
 fn gap(peer: &Peer) -> String {

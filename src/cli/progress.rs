@@ -23,7 +23,6 @@ const FRAME: Duration = Duration::from_millis(100);
 const TOTALS_INTERVAL: Duration = Duration::from_secs(2);
 
 const BOARD_ROWS: usize = 16;
-const OUTPUT_LINES: usize = 5;
 
 pub struct Progress {
     board: Option<Board>,
@@ -165,8 +164,8 @@ impl Agent {
             Line::new(mark, &verb, &(work.to_owned() + &text::when(!facts.is_empty(), format!(" ({facts})"))));
         let summary = result.filter(|_| kind != ResultKind::Completed).map_or("", |result| &result.summary);
         let why = if settlement.failure.is_empty() { summary } else { &settlement.failure };
-        let last_lines = output.lines().skip(output.lines().count().saturating_sub(OUTPUT_LINES));
-        line.details = [why].into_iter().chain(last_lines).map(one_line).filter(|text| !text.is_empty()).collect();
+        line.details =
+            [one_line(why)].into_iter().chain(text::last_lines(output)).filter(|text| !text.is_empty()).collect();
         line
     }
 }

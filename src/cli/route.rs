@@ -4,8 +4,6 @@ use super::output::one_line;
 use super::text::{self, Fields, section};
 use crate::proto::*;
 
-const OUTPUT_LINES: usize = 5;
-
 /// For `status` and `report`. A finite plan's route is its todos, which they show already.
 pub fn of_goal(status: &GetStatusResponse) -> String {
     let route = status.route.clone().unwrap_or_default();
@@ -20,30 +18,22 @@ pub fn of_goal(status: &GetStatusResponse) -> String {
         [
             section("Acceptance", &requirements(&status.requirements)),
             section("Route", &text::when(route.open_ended || !route.gaps.is_empty(), describe(&route))),
-            section("Keeps the goal open", &text::join("\n", [lines(&route.keeps_open), advice])),
+            section("Keeps the goal open", &text::join("\n", [text::lines(&route.keeps_open), advice])),
         ],
     )
 }
 
 pub fn describe(route: &Route) -> String {
-    let ids = |sample: &Sample| {
-        let more = sample.count.saturating_sub(sample.ids.len() as u64);
-        sample.ids.join(", ") + &text::when(more > 0, format_args!(" and {} more", text::grouped(more)))
-    };
     Fields::default()
         .add("proved", text::when(route.required > 0, format_args!("{} of {}", route.passed, route.required)))
-        .each("frontier", route.frontier.as_ref().map(ids))
-        .each("only watching", route.monitor_only_lanes.as_ref().map(ids))
-        .each("waiting", route.deferred.as_ref().map(ids))
-        .each("blocked", route.blockers.as_ref().map(ids))
+        .each("frontier", route.frontier.as_ref().map(text::sample))
+        .each("only watching", route.monitor_only_lanes.as_ref().map(text::sample))
+        .each("waiting", route.deferred.as_ref().map(text::sample))
+        .each("blocked", route.blockers.as_ref().map(text::sample))
         .each("resumes", route.wait.as_ref().map(|wait| one_line(&format!("{} waits until {}", wait.todo, wait.until))))
-        .add("gaps", lines(&route.gaps))
+        .add("gaps", text::lines(&route.gaps))
         .each("vision", route.vision_budget.as_ref().map(budget))
         .to_string()
-}
-
-pub fn lines(items: &[String]) -> String {
-    text::join("\n", items.iter().map(|item| one_line(item)))
 }
 
 pub fn requirements(requirements: &[Requirement]) -> String {
@@ -63,8 +53,7 @@ fn requirement(requirement: &Requirement) -> String {
         named("done", &requirement.completed),
     ];
     let headline = one_line(&format!("{}: {} ({})", condition.id, condition.text, text::join("; ", facts)));
-    let output = finding.output.lines().skip(finding.output.lines().count().saturating_sub(OUTPUT_LINES));
-    text::join("\n  ", [headline].into_iter().chain(output.map(one_line)))
+    text::join("\n  ", [headline].into_iter().chain(text::last_lines(&finding.output)))
 }
 
 pub fn budget(budget: &VisionBudget) -> String {
@@ -116,7 +105,7 @@ pub fn guidance(guidance: &Guidance) -> String {
         .each("vision", guidance.vision.as_ref().map(vision))
         .add("requirements", requirements(&guidance.requirements))
         .each("route", guidance.route.as_ref().map(describe))
-        .each("keeps it open", guidance.route.as_ref().map(|route| lines(&route.keeps_open)))
+        .each("keeps it open", guidance.route.as_ref().map(|route| text::lines(&route.keeps_open)))
         .each("dream", guidance.dream.as_ref().map(dream))
         .add("reading", reading(&guidance.reading))
         .add("evidence log", &guidance.evidence_log)

@@ -85,7 +85,11 @@ fn onboarding(status: &GetStatusResponse) -> &'static str {
 }
 
 pub fn attention(status: &GetStatusResponse) -> String {
-    if status.attention.is_empty() {
+    needs_you(&status.attention, status.more_attention)
+}
+
+pub fn needs_you(items: &[Attention], has_more: bool) -> String {
+    if items.is_empty() {
         return "Nothing needs you.".into();
     }
     let item = |item: &Attention| {
@@ -93,8 +97,8 @@ pub fn attention(status: &GetStatusResponse) -> String {
         let label = text::when(item.kind() == AttentionKind::Question, format_args!("question {}: ", item.subject));
         text::join("\n  ", [one_line(&(label + &item.text)), one_line(&item.command)])
     };
-    let more = text::when(status.more_attention, "and more, once these are dealt with");
-    section("Needs you", &text::join("\n", status.attention.iter().map(item).chain([more])))
+    let more = text::when(has_more, "and more, once these are dealt with");
+    section("Needs you", &text::join("\n", items.iter().map(item).chain([more])))
 }
 
 pub fn agents(agents: &[AgentStatus], if_empty: &str) -> String {

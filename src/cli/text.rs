@@ -7,7 +7,9 @@ use comfy_table::presets::NOTHING;
 
 use super::output::one_line;
 use crate::proto::resume_condition::When;
-use crate::proto::{Check, Duration, Evidence, EvidenceKind, ResumeCondition, ShortName, Tally, Timestamp};
+use crate::proto::{Check, Duration, Evidence, EvidenceKind, ResumeCondition, Sample, ShortName, Tally, Timestamp};
+
+const OUTPUT_LINES: usize = 5;
 
 /// Aligned columns under a header, or `if_empty` when there is no row.
 pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>, if_empty: &str) -> String {
@@ -69,6 +71,26 @@ pub fn join<T: AsRef<str>>(separator: &str, parts: impl IntoIterator<Item = T>) 
 /// `text` if `condition` holds, and otherwise nothing.
 pub fn when(condition: bool, text: impl Display) -> String {
     if condition { text.to_string() } else { String::new() }
+}
+
+/// Each of a user's texts on a line of its own.
+pub fn lines(items: &[String]) -> String {
+    join("\n", items.iter().map(|item| one_line(item)))
+}
+
+/// The end of what a command printed.
+pub fn last_lines(output: &str) -> impl Iterator<Item = String> {
+    output.lines().skip(output.lines().count().saturating_sub(OUTPUT_LINES)).map(one_line)
+}
+
+/// As `a, b and 3 more`, for `count` in all.
+pub fn some_of(shown: &[String], count: impl Into<u64>) -> String {
+    let more = count.into().saturating_sub(shown.len() as u64);
+    shown.join(", ") + &when(more > 0, format_args!(" and {} more", grouped(more)))
+}
+
+pub fn sample(sample: &Sample) -> String {
+    some_of(&sample.ids, sample.count)
 }
 
 /// An enum value in plain words; nothing if it is unspecified.

@@ -15,15 +15,6 @@ pub fn parse_basis(text: &str) -> Result<Basis, &'static str> {
     Ok(Basis { revision, digest: digest.to_lowercase() })
 }
 
-fn lines(items: &[String]) -> impl Iterator<Item = String> {
-    items.iter().map(|item| one_line(item))
-}
-
-fn sample(sample: &Sample) -> String {
-    let more = sample.count.saturating_sub(sample.ids.len() as u64);
-    sample.ids.join(", ") + &text::when(more > 0, format_args!(" and {} more", text::grouped(more)))
-}
-
 pub fn envelope(shared: &GetAlignmentResponse) -> String {
     let intent = shared.intent.clone().unwrap_or_default();
     let marked = |one: &Condition| condition(one) + &text::when(one.amendable, " (amendable)");
@@ -46,9 +37,9 @@ pub fn guidance(guidance: &Guidance) -> String {
 fn with_intent(mut fields: Fields, intent: &Intent) -> String {
     fields
         .add("root", &intent.root)
-        .each("non-goals", lines(&intent.non_goals))
+        .add("non-goals", text::lines(&intent.non_goals))
         .list("permissions", &intent.permissions)
-        .each("stop if", lines(&intent.stop_conditions));
+        .add("stop if", text::lines(&intent.stop_conditions));
     add_policy(&mut fields, &intent.policy.clone().unwrap_or_default());
     fields.to_string()
 }
@@ -82,7 +73,7 @@ fn standing(own: &Alignment) -> String {
     Fields::default()
         .add("agent", &own.agent)
         .add("adopted", format_args!("revision {}{behind}", own.adopted_revision))
-        .each("claims", own.claims.as_ref().map(sample))
+        .each("claims", own.claims.as_ref().map(text::sample))
         .each("leases", fences.map(|fence| format!("{} (epoch {})", fence.todo, fence.epoch)))
         .list("eligible", &own.eligible)
         .each("owes", own.obligations.iter().map(|owed| one_line(&format!("{}: {}", owed.id, owed.reason))))
@@ -110,7 +101,8 @@ fn todo(spec: &TodoSpec) -> String {
 
 /// What it would do, whatever its words say.
 fn changes(content: &Amendment) -> String {
-    let each = |verb: &str, items: &[String]| text::join("\n", lines(items).map(|item| format!("{verb} {item}")));
+    let each =
+        |verb: &str, items: &[String]| text::join("\n", items.iter().map(|item| format!("{verb} {}", one_line(item))));
     let one = |verb: &str, item: &str| text::when(!item.is_empty(), format_args!("{verb} {}", one_line(item)));
     let reorders = content.reorder.iter().map(|step| format!("make {} {}", step.todo, text::words(step.priority())));
     let waits = content.dependencies.iter().map(|edge| format!("make {} wait for {}", edge.todo, edge.after));
@@ -146,9 +138,9 @@ fn fields(proposal: &Proposal) -> Fields {
         .add("state", text::join(": ", [text::words(proposal.state()), one_line(&proposal.reason)]))
         .add("class", text::words(content.class()))
         .add("proposer", &proposal.proposer)
-        .each("changed", lines(&content.changed))
-        .each("retained", lines(&content.retained))
-        .each("stopped", lines(&content.stopped))
+        .add("changed", text::lines(&content.changed))
+        .add("retained", text::lines(&content.retained))
+        .add("stopped", text::lines(&content.stopped))
         .add("edits", changes(&content))
         .each("evidence", content.evidence.iter().map(text::evidence))
         .list("affects", &content.affected_todos)
@@ -181,8 +173,8 @@ pub fn proposal(proposal: &Proposal) -> String {
 
 pub fn status(status: &AmendmentStatus) -> String {
     fields(&status.proposal.clone().unwrap_or_default())
-        .each("adopted by", status.adopted.as_ref().map(sample))
-        .each("not yet by", status.not_adopted.as_ref().map(sample))
+        .each("adopted by", status.adopted.as_ref().map(text::sample))
+        .each("not yet by", status.not_adopted.as_ref().map(text::sample))
         .to_string()
 }
 
