@@ -40,7 +40,7 @@ pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<A
 }
 
 pub fn describe(file: &PlanFile, response: &ApplyPlanResponse, dry_run: bool) -> String {
-    let goal = file.plan.goal.as_ref().map_or("", |goal| &goal.id);
+    let goal = file.goal();
     let changes = Fields::default()
         .add("goal", text::when(response.goal_changed && !response.created, "settings changed"))
         .each("agents added", response.agents_added.iter().map(ids))

@@ -11,7 +11,7 @@ use super::{Session, text};
 use crate::client::{self, LeaseKeeper};
 use crate::host::check::{self, Site};
 use crate::host::process::Interrupted;
-use crate::host::sources;
+use crate::host::{identity, sources};
 use crate::proto::*;
 
 /// The daemon wants a check's receipt, and this token may give one.
@@ -20,8 +20,7 @@ pub async fn is_wanted(session: &Session, refusal: &client::Error) -> Result<boo
 }
 
 async fn is_allowed(session: &Session) -> Result<bool> {
-    let token = session.client.call(GetDaemonRequest {}).await?.token.unwrap_or_default();
-    Ok(matches!(token.role(), Role::Owner | Role::Host))
+    Ok(identity::token(&session.client).await?.may_attest())
 }
 
 /// The files and the commit that show progress. Without them the loop breaker would take it for a stall.

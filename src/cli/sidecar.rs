@@ -13,15 +13,16 @@ use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 
 use super::output::{self, one_line};
-use super::run::{self, LaunchArgs};
+use super::run::launch::LaunchArgs;
 use super::stop::Stop;
-use super::{Common, Session, Usage, hint, text, up};
+use super::{Common, Session, Usage, hint, up};
 use crate::client::Target;
+use crate::host::identity;
 use crate::host::notice::Notifier;
 use crate::host::process::Site;
 use crate::host::sidecar::{CronJob, Crontab, Sidecar, TimerCommand, Timers};
 use crate::plan::PlanFile;
-use crate::proto::{GetDaemonRequest, Hint, Role, json};
+use crate::proto::{Hint, json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,9 +52,9 @@ impl Args {
         if !self.crontab && self.apply.is_none() && notify.is_none() {
             bail!(Usage("say what to do: --crontab, --apply COMMAND or --notify COMMAND".into()));
         }
-        let common = &common.for_goal(common.named_goal().or(file.as_ref().map(run::goal_of)).unwrap_or_default());
+        let common = &common.for_goal(common.named_goal().or(file.as_ref().map(PlanFile::goal)).unwrap_or_default());
         let session = Session::in_goal(common).await?;
-        let dir = self.launch.from.as_deref().map_or_else(|| Ok(env::current_dir()?), run::directory_of)?;
+        let dir = file.as_ref().map_or_else(env::current_dir, PlanFile::directory)?;
         let (stop, finish) = (Stop::on_signal()?, CancellationToken::new());
         if self.once {
             finish.cancel();
@@ -142,18 +143,15 @@ impl Args {
         argv.extend([format!("--goal={goal}"), format!("--agent={agent}")]);
         argv.extend(host.map(|adapter| format!("--host={}", adapter.name)));
         argv.extend(ttl.map(|ttl| format!("--ttl={}ms", ttl.millis())));
-        argv.extend([text::when(*plans, "--plans")].into_iter().filter(|flag| !flag.is_empty()));
+        argv.extend(plans.then(|| "--plans".to_owned()));
         argv.extend(capability.iter().map(|name| format!("--capability={name}")));
         argv.extend(workplace.flags());
         match from {
             Some(plan) => argv.push(format!("--from={}", utf8(path::absolute(plan)?)?)),
-            None => argv.extend(
-                ["--".as_ref()]
-                    .into_iter()
-                    .chain(command.iter().map(OsStr::new))
-                    .map(utf8)
-                    .collect::<Result<Vec<_>>>()?,
-            ),
+            None => {
+                argv.push("--".into());
+                argv.extend(command.iter().map(utf8).collect::<Result<Vec<_>>>()?);
+            }
         }
         Ok(argv)
     }
@@ -162,9 +160,9 @@ impl Args {
 /// Cron gives a command next to no environment. A token that can run turns is handed on; without one, the timer acts
 /// as the data directory's owner.
 async fn environment(session: &Session, data: &Path, dir: &Path) -> Result<String> {
-    let role = session.client.call(GetDaemonRequest {}).await?.token.unwrap_or_default().role();
+    let may_attest = identity::token(&session.client).await?.may_attest();
     let mut variables = vec![("PATH", env::var("PATH")?), ("ROTA_DATA", utf8(data)?)];
-    match (session.client.target().clone(), matches!(role, Role::Owner | Role::Host)) {
+    match (session.client.target().clone(), may_attest) {
         (Target::Address { address, token }, true) => variables.extend([("ROTA_ADDR", address), ("ROTA_TOKEN", token)]),
         (Target::Address { .. }, false) => bail!("FORBIDDEN: with --addr, the timer needs a host token to run turns"),
         (Target::Local { token, .. }, true) => variables.extend(token.map(|token| ("ROTA_TOKEN", token))),

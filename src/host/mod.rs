@@ -5,6 +5,7 @@ pub mod check;
 pub mod confine;
 pub mod context;
 pub mod effects;
+pub mod identity;
 mod log;
 pub mod notice;
 pub mod process;

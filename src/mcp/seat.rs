@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use parking_lot::Mutex;
 
 use crate::client::{self, Client, Provider, Target, Unary};
-use crate::proto::report_presence_request::{Open, Report};
+use crate::host::identity;
 use crate::proto::*;
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub struct Identity {
 impl Identity {
     /// An empty `goal` or `agent` stands for the token's only one.
     pub async fn find(client: &Client, goal: &str, agent: &str) -> Result<Self> {
-        let token = client.call(GetDaemonRequest {}).await?.token.unwrap_or_default();
+        let token = identity::token(client).await?;
         let goal = match goal {
             "" => match &client.list(ListGoalsRequest::default()).await?[..] {
                 [only] => only.id.clone(),
@@ -33,15 +33,12 @@ impl Identity {
             ("", _) => bail!("No agent is named. Ask the user to add --agent to `rota mcp`."),
             (named, _) => named.to_owned(),
         };
-        let agents = client.list(ListAgentsRequest { goal: goal.clone(), page: None }).await?;
-        let Some(registered) =
-            agents.into_iter().filter_map(|status| status.agent).find(|registered| registered.id == agent)
-        else {
+        let Some(registered) = identity::registered_host(client, &goal, &agent).await? else {
             bail!("The goal has no agent {agent:?}. Ask the user to register it with `rota agent add`.");
         };
         // An interactive host tells its tools nothing of what the model costs.
-        let host = Host { worker: false, reports_no_cost: true, ..registered.host.unwrap_or_default() };
-        Ok(Self { goal, agent, may_attest: matches!(token.role(), Role::Owner | Role::Host), host })
+        let host = Host { worker: false, reports_no_cost: true, ..registered };
+        Ok(Self { goal, agent, may_attest: token.may_attest(), host })
     }
 }
 
@@ -57,14 +54,7 @@ pub struct Seat {
 impl Seat {
     pub async fn take(client: &Client, goal: &str, agent: &str) -> Result<Self> {
         let me = Identity::find(client, goal, agent).await?;
-        let open = Open {
-            goal: me.goal.clone(),
-            agent: me.agent.clone(),
-            provider: "mcp".into(),
-            handle: format!("{}-{:08x}", std::process::id(), uuid::Uuid::new_v4().as_fields().0),
-            report: Some(Report { state: PresenceState::Idle.into(), ..Report::default() }),
-            ..Open::default()
-        };
+        let open = identity::provider(&me.goal, &me.agent, "mcp", PresenceState::Idle);
         let presence = Mutex::new(Some(client.with_patience(std::time::Duration::MAX).provide(open, None)));
         Ok(Self { me, as_host: client.clone(), as_agent: Mutex::default(), presence })
     }
@@ -90,14 +80,7 @@ impl Seat {
     }
 
     async fn issue_token(&self) -> Result<Client, client::Error> {
-        let request = IssueTokenRequest {
-            role: Role::Agent.into(),
-            goal: self.me.goal.clone(),
-            agents: vec![self.me.agent.clone()],
-            label: "rota mcp".into(),
-            for_runner: true,
-            ..Default::default()
-        };
+        let request = identity::agents_token(&self.me.goal, &self.me.agent, "rota mcp");
         let IssueTokenResponse { secret, token, .. } = self.as_host.call(request).await?;
         let client = Client::new(match self.as_host.target().clone() {
             Target::Address { address, .. } => Target::Address { address, token: secret },

@@ -89,6 +89,17 @@ impl PlanFile {
             .and_more(path, syntax_errors.len().saturating_sub(SYNTAX_ERRORS_SHOWN)))
     }
 
+    pub fn goal(&self) -> &str {
+        self.plan.goal.as_ref().map_or("", |goal| &goal.id)
+    }
+
+    /// Where its commands run.
+    pub fn directory(&self) -> io::Result<PathBuf> {
+        let mut path = std::path::absolute(&self.path)?;
+        path.pop();
+        Ok(path)
+    }
+
     /// Puts a line to each of the daemon's field violations, given as a path such as `todos[3].after[0]` and a message.
     /// `unlisted` is how many more it found.
     pub fn explain<'a>(&self, violations: impl IntoIterator<Item = (&'a str, &'a str)>, unlisted: usize) -> PlanError {

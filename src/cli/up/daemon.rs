@@ -13,8 +13,8 @@ use super::registry::Registry;
 use crate::client::{Client, Target};
 use crate::data_dir::DataDir;
 use crate::proto::{GetDaemonRequest, GetDaemonResponse};
+use crate::server::DEFAULT_ADDRESS;
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:7682";
 const FREE_PORT: &str = "127.0.0.1:0";
 const IDLE_EXIT: &str = "10m";
 

@@ -4,7 +4,7 @@ pub mod daemon;
 pub mod registry;
 
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::progress::Progress;
+use super::run::launch::{check_cli, settings_from_plan};
 use super::run::{self, EXIT_IDLE};
 use super::stop::Stop;
 use super::{Common, Session, apply, report, ui};
@@ -27,6 +28,8 @@ use crate::proto::{GetStatusRequest, Outlook};
 use registry::Registry;
 
 const POLL: Duration = Duration::from_millis(20);
+
+const ALREADY_RUNNING: &str = "Another `rota up` is running these agents. To change their commands, `rota down` first.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,8 +62,8 @@ struct Up {
 impl Args {
     pub async fn run(self, common: &Common) -> Result<ExitCode> {
         let file = PlanFile::load(&self.plan)?;
-        check_commands(&file, &run::directory_of(&self.plan)?)?;
-        let common = common.for_goal(run::goal_of(&file));
+        check_commands(&file)?;
+        let common = common.for_goal(file.goal());
         let session = Session::open(&common)?;
         let registry = Registry::create(&common.data_dir()?)?;
         if let Target::Local { dir, .. } = session.client.target() {
@@ -81,7 +84,7 @@ impl Args {
 
 impl Up {
     fn goal(&self) -> &str {
-        run::goal_of(&self.file)
+        self.file.goal()
     }
 
     async fn attend(&self) -> Result<ExitCode> {
@@ -96,7 +99,7 @@ impl Up {
             self.progress.say(&format!("\n{}", run::why_idle(decisions)));
         }
         self.progress.say("");
-        report::run(&self.common, &run::directory_of(&self.args.plan)?).await?;
+        report::run(&self.common, &self.file.directory()?).await?;
         Ok(match end {
             End::Stopped if self.args.until_idle => stop.exit_code(),
             End::Stopped | End::Complete => ExitCode::SUCCESS,
@@ -108,17 +111,22 @@ impl Up {
     async fn run_team(&self, stop: &CancellationToken) -> Result<End> {
         let mut runners = Vec::new();
         for launch in &self.file.launches {
-            let settings = run::settings_from_plan(&self.common, self.goal(), &self.args.plan, launch).await?;
+            let settings = settings_from_plan(&self.common, self.goal(), &self.file, launch).await?;
             runners.push(Arc::new(Runner::new(&self.client, settings, self.progress.observer(), stop)));
         }
         let _team = match self.registry.try_lock_team(self.goal())? {
             Some(lock) => lock,
-            None if !self.args.until_idle => return Ok(self.already_running(End::Stopped)),
-            None => tokio::select! {
-                lock = self.already_running(self.wait_for_team()) => lock?,
-                end = team::wait_for_idle(&self.client, &runners) => return Ok(end?),
-                () = stop.cancelled() => return Ok(End::Stopped),
-            },
+            None => {
+                self.progress.say(ALREADY_RUNNING);
+                if !self.args.until_idle {
+                    return Ok(End::Stopped);
+                }
+                tokio::select! {
+                    lock = self.wait_for_team() => lock?,
+                    end = team::wait_for_idle(&self.client, &runners) => return Ok(end?),
+                    () = stop.cancelled() => return Ok(End::Stopped),
+                }
+            }
         };
         for (runner, launch) in runners.iter().zip(&self.file.launches) {
             if let Some(trees) = &runner.settings.worktrees {
@@ -140,11 +148,6 @@ impl Up {
             }
         };
         tokio::join!(work, notices).0
-    }
-
-    fn already_running<T>(&self, then: T) -> T {
-        self.progress.say("Another `rota up` is running these agents. To change their commands, `rota down` first.");
-        then
     }
 
     async fn wait_for_team(&self) -> Result<std::fs::File> {
@@ -169,7 +172,7 @@ impl Up {
 
     async fn notify(&self, stop: &CancellationToken, finish: CancellationToken) -> Result<()> {
         let Some(command) = notify_command(self.args.notify.as_deref(), Some(&self.file)) else { return Ok(()) };
-        let (progress, dir) = (self.progress.clone(), run::directory_of(&self.args.plan)?);
+        let (progress, dir) = (self.progress.clone(), self.file.directory()?);
         let warn = Arc::new(move |text: &str| progress.say(&super::output::one_line(text)));
         Ok(Notifier::new(&self.client, self.goal(), (command, dir), warn, stop).run(finish).await?)
     }
@@ -177,7 +180,8 @@ impl Up {
     /// Starts this command again in the background, and returns once `rota down` would find it.
     async fn detach(&self) -> Result<ExitCode> {
         if self.registry.try_lock_team(self.goal())?.is_none() {
-            return self.already_running(Ok(ExitCode::SUCCESS));
+            self.progress.say(ALREADY_RUNNING);
+            return Ok(ExitCode::SUCCESS);
         }
         let log = self.registry.team_log(self.goal());
         let mut command = daemon::in_background(&self.common.data_dir()?, &log)?;
@@ -210,9 +214,10 @@ pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec
 }
 
 /// A shell reports a mistyped path as a failure of the work, which would block every todo in turn.
-fn check_commands(file: &PlanFile, dir: &Path) -> Result<()> {
+fn check_commands(file: &PlanFile) -> Result<()> {
+    let dir = file.directory()?;
     for launch in &file.launches {
-        run::check_cli(&launch.agent, launch.cli.as_ref())?;
+        check_cli(&launch.agent, launch.cli.as_ref())?;
         if let Some(program) = script_of(launch) {
             let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
             runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;

@@ -21,8 +21,8 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::agent::AgentCli;
-use super::log;
 use super::worktree::Worktrees;
+use super::{identity, log};
 use crate::client::{self, Client, TurnStream, Unary};
 use crate::proto::serve_turns_request::Open;
 use crate::proto::*;
@@ -236,14 +236,7 @@ impl Runner {
     }
 
     async fn childs_token(&self) -> Result<String, client::Error> {
-        let request = IssueTokenRequest {
-            role: Role::Agent.into(),
-            goal: self.settings.goal.clone(),
-            agents: vec![self.settings.agent.clone()],
-            label: "rota run".into(),
-            for_runner: true,
-            ..Default::default()
-        };
+        let request = identity::agents_token(&self.settings.goal, &self.settings.agent, "rota run");
         let issued = self.childs_token.get_or_try_init(|| self.client.call(request)).await?;
         Ok(self.live.secret.get_or_init(|| issued.secret.clone()).clone())
     }

@@ -9,8 +9,9 @@ use parking_lot::Mutex;
 
 use super::Runner;
 use crate::client::Provider;
+use crate::host::identity;
 use crate::proto::PresenceState;
-use crate::proto::report_presence_request::{Open, Output, Report};
+use crate::proto::report_presence_request::Output;
 
 #[derive(Default)]
 pub(super) struct LiveOutput {
@@ -21,15 +22,7 @@ pub(super) struct LiveOutput {
 
 impl Runner {
     pub(super) fn provide(&self, state: PresenceState) -> Provider {
-        let open = Open {
-            goal: self.settings.goal.clone(),
-            agent: self.settings.agent.clone(),
-            provider: "runner".into(),
-            // Runners on two machines may share a process id, and must not replace each other.
-            handle: format!("{}-{:08x}", std::process::id(), uuid::Uuid::new_v4().as_fields().0),
-            report: Some(Report { state: state.into(), ..Report::default() }),
-            ..Open::default()
-        };
+        let open = identity::provider(&self.settings.goal, &self.settings.agent, "runner", state);
         let live = self.live.clone();
         self.client.provide(open, Some(Arc::new(move |max_bytes| live.read(max_bytes).unwrap_or_default())))
     }

@@ -1,0 +1,102 @@
+//! How to run an agent: a runner's settings, from flags or from a plan.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::cli::worktree::{self, WorktreeArgs};
+use crate::cli::{Common, Session};
+use crate::host::agent::{ADAPTERS, Adapter, AgentCli};
+use crate::host::runner::Settings;
+use crate::host::{confine, identity};
+use crate::plan::{Launch, PlanFile, parse_duration};
+use crate::proto::Duration;
+
+#[derive(clap::Args)]
+pub struct LaunchArgs {
+    /// Take the agent's command and settings from a plan, and run in its directory
+    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "plans", "capability", "command"])]
+    pub from: Option<PathBuf>,
+    /// The agent CLI that takes each turn. Words after `--` are added to its arguments
+    #[arg(long, ignore_case = true, value_parser = adapter())]
+    pub host: Option<&'static Adapter>,
+    /// How long a lease outlives a runner that has gone silent [default: 60s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub ttl: Option<Duration>,
+    /// The command can plan, so it is also handed obligations such as a replan
+    #[arg(long)]
+    pub plans: bool,
+    /// Something that this host can do [default: what the agent is registered with]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub capability: Vec<String>,
+    #[command(flatten)]
+    pub workplace: WorktreeArgs,
+    /// The command for each turn. It reads the contract on standard input
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+fn adapter() -> impl TypedValueParser<Value = &'static Adapter> {
+    PossibleValuesParser::new(ADAPTERS.map(|adapter| adapter.name)).try_map(|name| Adapter::named(&name))
+}
+
+impl LaunchArgs {
+    pub fn names_a_program(&self) -> bool {
+        self.host.is_some() || !self.command.is_empty()
+    }
+
+    pub(super) async fn settings(self, common: &Common, agent: String) -> Result<Settings> {
+        if let Some(path) = &self.from {
+            let file = PlanFile::load(path)?;
+            let launch = file.launches.iter().find(|launch| launch.agent == agent);
+            let launch = launch.with_context(|| format!("{} gives {agent} no command", path.display()))?;
+            return settings_from_plan(common, common.named_goal().unwrap_or(file.goal()), &file, launch).await;
+        }
+        let session = Session::in_goal(common).await?;
+        // The daemon refuses an agent that is not registered, and says what to do about it.
+        let mut host = identity::registered_host(&session.client, &session.goal(), &agent).await?.unwrap_or_default();
+        host.worker = !self.plans && self.host.is_none();
+        host.reports_no_cost = self.host.map_or(host.reports_no_cost, |adapter| !adapter.reports_cost);
+        if !self.capability.is_empty() {
+            host.capabilities = self.capability;
+        }
+        let (goal, dir) = (session.goal(), std::env::current_dir()?);
+        let log_dir = log_dir(common, &goal, &agent)?;
+        let (cli, private_dirs) = (self.host.map(AgentCli::new), common.private_dirs()?);
+        check_cli(&agent, cli.as_ref())?;
+        let command = self.host.map(|adapter| adapter.name.into()).into_iter().chain(self.command).collect();
+        let worktrees = worktree::open(common, &goal, &dir, self.workplace.into(), cli.is_some()).await?;
+        Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl: self.ttl, log_dir })
+    }
+}
+
+pub async fn settings_from_plan(common: &Common, goal: &str, file: &PlanFile, launch: &Launch) -> Result<Settings> {
+    let Launch { agent, command, cli, host, ttl, workplace } = launch.clone();
+    check_cli(&agent, cli.as_ref())?;
+    let (command, log_dir) = (command.into_iter().map(OsString::from).collect(), log_dir(common, goal, &agent)?);
+    let (goal, dir, private_dirs) = (goal.to_owned(), file.directory()?, common.private_dirs()?);
+    let worktrees = worktree::open(common, &goal, &dir, workplace, cli.is_some()).await?;
+    Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl, log_dir })
+}
+
+/// Finds out before any turn begins, or a model is paid.
+pub fn check_cli(agent: &str, cli: Option<&AgentCli>) -> Result<()> {
+    let Some(cli) = cli else { return Ok(()) };
+    if !cli.adapter.is_on_path() {
+        bail!("agent {agent} cannot start: `{}` is not on PATH", cli.adapter.name);
+    }
+    if cli.confine && !confine::is_possible() {
+        bail!(
+            "agent {agent} cannot start: confining its checks needs Linux 6.2 or later with Landlock. To run them with \
+             all your rights, write `confine = false` under its [[agent]] in a plan"
+        );
+    }
+    Ok(())
+}
+
+/// No id has an `@`.
+fn log_dir(common: &Common, goal: &str, agent: &str) -> Result<PathBuf> {
+    Ok(common.data_dir()?.path().join("logs").join(format!("{goal}@{agent}")))
+}
