@@ -41,8 +41,7 @@ pub async fn sources_before_work(session: &Session, contract: &Contract) -> Resu
         return Ok(());
     }
     if let Some(why) = sources::objection(&session.client, &env::current_dir()?, contract).await? {
-        let (goal, fence, usage) = (session.goal(), contract.fence.clone(), Some(Usage::default()));
-        session.client.call(ReleaseLeaseRequest { goal, fence, usage, ..Default::default() }).await?;
+        session.client.call(contract.release(Some(Usage::default()))).await?;
         bail!(client::Error::new(Reason::SourceInvalid, format!("{why}, so turn {} was given up", contract.turn)));
     }
     Ok(())

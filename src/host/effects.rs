@@ -26,7 +26,7 @@ pub async fn resolve(
     branch: Option<&Branch>,
     contract: &mut Contract,
 ) -> Result<(), Unresolved> {
-    let epoch = contract.fence.as_ref().map_or(0, |fence| fence.epoch);
+    let epoch = contract.epoch();
     let is_open = |effect: &&mut Effect| !matches!(effect.state(), EffectState::Committed | EffectState::Absent);
     for effect in contract.effects.iter_mut().filter(is_open) {
         let (state, payload) = match branch.filter(|_| effect.host_reads_back) {

@@ -13,4 +13,5 @@ pub mod runner;
 pub mod sidecar;
 pub mod sources;
 pub mod team;
+pub mod turn;
 pub mod worktree;

@@ -12,11 +12,8 @@ use super::seat::Seat;
 use crate::client::{Client, LeaseKeeper, Proof};
 use crate::host::check::{self, Site};
 use crate::host::effects::{self, Unresolved};
-use crate::host::runner::result;
-use crate::host::sources;
+use crate::host::{sources, turn};
 use crate::proto::*;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
 
 /// A check may have taken long, so its receipt waits out a restart of the daemon.
 const SETTLE_PATIENCE: Duration = Duration::from_secs(30);
@@ -51,10 +48,6 @@ impl Held {
         Self { seat: seat.clone(), contract, site, head_before, keeper, _watchers: watchers }
     }
 
-    fn epoch(&self) -> u64 {
-        self.contract.fence.as_ref().map_or(0, |fence| fence.epoch)
-    }
-
     /// `None` if the turn has ended, or another process has adopted it.
     pub async fn present_contract(&self) -> Result<Option<Contract>> {
         let Contract { goal, turn, .. } = self.contract.clone();
@@ -72,19 +65,10 @@ impl Held {
         if let Some(why) = sources::objection(&self.seat.as_host, &site.dir, &self.contract).await? {
             bail!("The work that this todo builds on is not current: {why:?}. Tell the user, and call next_turn.");
         }
-        let Contract { check, checks, check_timeout, last_hash, .. } = &self.contract;
-        let (result, attestation) = match (self.contract.action(), check) {
-            (Action::Audit, _) => {
-                let seen = self.unless_lost(check::audit(&mut site, checks, *check_timeout).await)?;
-                (result::audited(&seen.checks), Some(seen))
-            }
-            (Action::Poll, Some(check)) => {
-                let finished = self.unless_lost(check::poll(&mut site, check, *check_timeout).await)?;
-                (result::observed("check", &finished, last_hash), None)
-            }
-            _ => return Ok(Some(self.contract.clone())),
-        };
-        self.send(result, attestation).await.map(|_| None)
+        match self.unless_lost(turn::without_agent(&mut site, &self.contract).await)? {
+            Some((result, attestation)) => self.send(result, Some(attestation)).await.map(|_| None),
+            None => Ok(Some(self.contract.clone())),
+        }
     }
 
     async fn resolve_effects(&mut self, site: &mut Site) -> Result<()> {
@@ -107,33 +91,20 @@ impl Held {
         }
         // The owner may have changed the check since the turn began.
         let contract = self.present_contract().await?.unwrap_or_default();
-        let check = contract.check.filter(|_| result.kind() == ResultKind::Completed);
-        if check.is_some() {
-            self.record(&result).await?;
+        // A malformed result is refused here, before the time for a check is spent on it.
+        if contract.check.is_some() && result.kind() == ResultKind::Completed {
+            self.seat.call(self.contract.record(&result)).await?;
         }
-        let attested = check::attest(&mut site, check.as_ref(), contract.check_timeout, &result.evidence).await;
-        let mut attestation = self.unless_lost(attested)?;
-        let head = check::git_head(&site.dir).await;
-        attestation.anchors.extend(head.filter(|head| Some(head) != self.head_before.as_ref()));
-        if result.kind() == ResultKind::Completed {
-            attestation.sources = sources::look(&site.dir, &contract.sources).await;
-        }
+        let attested = turn::attest(&mut site, &contract, &result, self.head_before.as_ref()).await;
+        let attestation = self.unless_lost(attested)?;
         let receipt = attestation.check.clone();
         Ok((self.send(result, Some(attestation)).await?, receipt))
-    }
-
-    /// A malformed result is refused here, before the time for a check is spent on it.
-    async fn record(&self, result: &TurnResult) -> Result<()> {
-        let Contract { goal, agent, turn, .. } = self.contract.clone();
-        let (epoch, result) = (self.epoch(), Some(result.clone()));
-        self.seat.call(RecordResultRequest { goal, agent, turn, epoch, result, ..Default::default() }).await?;
-        Ok(())
     }
 
     /// The attestation needs the host's token. A result has an agent's authority, whoever's token delivers it.
     async fn send(&self, result: TurnResult, attestation: Option<Attestation>) -> Result<Settlement> {
         let Contract { goal, agent, turn, .. } = self.contract.clone();
-        let (epoch, result) = (self.epoch(), Some(result));
+        let (epoch, result) = (self.contract.epoch(), Some(result));
         let request = SettleTurnRequest { goal, agent, turn, epoch, result, attestation, ..Default::default() };
         let settled = self.seat.as_host.with_patience(SETTLE_PATIENCE.into()).call(request).await?;
         Ok(settled.settlement.unwrap_or_default())
@@ -160,13 +131,12 @@ impl Drop for Held {
 
 /// A conversation that is left open must not hold its todo for ever.
 async fn release_on_timeout(client: Client, contract: Contract, site: Arc<Mutex<Site>>) {
-    tokio::time::sleep(contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into()).await;
+    tokio::time::sleep(contract.timeout.unwrap_or_default().into()).await;
     let _no_check_is_running = site.lock().await;
     release(&client.with_patience(std::time::Duration::MAX), &contract).await;
 }
 
 /// If this fails, the lease has ended already or will run out.
 async fn release(client: &Client, contract: &Contract) {
-    let (goal, fence) = (contract.goal.clone(), contract.fence.clone());
-    client.call(ReleaseLeaseRequest { goal, fence, ..Default::default() }).await.ok();
+    client.call(contract.release(None)).await.ok();
 }

@@ -174,7 +174,7 @@ impl Site {
             ("ROTA_AGENT", (&contract.agent).into()),
             ("ROTA_TODO", (&contract.todo).into()),
             ("ROTA_TURN", (&contract.turn).into()),
-            ("ROTA_EPOCH", contract.fence.as_ref().map_or(0, |fence| fence.epoch).to_string().into()),
+            ("ROTA_EPOCH", contract.epoch().to_string().into()),
         ]);
         site
     }

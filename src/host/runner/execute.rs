@@ -12,7 +12,6 @@ use crate::host::process::guard::Exit;
 use crate::host::process::{Ending, Finished, Job};
 use crate::proto::*;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_mins(60);
 const SHOWN_OUTPUT_CHARACTERS: usize = 1000;
 const NOTE_CHARACTERS: usize = 16_000;
 
@@ -36,7 +35,7 @@ impl Work<'_> {
 
     /// A repair gets what the turn's earlier runs left of its timeout.
     pub fn time_left(&self) -> std::time::Duration {
-        let limit: std::time::Duration = self.contract.timeout.unwrap_or(DEFAULT_TIMEOUT).into();
+        let limit: std::time::Duration = self.contract.timeout.unwrap_or_default().into();
         limit.saturating_sub(std::time::Duration::from_secs(self.executed_for.as_secs()))
     }
 

@@ -121,7 +121,7 @@ impl<'a> Work<'a> {
         let moved = hold.land(&fence, draft).await;
         let (state, payload) = read_back_landing(branch, &effect).await?;
         self.site.log.note(format_args!("{} is {}", effect.r#ref, state.short_name()));
-        let epoch = self.epoch();
+        let epoch = self.contract.epoch();
         let resolve = ResolveEffectRequest { goal, r#ref, state: state.into(), payload, epoch, ..Default::default() };
         self.unless_halted(self.runner.client.call(resolve)).await??;
         Ok(if state == EffectState::Committed { Ok(()) } else { moved.and(Err(anyhow!("it was moved back"))) })

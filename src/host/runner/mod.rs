@@ -5,7 +5,7 @@ mod conversation;
 mod execute;
 mod landing;
 mod presence;
-pub(crate) mod result;
+pub(super) mod result;
 mod turn;
 mod work;
 mod worktree;
@@ -126,7 +126,7 @@ impl Runner {
         // The stream goes first, or the daemon would answer the release with another contract.
         let ((), unread) = tokio::join!(provider.leave(), timeout(FAREWELL, stream.close()));
         if let Ok(Some(contract)) = unread {
-            self.try_briefly(turn::release(&contract, Some(Usage::default()))).await;
+            self.try_briefly(contract.release(Some(Usage::default()))).await;
         }
         self.leave(last).await
     }

@@ -91,7 +91,7 @@ pub(super) fn conclude(written: Option<TurnResult>, finished: &Finished, contrac
 }
 
 /// Any exit code is an observation. The first is a baseline, and each later one that differs is material.
-pub(crate) fn observed(subject: &str, finished: &Finished, last_hash: &str) -> TurnResult {
+pub fn observed(subject: &str, finished: &Finished, last_hash: &str) -> TurnResult {
     let summary = format!("the {subject} {}", finished.ending);
     let Some(code) = finished.ending.code() else { return failed(&summary, None) };
     let result_hash = format!("{code}:{}", &finished.output.stdout_hash()[..32]);
@@ -101,7 +101,7 @@ pub(crate) fn observed(subject: &str, finished: &Finished, last_hash: &str) -> T
 }
 
 /// A check that fails is an audit's finding, not its failure.
-pub(crate) fn audited(receipts: &[CheckReceipt]) -> TurnResult {
+pub fn audited(receipts: &[CheckReceipt]) -> TurnResult {
     let passed = receipts.iter().filter(|receipt| receipt.passed).count();
     let summary = format!("acceptance checks passed: {passed} of {}", receipts.len());
     TurnResult { kind: ResultKind::Answered.into(), summary, ..TurnResult::default() }

@@ -26,7 +26,7 @@ pub(super) struct Aftermath {
 
 pub(super) async fn take(runner: &Runner, contract: Contract, channel: Channel<'_>) -> Aftermath {
     if runner.stop.is_cancelled() {
-        return Aftermath { release: Some(release(&contract, Some(Usage::default()))), ..Aftermath::default() };
+        return Aftermath { release: Some(contract.release(Some(Usage::default()))), ..Aftermath::default() };
     }
     runner.tell(Event::Began(&contract));
     let keeper = runner.client.keep_lease(&contract.goal, contract.fence.clone().unwrap_or_default());
@@ -39,11 +39,6 @@ pub(super) async fn take(runner: &Runner, contract: Contract, channel: Channel<'
         runner.tell(Event::Warning(&format!("cannot write to {}: {error}", runner.settings.log_dir.display())));
     }
     turn.aftermath
-}
-
-/// `usage` is what the turn used, if that is known.
-pub(super) fn release(contract: &Contract, usage: Option<Usage>) -> ReleaseLeaseRequest {
-    ReleaseLeaseRequest { goal: contract.goal.clone(), fence: contract.fence.clone(), usage, ..Default::default() }
 }
 
 struct Turn<'a> {
@@ -99,7 +94,7 @@ impl Turn<'_> {
     async fn settle(&mut self, result: &TurnResult, attestation: Option<Attestation>) -> Result<Option<Refusal>, Halt> {
         let (runner, contract) = (self.runner, &self.work.contract);
         let check_output = attestation.as_ref().and_then(|seen| Some(seen.check.as_ref()?.output.clone()));
-        let (turn, epoch, last) = (contract.turn.clone(), self.work.epoch(), runner.stop.is_cancelled());
+        let (turn, epoch, last) = (contract.turn.clone(), contract.epoch(), runner.stop.is_cancelled());
         let settle = Settle { turn, epoch, result: Some(result.clone()), attestation, last };
         let mut answer = tokio::select! {
             answer = self.channel.settle(runner, settle) => answer.map_err(|error| Halt::Fatal(error.into()))?,
@@ -130,7 +125,7 @@ impl Turn<'_> {
         };
         self.work.site.log.note(&why);
         self.runner.tell(Event::Left(&why));
-        self.aftermath.release = Some(release(&self.work.contract, self.work.usage));
+        self.aftermath.release = Some(self.work.contract.release(self.work.usage));
     }
 
     /// A lease also ends when the command settles the turn by itself.

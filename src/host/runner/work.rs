@@ -3,13 +3,12 @@
 use tokio::sync::watch;
 
 use super::conversation::Conversation;
-use super::{Event, Runner, result};
+use super::{Event, Runner};
 use crate::client::Proof;
-use crate::host::check;
 use crate::host::effects::{self, Unresolved};
 use crate::host::log::Log;
 use crate::host::process::{Finished, Interrupted, Job, Site};
-use crate::host::sources;
+use crate::host::{check, sources, turn};
 use crate::proto::*;
 
 /// Why a turn has no result to settle.
@@ -58,10 +57,6 @@ impl<'a> Work<'a> {
         }
     }
 
-    pub fn epoch(&self) -> u64 {
-        self.contract.fence.as_ref().map_or(0, |fence| fence.epoch)
-    }
-
     pub async fn run(&mut self) -> Result<(TurnResult, Attestation), Halt> {
         match &self.runner.settings.worktrees {
             Some(trees) => self.run_in_worktree(trees).await,
@@ -72,33 +67,21 @@ impl<'a> Work<'a> {
     pub async fn run_in_place(&mut self) -> Result<(TurnResult, Attestation), Halt> {
         self.resolve_effects().await?;
         self.check_sources().await?;
-        let check = self.contract.check.clone();
-        if let (Action::Poll, Some(check)) = (self.contract.action(), &check) {
-            return Ok((self.poll(check).await?, Attestation::default()));
-        }
-        if self.contract.action() == Action::Audit {
-            let audited = check::audit(&mut self.site, &self.contract.checks, self.contract.check_timeout).await;
-            return audited.map(|seen| (result::audited(&seen.checks), seen)).map_err(|cause| self.halt(cause));
+        let taken = turn::without_agent(&mut self.site, &self.contract).await;
+        if let Some(ended) = taken.map_err(|cause| self.halt(cause))? {
+            return Ok(ended);
         }
         let head_before = check::git_head(&self.site.dir).await;
         let result = match &self.contract.recorded {
             Some(recorded) => recorded.clone(),
             None => self.execute(None).await?,
         };
-        let check = check.filter(|_| result.kind() == ResultKind::Completed);
-        if let Some(check) = &check {
+        if let Some(check) = self.contract.check.as_ref().filter(|_| result.kind() == ResultKind::Completed) {
             self.record(&result).await?;
             self.runner.tell(Event::Checking(check));
         }
-        let attested =
-            check::attest(&mut self.site, check.as_ref(), self.contract.check_timeout, &result.evidence).await;
-        let mut attestation = attested.map_err(|cause| self.halt(cause))?;
-        let head = check::git_head(&self.site.dir).await;
-        attestation.anchors.extend(head.filter(|head| Some(head) != head_before.as_ref()));
-        if result.kind() == ResultKind::Completed {
-            attestation.sources = sources::look(&self.site.dir, &self.contract.sources).await;
-        }
-        Ok((result, attestation))
+        let attested = turn::attest(&mut self.site, &self.contract, &result, head_before.as_ref()).await;
+        Ok((result, attested.map_err(|cause| self.halt(cause))?))
     }
 
     /// Gives the turn up before it costs anything, if what it would build on is not current.
@@ -121,21 +104,12 @@ impl<'a> Work<'a> {
         })
     }
 
-    async fn poll(&mut self, check: &Check) -> Result<TurnResult, Halt> {
-        let finished =
-            check::poll(&mut self.site, check, self.contract.check_timeout).await.map_err(|cause| self.halt(cause))?;
-        Ok(result::observed("check", &finished, &self.contract.last_hash))
-    }
-
     /// Keeps the result while the check runs. Gives false if its content is refused; the settlement will say why.
     pub async fn record(&self, result: &TurnResult) -> Result<bool, Halt> {
         if self.contract.recorded.as_ref() == Some(result) {
             return Ok(true);
         }
-        let Contract { goal, agent, turn, .. } = self.contract.clone();
-        let (epoch, result) = (self.epoch(), Some(result.clone()));
-        let request = RecordResultRequest { goal, agent, turn, epoch, result, ..Default::default() };
-        match self.unless_halted(self.runner.client.call(request)).await?.map_err(Halt::from) {
+        match self.unless_halted(self.runner.client.call(self.contract.record(result))).await?.map_err(Halt::from) {
             Err(Halt::Lost) => Err(Halt::Lost),
             recorded => Ok(recorded.is_ok()),
         }
