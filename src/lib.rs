@@ -6,12 +6,12 @@ pub mod data_dir;
 pub mod engine;
 #[cfg(test)]
 mod fuzz;
-pub mod host;
+mod host;
 pub mod kernel;
-pub mod mcp;
+mod mcp;
 pub mod plan;
-pub mod presence;
+mod presence;
 pub mod proto;
 pub mod server;
 pub mod store;
-pub mod web;
+mod web;

@@ -2,7 +2,7 @@
 //!
 //! The server is the turn's host: it renews the lease, runs checks and attests them. The model has an agent's authority.
 
-pub mod bearings;
+mod bearings;
 mod desk;
 mod errands;
 mod held;
