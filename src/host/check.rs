@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use super::process::{Finished, Job};
 pub use super::process::{Interrupted, Site};
+use super::worktree::in_repository;
 use crate::proto::{Attestation, Check, CheckReceipt, Duration, Effect, EffectState, Evidence, EvidenceKind};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_mins(30);
@@ -104,7 +105,7 @@ pub(super) fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
 
 /// The commit that is checked out in `dir`, if it is in a git repository that has one.
 pub async fn git_head(dir: &Path) -> Option<Evidence> {
-    std::path::absolute(dir).ok()?.ancestors().find(|dir| dir.join(".git").exists())?;
+    std::path::absolute(dir).ok().filter(|dir| in_repository(dir))?;
     let mut git = Command::new("git");
     git.args(["rev-parse", "--verify", "--quiet", "HEAD"]).current_dir(dir).stdin(Stdio::null());
     let output = git.output().await.ok().filter(|output| output.status.success())?;
