@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Daemon, wait_until};
+use crate::harness::{Daemon, assert_has, wait_until};
 
 const PLAN: &str = r#"
 goal = { id = "g", objective = "Ship it." }
@@ -17,11 +17,6 @@ fn todo(daemon: &Daemon, id: &str) -> Value {
 
 fn acquire(daemon: &Daemon, todo: &str) -> Value {
     daemon.json(&format!("lease acquire {todo} --agent alice"))["lease"]["fence"]["epoch"].clone()
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }
 
 #[test]

@@ -1,23 +1,8 @@
 //! One commit from one basis, whatever races it and wherever the daemon dies.
 
-use std::sync::Barrier;
-use std::thread;
-
 use super::crash::{Crash, EITHER_SIDE};
 use super::*;
-
-/// Calls for each item at the same moment.
-fn at_once<T: Sync, R: Send>(items: &[T], call: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let start = Barrier::new(items.len());
-    let run = |item| {
-        start.wait();
-        call(item)
-    };
-    thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(move || run(item))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
-}
+use crate::harness::at_once;
 
 #[test]
 fn of_fifty_proposals_from_one_base_exactly_one_commits() {

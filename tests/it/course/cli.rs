@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::*;
+use crate::harness::assert_has;
 
 const PLAN: &str = r#"[goal]
 id = "g"
@@ -31,11 +32,6 @@ vision = { scope = "Owns the sledge." }
 "#;
 
 const SEEN: &str = "[[acceptance]]\nid = 'seen'\ntext = 'Somebody saw it.'\n";
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
-}
 
 #[test]
 fn the_example_plans_meets_a_dead_end_replans_and_proves_the_end() {

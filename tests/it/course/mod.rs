@@ -9,7 +9,7 @@ mod waits;
 use rota::proto::*;
 
 use crate::harness::Daemon;
-use crate::harness::api::{Api, msg, req};
+use crate::harness::api::{Api, msg, observe, req};
 use crate::harness::team::{Team, plan};
 
 const CHECKED: &str =
@@ -98,10 +98,6 @@ fn finish_audit(host: &Api, contract: &Contract, passed: bool) {
 #[track_caller]
 fn audit(host: &Api, passed: bool) {
     finish_audit(host, &host.begin(), passed);
-}
-
-fn observe(result_hash: &str, material: bool) -> ObserveMonitorRequest {
-    req!(ObserveMonitorRequest { monitor: "ci", observation: msg!(Observation { result_hash, material }) })
 }
 
 #[track_caller]

@@ -10,10 +10,10 @@ mod witness;
 
 use std::fs;
 
-use prost_reflect::{DescriptorPool, MethodDescriptor};
+use prost_reflect::MethodDescriptor;
 use rota::proto::*;
 
-use crate::harness::api::{GOAL, RUNTIME, block_on, msg, req};
+use crate::harness::api::{GOAL, RUNTIME, block_on, methods, msg, req};
 use crate::harness::team::Team;
 use crate::harness::{Daemon, Process, Signal, wait_for, wait_until};
 
@@ -33,11 +33,6 @@ fn seeds(quick: u64) -> Box<dyn Iterator<Item = u64>> {
         }
         _ => Box::new(0..quick),
     }
-}
-
-fn methods() -> Vec<MethodDescriptor> {
-    let pool = DescriptorPool::decode(DESCRIPTORS).unwrap();
-    pool.services().flat_map(|service| service.methods().collect::<Vec<_>>()).collect()
 }
 
 fn path_of(method: &MethodDescriptor) -> String {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use prost_reflect::{DescriptorPool, MethodDescriptor};
 use rota::client::{Client, Error, Target, TurnStream, Unary, Watched, Watcher};
 use rota::data_dir::DataDir;
 use rota::proto::serve_turns_request::Open;
@@ -218,4 +219,13 @@ impl Serving {
         self.0.settle(msg!(Settle { turn: &contract.turn, epoch: contract.fence.as_ref().unwrap().epoch, result }));
         self.next().unwrap()
     }
+}
+
+pub fn methods() -> Vec<MethodDescriptor> {
+    let pool = DescriptorPool::decode(DESCRIPTORS).unwrap();
+    pool.services().flat_map(|service| service.methods().collect::<Vec<_>>()).collect()
+}
+
+pub fn observe(result_hash: &str, material: bool) -> ObserveMonitorRequest {
+    req!(ObserveMonitorRequest { monitor: "ci", observation: msg!(Observation { result_hash, material }) })
 }

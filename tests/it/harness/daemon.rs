@@ -9,7 +9,7 @@ pub struct Daemon {
     sandbox: Sandbox,
     wrapper: String,
     flags: String,
-    own_database: Option<Postgres>,
+    _own_database: Option<Postgres>,
 }
 
 impl Daemon {
@@ -20,7 +20,7 @@ impl Daemon {
         }
         let database = Postgres::start();
         let daemon = Self::on(&database);
-        Self { own_database: Some(database), ..daemon }
+        Self { _own_database: Some(database), ..daemon }
     }
 
     /// It comes back on the same port after a restart.
@@ -43,7 +43,7 @@ impl Daemon {
 
     fn new(sandbox: Sandbox, wrapper: &str, flags: &str) -> Self {
         let process = serve(&sandbox, wrapper, flags);
-        Self { process, sandbox, wrapper: wrapper.to_owned(), flags: flags.to_owned(), own_database: None }
+        Self { process, sandbox, wrapper: wrapper.to_owned(), flags: flags.to_owned(), _own_database: None }
     }
 
     #[track_caller]

@@ -1,7 +1,7 @@
 //! A real daemon in a temporary directory, and the real command line against it.
-#![allow(dead_code, reason = "a toolbox: each test module uses a part")]
 
 pub mod api;
+pub mod client;
 mod daemon;
 pub mod postgres;
 mod process;
@@ -10,7 +10,6 @@ pub mod team;
 
 use std::time::{Duration, Instant};
 
-#[allow(unused_imports)]
 pub use {
     daemon::Daemon, postgres::Postgres, process::Process, process::Run, rustix::process::Signal, sandbox::Sandbox,
 };
@@ -33,4 +32,26 @@ pub fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(start.elapsed() < PATIENCE, "the condition never held");
         std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)));
     }
+}
+
+pub async fn soon<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
+}
+
+/// Runs `act` for each item on a thread of its own, all starting together.
+pub fn at_once<I: Sync, T: Send>(items: &[I], act: impl Fn(&I) -> T + Sync) -> Vec<T> {
+    let start = std::sync::Barrier::new(items.len());
+    let run = |item| {
+        start.wait();
+        act(item)
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.iter().map(|item| scope.spawn(move || run(item))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }

@@ -7,13 +7,13 @@ mod waits;
 
 use std::time::Instant;
 
-use rota::client::{Client, Provider, TurnStream};
+use rota::client::{Client, Provider};
 use rota::proto::report_presence_request::{Open, Report};
 use rota::proto::*;
 
-use crate::harness::{Daemon, PATIENCE};
-
-const GOAL: &str = "team";
+use crate::harness::api::GOAL;
+use crate::harness::client::{contract, serve};
+use crate::harness::{Daemon, PATIENCE, soon};
 
 /// Alice and Bob, and whatever else `more` adds to the plan.
 fn team(more: &str) -> Daemon {
@@ -34,24 +34,11 @@ async fn provide(client: &Client, agent: &str, state: PresenceState) -> Provider
     provider
 }
 
-fn serve(client: &Client, agent: &str) -> TurnStream {
-    let host = Some(Host { worker: true, ..Host::default() });
-    client.serve_turns(serve_turns_request::Open { goal: GOAL.into(), agent: agent.into(), host, ..Default::default() })
-}
-
 fn completion(contract: &Contract) -> serve_turns_request::Settle {
     let evidence = vec![Evidence { r#ref: "it works".into(), ..Evidence::default() }];
     let result =
         TurnResult { kind: ResultKind::Completed.into(), summary: "Done.".into(), evidence, ..Default::default() };
     serve_turns_request::Settle { turn: contract.turn.clone(), result: Some(result), ..Default::default() }
-}
-
-async fn contract(stream: &mut TurnStream) -> Contract {
-    loop {
-        if let Some(contract) = stream.next().await.unwrap().contract {
-            return contract;
-        }
-    }
 }
 
 fn presence(peer: &Peer) -> &Presence {
@@ -77,8 +64,4 @@ async fn row_where(client: &Client, agent: &str, holds: impl Fn(&Peer) -> bool) 
 
 async fn in_state(client: &Client, agent: &str, state: PresenceState) -> Peer {
     row_where(client, agent, |peer| presence(peer).state() == state).await
-}
-
-async fn soon<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
 }

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rota::proto::{
-    AddTodosRequest, EventKind, GetStatusRequest, LogEntry, ReadLogRequest, TodoSpec, TurnState, WatchLogRequest,
-};
+use rota::proto::{AddTodosRequest, EventKind, GetStatusRequest, LogEntry, TodoSpec, TurnState, WatchLogRequest};
 use tokio::task::{JoinSet, block_in_place};
 use tokio::time::sleep;
 
 use super::*;
 use crate::harness::Signal;
+use crate::harness::client::whole_log;
 
 const AGENTS: usize = 64;
 /// Keeps the test from taking the whole machine.
@@ -81,18 +80,6 @@ async fn all_work(told: &Shared, workers: &mut JoinSet<()>, when: &str) {
     println!("every agent was working {:.1?} {when}", began.elapsed());
 }
 
-async fn whole_log(client: &Client) -> Vec<LogEntry> {
-    let (mut log, mut after) = (Vec::new(), None);
-    loop {
-        let page = client.call(ReadLogRequest { goal: GOAL.into(), after, limit: 1000 }).await.unwrap();
-        if page.entries.is_empty() {
-            return log;
-        }
-        log.extend(page.entries);
-        after = page.cursor;
-    }
-}
-
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn nothing_is_lost_or_repeated_whatever_fails() {
     let (mut database, mut daemons) = block_in_place(team::<3>);
@@ -128,7 +115,7 @@ async fn nothing_is_lost_or_repeated_whatever_fails() {
 
     told.lock().stopping = true;
     soon(workers.join_all()).await;
-    let log = whole_log(&client([&daemons[0]])).await;
+    let log = whole_log(&client([&daemons[0]]), GOAL).await;
     until(async || told.lock().logs.iter().all(|seen| seen.last() == log.last())).await;
     let turns = check(&told.lock(), &log);
     for daemon in &daemons {

@@ -8,13 +8,14 @@ mod time;
 
 use std::time::{Duration, Instant};
 
-use rota::client::{Client, Target, TurnStream};
-use rota::proto::serve_turns_request::{Open, Settle};
-use rota::proto::{Contract, Evidence, Host, ResultKind, TurnResult};
+use rota::client::{Client, Target};
+use rota::proto::serve_turns_request::Settle;
+use rota::proto::{Contract, Evidence, ResultKind, TurnResult};
 
-use crate::harness::{Daemon, PATIENCE, Postgres};
+use crate::harness::api::GOAL;
+use crate::harness::client::{contract, serve};
+use crate::harness::{Daemon, PATIENCE, Postgres, soon};
 
-const GOAL: &str = "g";
 const PLAN: &str = r#"
     goal = { id = "g", objective = "Share the work.", budget = { turns = 1000000 } }
     agent = [{ id = "alice" }, { id = "bob" }]
@@ -35,19 +36,6 @@ fn client<'a>(daemons: impl IntoIterator<Item = &'a Daemon>) -> Client {
     Client::new(Target::Address { address, token: daemons[0].owner_token() }).with_patience(PATIENCE)
 }
 
-fn serve(client: &Client, agent: &str) -> TurnStream {
-    let host = Some(Host { worker: true, ..Host::default() });
-    client.serve_turns(Open { goal: GOAL.into(), agent: agent.into(), host, ..Open::default() })
-}
-
-async fn contract(stream: &mut TurnStream) -> Contract {
-    loop {
-        if let Some(contract) = soon(stream.next()).await.unwrap().contract {
-            return contract;
-        }
-    }
-}
-
 fn completed() -> TurnResult {
     let evidence = vec![Evidence { r#ref: "it works".into(), ..Evidence::default() }];
     TurnResult { kind: ResultKind::Completed.into(), summary: "Done.".into(), evidence, ..TurnResult::default() }
@@ -56,10 +44,6 @@ fn completed() -> TurnResult {
 fn settlement(contract: &Contract, result: TurnResult) -> Settle {
     let epoch = contract.fence.as_ref().unwrap().epoch;
     Settle { turn: contract.turn.clone(), epoch, result: Some(result), ..Settle::default() }
-}
-
-async fn soon<T>(future: impl Future<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
 }
 
 async fn until(mut condition: impl AsyncFnMut() -> bool) {

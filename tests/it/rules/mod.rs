@@ -34,7 +34,7 @@ use rota::proto::*;
 
 use crate::harness::api::{Api, GOAL, block_on, msg, req};
 use crate::harness::team::{Team, plan};
-use crate::harness::wait_until;
+use crate::harness::{at_once, wait_until};
 
 const ONE_TODO: &str = "todo = [{ title = 'a' }]";
 const TWO_TODOS: &str = "todo = [{ title = 'a' }, { title = 'b' }]";
@@ -179,17 +179,4 @@ fn attention(api: &Api) -> Vec<(AttentionKind, String)> {
 fn events(api: &Api, kind: EventKind) -> Vec<Event> {
     let entries = api.ok(req!(ReadLogRequest { limit: 1_000_u32 })).entries;
     entries.into_iter().flat_map(|entry| entry.events).filter(|event| event.kind() == kind).collect()
-}
-
-/// Runs `act` for each item on a thread of its own, all starting together.
-fn at_once<I: Sync, T: Send>(items: &[I], act: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    let start = std::sync::Barrier::new(items.len());
-    let run = |item| {
-        start.wait();
-        act(item)
-    };
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(move || run(item))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
 }

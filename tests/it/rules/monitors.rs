@@ -1,13 +1,10 @@
 //! Monitors: due times, backoff, generations and ends.
 
 use super::*;
+use crate::harness::api::observe;
 
 fn monitor(keys: &str) -> String {
     format!("monitor = [{{ title = 'ci', cadence = '1m', {keys} }}]")
-}
-
-fn observe(result_hash: &str, material: bool) -> ObserveMonitorRequest {
-    req!(ObserveMonitorRequest { monitor: "ci", observation: msg!(Observation { result_hash, material }) })
 }
 
 fn unchanged() -> TurnResult {

@@ -1,11 +1,12 @@
 //! Every RPC against every kind of token. A new RPC needs one line in [`CALLS`].
 
-use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor, Value};
+use prost_reflect::{DynamicMessage, MethodDescriptor, Value};
 use rota::client::Error;
 use tonic::transport::{Channel, Endpoint};
 use tonic_prost::ProstCodec;
 
 use super::*;
+use crate::harness::api::methods;
 
 /// The method, who gets past access, and a request. `goal` and `operation_id` are filled in.
 ///
@@ -120,11 +121,6 @@ const PLAN: &str = "
     todo = [{ id = 'running', title = 'private' }, { id = 'free', title = 'private' }]
     gate = [{ id = 'gate', question = 'private', scope = 'prod:action:x' }]
     monitor = [{ id = 'monitor', title = 'private', cadence = '1h', max_unchanged = 9 }]";
-
-fn methods() -> Vec<MethodDescriptor> {
-    let pool = DescriptorPool::decode(DESCRIPTORS).unwrap();
-    pool.services().flat_map(|service| service.methods().collect::<Vec<_>>()).collect()
-}
 
 fn connect(team: &Team<crate::harness::Daemon>) -> Channel {
     block_on(Endpoint::from_shared(format!("http://{}", team.daemon.address())).unwrap().connect()).unwrap()

@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use parking_lot::Mutex;
-use rota::client::Client;
 use tokio::task::JoinSet;
 
 use self::clients::{Caller, RACING, SLOTS, Sent, TOKENS_PER_TURN, Told, contested};
 use self::cluster::Cluster;
 use self::model::{Operation, Step};
 use super::*;
+use crate::harness::client::whole_log;
 
 const RACERS: usize = 6;
 const HOSTS: usize = 3;
@@ -37,18 +37,6 @@ fn plan(goal: &str) -> ApplyPlanRequest {
     let (budget, policy) = (msg!(Budget { turns: 1_000_000_u64 }), msg!(Policy { abandoned_turns: 1_000_u32 }));
     let goal = msg!(Goal { id: goal, objective: "Survive.", budget, policy });
     msg!(ApplyPlanRequest { plan: msg!(Plan { goal, agents: Vec::from_iter(racers.chain(hosts)), todos }) })
-}
-
-fn whole_log(client: &Client, goal: &str) -> Vec<LogEntry> {
-    let (mut log, mut after) = (Vec::new(), None);
-    loop {
-        let page = block_on(client.call(msg!(ReadLogRequest { goal, after, limit: 1_000_u32 }))).unwrap();
-        if page.entries.is_empty() {
-            return log;
-        }
-        log.extend(page.entries);
-        after = page.cursor;
-    }
 }
 
 /// Gives the goal's log, and how many answers were checked.
@@ -81,13 +69,13 @@ fn round(cluster: &mut Cluster, goal: &str, kills: usize, rng: &mut Rng) -> (Vec
     block_on(workers.join_all());
     block_on(std::mem::take(&mut cluster.compactions).join_all());
     close(&owner);
-    let log = whole_log(&owner.client, goal);
+    let log = block_on(whole_log(&owner.client, goal));
     wait_until(|| told.lock().logs.iter().all(|seen| seen.last() == log.last()));
 
     let mut told = std::mem::take(&mut *told.lock());
     assert!(told.logs.iter().all(|seen| *seen == log), "a stream has a gap, a repeat or another order");
     send_again(&mut told);
-    assert!(whole_log(&owner.client, goal) == log, "a retry ran again");
+    assert!(block_on(whole_log(&owner.client, goal)) == log, "a retry ran again");
     check_todos(&told, rng);
     check_log(&told, &log, block_on(owner.client.call(msg!(GetStatusRequest { goal }))).unwrap());
     (log, told.answers)
@@ -173,7 +161,7 @@ fn survive(mut cluster: Cluster) {
     }
     assert_eq!(block_on(cluster.client(0).call(VerifyStoreRequest {})).unwrap().faults, [""; 0]);
     for (goal, log) in logs {
-        assert!(whole_log(&cluster.client(0), &goal) == log, "later faults changed the log of {goal}");
+        assert!(block_on(whole_log(&cluster.client(0), &goal)) == log, "later faults changed the log of {goal}");
     }
 }
 
