@@ -11,11 +11,11 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use self::watch::Publisher;
-use super::Api;
 use super::auth::Bearer;
+use super::{Answer, Api};
 use crate::engine::Engine;
 use crate::kernel::peers::{self, provider, rollup};
-use crate::kernel::{Access, Refusal, State};
+use crate::kernel::{Access, State};
 use crate::presence::Board;
 use crate::proto::*;
 
@@ -57,23 +57,15 @@ impl Directories {
 }
 
 impl Api {
-    pub async fn list_peers(
-        &self,
-        Bearer { caller, .. }: Bearer,
-        request: ListPeersRequest,
-    ) -> Result<ListPeersResponse, Refusal> {
-        caller.check(Access::Read, &request.goal)?;
+    pub async fn list_peers(&self, bearer: Bearer, request: ListPeersRequest) -> Answer<ListPeersResponse> {
+        bearer.caller.check(Access::Read, &request.goal)?;
         let reports = self.directories.reports(&request.goal);
-        self.engine.goal(&request.goal).read(&caller, |asking| peers::list(asking, &request, &reports)).await
+        self.engine.goal(&request.goal).read(&bearer.caller, |asking| peers::list(asking, &request, &reports)).await
     }
 
-    pub async fn list_attention(
-        &self,
-        Bearer { caller, .. }: Bearer,
-        request: ListAttentionRequest,
-    ) -> Result<ListAttentionResponse, Refusal> {
-        caller.check(Access::ReadHints, &request.goal)?;
+    pub async fn list_attention(&self, bearer: Bearer, request: ListAttentionRequest) -> Answer<ListAttentionResponse> {
+        bearer.caller.check(Access::ReadHints, &request.goal)?;
         let reports = self.directories.reports(&request.goal);
-        self.engine.goal(&request.goal).read(&caller, |asking| rollup::list(asking, &request, &reports)).await
+        self.engine.goal(&request.goal).read(&bearer.caller, |asking| rollup::list(asking, &request, &reports)).await
     }
 }

@@ -12,10 +12,10 @@ use crate::kernel::{Access, Asking, Refusal};
 use crate::presence::Read;
 use crate::proto::report_presence_request::{Output, Request};
 use crate::proto::*;
-use crate::server::Api;
 use crate::server::auth::Bearer;
 use crate::server::streams::{Outbox, Stream};
 use crate::server::wire::Requests;
+use crate::server::{Answer, Api};
 
 /// How long a provider has to answer a read.
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
@@ -27,11 +27,11 @@ impl Api {
         self: &Arc<Self>,
         bearer: Bearer,
         requests: Requests<ReportPresenceRequest>,
-    ) -> Result<Stream<ReportPresenceResponse>, Refusal> {
+    ) -> Answer<Stream<ReportPresenceResponse>> {
         Ok(self.stream(bearer, |api, outbox| listen(api, outbox, requests)))
     }
 
-    pub async fn tail_peer(&self, bearer: Bearer, request: TailPeerRequest) -> Result<TailPeerResponse, Refusal> {
+    pub async fn tail_peer(&self, bearer: Bearer, request: TailPeerRequest) -> Answer<TailPeerResponse> {
         let (agent, max_bytes) = self.ask(&bearer, &request).await?;
         let missing = |why| Refusal::new(Reason::NotFound, format!("there is no live output of {}: {why}", agent.id));
         let board = &self.directories.of(&request.goal).board;
@@ -64,7 +64,7 @@ async fn listen(
     api: Arc<Api>,
     mut outbox: Outbox<ReportPresenceResponse>,
     mut requests: Requests<ReportPresenceRequest>,
-) -> Result<(), Refusal> {
+) -> Answer<()> {
     let first = requests.next().await?.and_then(|message| message.request);
     let Some(Request::Open(open)) = first else { return Err(out_of_order()) };
     let caller = outbox.bearer.caller.clone();

@@ -7,15 +7,11 @@ use crate::engine::Pace;
 use crate::kernel::peers::Wait;
 use crate::kernel::{Access, Asking, Caller, Refusal};
 use crate::proto::{Reason, WaitForPeerRequest, WaitForPeerResponse, WaitOutcome};
-use crate::server::Api;
 use crate::server::auth::Bearer;
+use crate::server::{Answer, Api};
 
 impl Api {
-    pub async fn wait_for_peer(
-        &self,
-        bearer: Bearer,
-        request: WaitForPeerRequest,
-    ) -> Result<WaitForPeerResponse, Refusal> {
+    pub async fn wait_for_peer(&self, bearer: Bearer, request: WaitForPeerRequest) -> Answer<WaitForPeerResponse> {
         let (caller, _active) = (bearer.caller.clone(), self.activity.note_stream());
         caller.check(Access::Read, &request.goal)?;
         tokio::select! {
@@ -25,7 +21,7 @@ impl Api {
         }
     }
 
-    async fn wait(&self, caller: &Caller, request: &WaitForPeerRequest) -> Result<WaitForPeerResponse, Refusal> {
+    async fn wait(&self, caller: &Caller, request: &WaitForPeerRequest) -> Answer<WaitForPeerResponse> {
         let (goal, began) = (self.engine.goal(&request.goal), Instant::now());
         let begin = |asking: Asking| {
             let wait = Wait::begin(asking, request, &self.directories.reports(&request.goal))?;

@@ -13,9 +13,9 @@ use crate::engine::{Goal, Pace};
 use crate::kernel::{Caller, Refusal, Tx, peers};
 use crate::presence::{Feed, Place, Update};
 use crate::proto::{Reason, WatchPeersRequest, WatchPeersResponse};
-use crate::server::Api;
 use crate::server::auth::Bearer;
 use crate::server::streams::{Outbox, Stream};
+use crate::server::{Answer, Api};
 
 /// Changes that come faster than this are sent together.
 const SHORTEST_ROUND: Duration = Duration::from_millis(5);
@@ -35,7 +35,7 @@ impl Api {
         self: &Arc<Self>,
         bearer: Bearer,
         request: WatchPeersRequest,
-    ) -> Result<Stream<WatchPeersResponse>, Refusal> {
+    ) -> Answer<Stream<WatchPeersResponse>> {
         Ok(self.stream(bearer, |api, outbox| subscribe(api, outbox, request)))
     }
 
@@ -63,11 +63,7 @@ impl Api {
     }
 }
 
-async fn subscribe(
-    api: Arc<Api>,
-    mut outbox: Outbox<WatchPeersResponse>,
-    request: WatchPeersRequest,
-) -> Result<(), Refusal> {
+async fn subscribe(api: Arc<Api>, mut outbox: Outbox<WatchPeersResponse>, request: WatchPeersRequest) -> Answer<()> {
     let incarnation = api.ask(&outbox.bearer, &request).await?;
     let (mut feed, mut place, mut checked_roster) = (api.join(&request.goal).await, Place::default(), None);
     loop {
@@ -115,7 +111,7 @@ impl Directory {
         }
     }
 
-    async fn round(&self, goal: &Goal) -> Result<(), Refusal> {
+    async fn round(&self, goal: &Goal) -> Answer<()> {
         // It may run more than once, and what it takes is gone.
         let (mut changed, mut is_complete, mut roster_changed) = (self.board.take_changed(), false, false);
         let changes = |tx: &mut Tx| {
