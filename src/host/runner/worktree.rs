@@ -6,7 +6,7 @@ use super::landing::Landing;
 use super::result;
 use super::work::{Halt, Work};
 use crate::host::check;
-use crate::host::worktree::{Conflict, Draft, Fenced, Hold, Place, Slot, Worktrees};
+use crate::host::worktree::{Draft, Fenced, Hold, Place, Slot, Worktrees};
 use crate::proto::*;
 
 /// How often in one turn a completion is sent back.
@@ -178,7 +178,7 @@ impl<'a> Work<'a> {
         let (branch, message) = (&passage.trees.branch, self.message(None));
         let (mut draft, conflict) = branch.rebase(&passage.draft, &message).await?;
         let mut note = None;
-        if let Some(Conflict { paths }) = conflict {
+        if let Some(paths) = conflict {
             let kept = passage.hold.keep(&passage.draft).await?;
             // A plain command can do its work again, but knows nothing of conflict markers.
             let advice = if self.runner.settings.host.worker {

@@ -14,10 +14,6 @@ pub struct Draft {
     pub base: String,
 }
 
-pub struct Conflict {
-    pub paths: Vec<String>,
-}
-
 impl Draft {
     /// From the three ids, in the order of the fields.
     pub(super) fn parse(ids: &str) -> Option<Self> {
@@ -38,8 +34,8 @@ impl Branch {
         self.draft(tree, &head, message).await
     }
 
-    /// Moves a draft to the branch's head. Where it conflicts, the result holds conflict markers.
-    pub async fn rebase(&self, draft: &Draft, message: &str) -> Result<(Draft, Option<Conflict>)> {
+    /// Moves a draft to the branch's head. If it conflicts, the paths come with it, and hold conflict markers.
+    pub async fn rebase(&self, draft: &Draft, message: &str) -> Result<(Draft, Option<Vec<String>>)> {
         let head = self.head().await?;
         if head == draft.base {
             return Ok((self.draft(draft.tree.clone(), &head, message).await?, None));
@@ -50,7 +46,7 @@ impl Branch {
         let (clean, output) = self.git.call(arguments).answer().await?;
         let mut fields = output.split_terminator('\0');
         let tree = fields.next().context("git merge-tree gave no tree")?.to_owned();
-        let conflict = (!clean).then(|| Conflict { paths: fields.map(|path| self.seen_by_agent(path)).collect() });
+        let conflict = (!clean).then(|| fields.map(|path| self.seen_by_agent(path)).collect());
         Ok((self.draft(tree, &head, message).await?, conflict))
     }
 

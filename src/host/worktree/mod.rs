@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-pub use change::{Conflict, Draft};
+pub use change::Draft;
 use git::{Call, Git};
 pub use hold::{Fenced, Hold};
 pub use queue::Place;
