@@ -158,13 +158,7 @@ fn a_deleted_goal_comes_back_on_every_daemon_of_a_database() {
 fn a_backup_taken_during_work_shows_one_moment() {
     let team = Team::start(&many_todos(600));
     let backups = std::thread::scope(|scope| {
-        let worker = scope.spawn(|| {
-            let mut stream = team.host("alice").serve("one");
-            let mut next = Some(stream.contract());
-            while let Some(contract) = next {
-                next = stream.settle(&contract, done()).contract;
-            }
-        });
+        let worker = scope.spawn(|| complete_all(&team));
         let mut backups = Vec::new();
         while !worker.is_finished() || backups.is_empty() {
             block_on(team.client.export(backups.push_mut(Vec::new()))).unwrap();

@@ -131,13 +131,7 @@ fn work_goes_on_through_compactions_and_a_lagging_daemon_catches_up() {
     for daemon in [Daemon::with_flags("--listen 127.0.0.1:0"), Daemon::on(&database)] {
         let mut team = Team::on(daemon, &many_todos(300));
         std::thread::scope(|scope| {
-            let worker = scope.spawn(|| {
-                let mut stream = team.host("alice").serve("one");
-                let mut next = Some(stream.contract());
-                while let Some(contract) = next {
-                    next = stream.settle(&contract, done()).contract;
-                }
-            });
+            let worker = scope.spawn(|| complete_all(&team));
             while !worker.is_finished() {
                 team.ok(compact(None));
             }

@@ -180,3 +180,12 @@ fn events(api: &Api, kind: EventKind) -> Vec<Event> {
     let entries = api.ok(req!(ReadLogRequest { limit: 1_000_u32 })).entries;
     entries.into_iter().flat_map(|entry| entry.events).filter(|event| event.kind() == kind).collect()
 }
+
+/// Alice takes turns on a stream until there is no more work.
+fn complete_all(owner: &Api) {
+    let mut stream = owner.host("alice").serve("one");
+    let mut next = Some(stream.contract());
+    while let Some(contract) = next {
+        next = stream.settle(&contract, done()).contract;
+    }
+}
