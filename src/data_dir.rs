@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -51,6 +51,23 @@ impl DataDir {
 
     pub fn clear_address(&self) -> io::Result<()> {
         fs::remove_file(self.0.join("address"))
+    }
+
+    /// Where the last daemon listened, if this user started it on demand and its store is in the directory.
+    pub fn on_demand_address(&self) -> Option<String> {
+        let file = File::open(self.0.join("on-demand")).ok()?;
+        let is_own = file.metadata().ok()?.uid() == rustix::process::geteuid().as_raw();
+        Some(io::read_to_string(file).ok().filter(|_| is_own)?.trim().to_owned())
+    }
+
+    pub fn set_on_demand_address(&self, address: Option<&str>) -> io::Result<()> {
+        match address {
+            Some(address) => self.replace("on-demand", address).map(drop),
+            None => match fs::remove_file(self.0.join("on-demand")) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                removed => removed,
+            },
+        }
     }
 
     pub fn set_owner_token(&self, token: &str) -> io::Result<()> {

@@ -147,8 +147,18 @@ struct Group<C: Subcommand> {
 }
 
 impl Command {
+    /// The rest need no daemon, manage it themselves, or may be started by a timer or together with `rota serve`.
+    fn wakes_daemon(&self) -> bool {
+        use Command::*;
+        let is_local = matches!(self, Init(_) | Connect(_) | Completions(_) | Guard(_) | Confine(_));
+        !is_local && !matches!(self, Serve(_) | Up(_) | Down | Admin(_) | Run(_) | Sidecar(_) | Mcp(_) | Bench(_))
+    }
+
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
+        if let Some(daemon) = self.wakes_daemon().then(|| up::daemon::Dormant::find(common)).flatten() {
+            block_on(daemon.wake())?;
+        }
         match self {
             Self::Init(args) => block_on(async { args.run(common) }),
             Self::Serve(args) => args.run(common),

@@ -34,7 +34,6 @@ pub struct Args {
 impl Args {
     pub async fn run(self, common: &Common) -> Result<()> {
         let session = Session::open(common)?;
-        // One that `rota up` started may have gone idle overnight.
         if let Target::Local { dir, token: None } = session.client.target() {
             daemon::ensure(dir, &Registry::create(dir)?, None).await?;
         }

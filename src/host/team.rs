@@ -9,13 +9,16 @@ use tokio::time::{Instant, sleep};
 
 use super::runner::{Event, Runner};
 use crate::client::{self, Client};
-use crate::proto::{DecideRequest, Decision, Outlook};
+use crate::proto::{DecideRequest, Decision, Lease, ListLeasesRequest, Outlook, Page, QuotaState};
 
 /// A peer that was started with us may be about to begin the work that ours waits for.
 const IDLE_MUST_HOLD: Duration = Duration::from_secs(1);
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+/// With more leases than this, some are taken to be those of turns.
+const LEASES_EXAMINED: u32 = 20;
 
 pub enum End {
     /// The runners were told to stop.
@@ -91,12 +94,34 @@ async fn survey(client: &Client, runners: &[Arc<Runner>]) -> Result<Option<(u64,
         let (position, decision) =
             (response.cursor.unwrap_or_default().position, response.decision.unwrap_or_default());
         let has_work = decision.agent.as_ref().is_some_and(|agent| agent.must_attempt);
-        match decision.outlook() {
-            Outlook::Complete if !has_work => return Ok(Some((position, End::Complete))),
-            Outlook::Idle if !has_work && *common_position.get_or_insert(position) == position => {}
-            _ => return Ok(None),
+        let is_idle = match decision.outlook() {
+            _ if has_work => false,
+            Outlook::Complete => return Ok(Some((position, End::Complete))),
+            Outlook::Busy => !must_wait_for_others(client, runner, &decision).await?,
+            outlook => outlook == Outlook::Idle,
+        };
+        if !is_idle || *common_position.get_or_insert(position) != position {
+            return Ok(None);
         }
         decisions.push((settings.agent.clone(), decision));
     }
     Ok(common_position.map(|position| (position, End::Idle(decisions))))
+}
+
+/// A lease taken by hand may last for hours, so the runner names it. One that is paused gains nothing from its end.
+async fn must_wait_for_others(client: &Client, runner: &Runner, decision: &Decision) -> Result<bool, client::Error> {
+    let (goal, page) = (&runner.settings.goal, Some(Page { size: LEASES_EXAMINED, token: String::new() }));
+    let list = client.call(ListLeasesRequest { goal: goal.clone(), page }).await?;
+    let all_by_hand = list.next_page_token.is_empty() && list.leases.iter().all(|lease| lease.turn.is_empty());
+    let Some(Lease { agent, fence: Some(fence), .. }) = list.leases.first().filter(|_| all_by_hand) else {
+        return Ok(true);
+    };
+    if decision.state() == QuotaState::Paused {
+        return Ok(false);
+    }
+    let todo = &fence.todo;
+    let why =
+        format!("waits for {agent}'s lease on {todo}, taken by hand; `rota lease revoke {todo} --goal {goal}` ends it");
+    runner.tell(Event::Idle(&Decision { why, ..Decision::default() }));
+    Ok(true)
 }

@@ -118,10 +118,13 @@ impl Daemon {
                 return tokio::task::spawn_blocking(move || store.close()).await?.map_err(Into::into).and(Err(error));
             }
         };
+        let is_on_demand = config.idle_exit.is_some() && config.store.is_none();
         let Config { data, idle_exit, clock, .. } = config;
         let engine = Engine::start(store, clock).await?;
         tokens::ensure_owner_token(&engine, &data).await?;
-        let address = data.set_address(&ports.local_address()?.to_string())?;
+        let address = ports.local_address()?.to_string();
+        data.set_on_demand_address(is_on_demand.then_some(&address))?;
+        let address = data.set_address(&address)?;
         let (sessions, activity, calls, stopping) = Default::default();
         let (directories, connections) = (Directories::new(&engine), Connections::new());
         let allowances = Allowances::new(connections.limit);

@@ -1,4 +1,4 @@
-//! The daemon that `rota up` starts in the background when none is running.
+//! The daemon that `rota up` starts in the background when none is running, and that other commands bring back.
 
 use std::fs::{self, File};
 use std::net::TcpListener;
@@ -10,6 +10,7 @@ use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
 use super::registry::Registry;
+use crate::cli::common::{Common, variable};
 use crate::client::{Client, Target};
 use crate::data_dir::DataDir;
 use crate::proto::{GetDaemonRequest, GetDaemonResponse};
@@ -31,6 +32,27 @@ pub async fn ensure(dir: &DataDir, registry: &Registry, listen: Option<&str>) ->
     let default = || TcpListener::bind(DEFAULT_ADDRESS).is_ok().then_some(DEFAULT_ADDRESS);
     let addresses = listen.map_or_else(|| default().into_iter().chain([FREE_PORT]).collect(), |listen| vec![listen]);
     start_on_one_of(&addresses, dir, registry).await
+}
+
+/// The owner's own background daemon, which has exited. A directory that `rota serve` used last has none, since a stray
+/// daemon would take the lock from the service that is meant to come back.
+pub struct Dormant {
+    dir: DataDir,
+    address: String,
+}
+
+impl Dormant {
+    pub fn find(common: &Common) -> Option<Self> {
+        let dir = common.data_dir().ok().filter(|dir| common.named_address().is_none() && dir.address().is_err())?;
+        let is_owner = matches!(common.target(), Ok(Target::Local { token: None, .. }));
+        let address = dir.on_demand_address().filter(|_| is_owner && variable("ROTA_STORE").is_none())?;
+        Some(Self { dir, address })
+    }
+
+    /// On its old port if that is free, where open dashboards and running commands look for it.
+    pub async fn wake(self) -> Result<()> {
+        start_on_one_of(&[&self.address, FREE_PORT], &self.dir, &Registry::create(&self.dir)?).await
+    }
 }
 
 /// Starts a background daemon again if it crashes. One that was stopped, or that a person started, is left alone.

@@ -95,7 +95,9 @@ impl Up {
             end = team => end?,
             Err(error) = daemon::keep_alive(&self.client, &self.registry) => return Err(error),
         };
-        if let End::Idle(decisions) = &end {
+        if let End::Idle(decisions) = &end
+            && !decisions.is_empty()
+        {
             self.progress.say(&format!("\n{}", run::why_idle(decisions)));
         }
         self.progress.say("");

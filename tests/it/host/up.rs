@@ -8,7 +8,7 @@ use rota::proto::GetDaemonRequest;
 use rustix::process::{Pid, kill_process};
 
 use super::*;
-use crate::harness::Signal;
+use crate::harness::{Signal, assert_has};
 
 const UP: &str = "up --listen 127.0.0.1:0";
 
@@ -105,7 +105,7 @@ fn down_stops_a_detached_team_and_the_daemon_only_with_the_last_one() {
     assert!(!is_running("g") && is_running("h") && home.json("lease list --goal g")["leases"].is_null());
     assert_eq!(home.rota("down").ok(), "Stopped the agents of h, and the daemon.\n");
     assert!(!is_running("h"));
-    home.rota("status").refused("no daemon");
+    assert!(home.data().address().is_err());
     assert!(home.rota("down").ok().starts_with("Nothing"));
 }
 
@@ -148,4 +148,61 @@ fn a_mistake_in_the_plan_is_reported_before_any_work() {
     home.rota(&format!("{UP} g.toml")).refused("cannot run ./wroker.sh");
     home.write("bad.toml", "[goal]\nid = 'g'\nobjective = 'Test.'\n[[todo]]\ntitle = 'A'\nafter = ['nothing']");
     home.rota(&format!("{UP} bad.toml --detach")).refused("bad.toml:6");
+}
+
+#[test]
+fn the_owners_commands_bring_back_a_background_daemon_that_has_exited() {
+    let home = Home::with_plan("g", "true");
+    home.rota("status").refused("no daemon");
+    home.rota(&format!("{UP} g.toml --until-idle")).ok();
+    home.rota("gate open Sure? --id q --global").ok();
+    let (reader, address) = (home.token("--role reader"), home.data().address().unwrap());
+    for (command, shown) in [("status", "Sure?"), ("report", "2 of 2 done"), ("log", "alice"), ("gate approve q", "q")]
+    {
+        home.rota("down").ok();
+        assert_has(&home.rota(command).ok(), &[shown]);
+    }
+
+    home.rota("down").ok();
+    home.rota("admin verify").ok();
+    home.rota("run --agent alice --once -- true").refused("no daemon");
+    home.rota(&format!("status --addr {address}")).refused("set ROTA_TOKEN");
+    home.rota_as(&reader, "status").refused("no daemon");
+    home.rota_with(&[("ROTA_TURN", "t1")], "status").refused("set ROTA_TOKEN");
+    home.rota_with(&[("ROTA_STORE", "some database")], "status").refused("no daemon");
+    assert!(home.rota("down").ok().starts_with("Nothing"));
+}
+
+#[test]
+fn no_command_starts_a_daemon_where_serve_ran_last() {
+    let home = Home::with_plan("g", "true");
+    home.rota(&format!("{UP} g.toml --until-idle")).ok();
+    home.rota("down").ok();
+    let mut serve = home.spawn("serve --listen 127.0.0.1:0");
+    wait_until(|| home.data().address().is_ok());
+    home.rota(&format!("{UP} g.toml --until-idle")).ok();
+    serve.signal(Signal::TERM);
+    serve.wait().ok();
+    home.rota("status").refused("no daemon");
+}
+
+#[test]
+fn until_idle_names_a_lease_taken_by_hand_and_waits_for_it_unless_the_goal_is_stopped() {
+    let daemon = Daemon::with_plan(&plan("", TODO_A));
+    daemon.rota("lease acquire a --agent alice").ok();
+    daemon.rota("goal stop").ok();
+    assert_has(&daemon.rota("run --agent bob --until-idle -- true").exits(3).stderr, &["the goal is stopped"]);
+
+    daemon.rota("goal resume").ok();
+    let mut runner = daemon.spawn("run --agent bob --until-idle -- true");
+    wait_until(|| runner.stdout().contains("alice's lease on a, taken by hand; `rota lease revoke a --goal g`"));
+    daemon.rota("lease revoke a --goal g").ok();
+    assert_eq!(runner.wait().ok().matches("taken by hand").count(), 1);
+}
+
+#[test]
+fn a_plan_with_no_agents_reports_with_no_gap() {
+    let daemon = Daemon::start();
+    daemon.write("plan.toml", format!("[goal]\nid = 'g'\nobjective = 'Test.'\n{TODO_A}"));
+    assert_has(&daemon.rota("up plan.toml --until-idle").exits(3).stdout, &["none is started.\n\ngoal "]);
 }
