@@ -131,6 +131,8 @@ fn deal_with(state: &State, item: &Attention) -> Vec<Call> {
     match item.kind() {
         AttentionKind::Question => approve(),
         AttentionKind::StuckTodo if state.todo(subject).unwrap().gate.is_some() => approve(),
+        // Every host declares the capability, so it must take such work with no help.
+        AttentionKind::StuckTodo if item.text.contains("needs a host with") => Vec::new(),
         AttentionKind::BlockedTodo => vec![change(subject, Change::Reopen(Reopen {}))],
         AttentionKind::UnknownEffect => vec![resolve(subject)],
         AttentionKind::StuckTodo => give_up(state, subject),

@@ -102,3 +102,22 @@ fn every_suggested_command_works_as_printed() {
         }
     }
 }
+
+#[test]
+fn the_command_for_a_spent_budget_or_a_missing_planner_deals_with_it() {
+    let follow = |daemon: &Daemon, kind: &str| {
+        let item = daemon.json("status --goal g")["attention"][0].clone();
+        assert_eq!(item["kind"], kind);
+        daemon.rota(item["command"].as_str().unwrap().strip_prefix("rota ").unwrap()).ok();
+        assert!(daemon.json("status --goal g")["attention"].is_null(), "{item}");
+    };
+    for limit in ["--lifetime-turns 1", "--lifetime-tokens 10", "--lifetime-cost 0.5"] {
+        let settle = "turn settle t1 --agent alice --kind completed --summary S --evidence E --tokens 10 --cost 0.5";
+        follow(&reach(&[&format!("goal budget {limit}"), BEGIN, settle]).0, "ATTENTION_KIND_BUDGET_SPENT");
+    }
+    for limit in ["--tokens 5 --turn-tokens 8", "--cost 1 --turn-cost 2"] {
+        follow(&reach(&[&format!("goal budget {limit}")]).0, "ATTENTION_KIND_BUDGET_SPENT");
+    }
+    let workers_only = "goal = { id = 'g', objective = 'o' }\nagent = [{ id = 'alice', plans = false }]";
+    follow(&Daemon::with_plan(workers_only), "ATTENTION_KIND_NO_PLANNER");
+}

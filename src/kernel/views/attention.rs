@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Asking, status};
+use crate::kernel::limits::MAX_COST_USD;
 use crate::kernel::quota::{Applicant, Next};
-use crate::kernel::selection::explain_standing;
+use crate::kernel::selection::{Seeker, explain_standing};
 use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint, resume, timers};
 use crate::proto::*;
 
@@ -74,8 +75,33 @@ fn stuck(state: &State) -> impl Iterator<Item = Attention> {
     let unwanted =
         state.index.standings.queue(Standing::Ready).todos_where(|todo| hint::excludes_everyone(state, todo));
     let unwanted = unwanted.map(|todo| (todo, "excludes every registered agent".to_owned()));
-    stranded.chain(unwanted).map(|(todo, why): (&Arc<Todo>, _)| {
+    let unserved = beyond_every_host(state).map(|todo| {
+        let wanted = todo.capabilities.join(" and ");
+        (todo, format!("needs a host with {wanted}, and no agent that may do it has that in its `capabilities`"))
+    });
+    stranded.chain(unwanted).chain(unserved).map(|(todo, why): (&Arc<Todo>, _)| {
         item(AttentionKind::StuckTodo, &todo.id, todo.sequence, format!("{} {why}", todo.id), show(state, &todo.id))
+    })
+}
+
+/// A host may declare more than its agent is registered with, and then takes such work as soon as it is free. So this
+/// waits until no turn is open.
+fn beyond_every_host(state: &State) -> impl Iterator<Item = &Arc<Todo>> {
+    let may_tell = state.index.turns.is_empty() && state.count::<Agent>() > 0;
+    let queues = [Standing::Ready, Standing::Due].map(|standing| state.index.standings.queue(standing));
+    let is_beyond = |todo: &Todo| {
+        !todo.capabilities.is_empty() && !hint::excludes_everyone(state, todo) && !suits_a_registered_host(state, todo)
+    };
+    queues.into_iter().filter(move |_| may_tell).flat_map(move |queue| queue.todos_where(is_beyond))
+}
+
+fn suits_a_registered_host(state: &State, todo: &Todo) -> bool {
+    if let Some(claimant) = state.get::<Agent>(todo.claimant()) {
+        return Applicant::new(claimant, None).seeker().could_do(todo);
+    }
+    state.index.roster.by_capabilities.iter().any(|(capabilities, agents)| {
+        Seeker { agent: "", capabilities }.could_do(todo)
+            && agents.iter().any(|agent| Seeker { agent, capabilities }.could_do(todo))
     })
 }
 
@@ -156,14 +182,17 @@ fn unplanned(asking: Asking) -> impl Iterator<Item = Attention> {
         let (kind, text) = match owed.escalated {
             true => (AttentionKind::EscalatedObligation, format!("Agents could not settle this: {}", owed.reason)),
             false if needs_planner && has_none => {
-                (AttentionKind::NoPlanner, format!("This needs an agent that plans: {}", owed.reason))
+                let needed = "an agent that plans (one with a `host`, or with `plans = true`)";
+                (AttentionKind::NoPlanner, format!("This needs {needed}, or your decision: {}", owed.reason))
             }
             false => return None,
         };
         let command = match owed.todo.as_str() {
             "" if owed.escalated => state.suggest(format_args!("goal dismiss {}", owed.id)),
             "" if owed.kind() == ObligationKind::Answer => state.suggest(format_args!("request show {}", owed.subject)),
-            "" => state.suggest("status"),
+            "" if !owed.derived => state.suggest(format_args!("goal dismiss {}", owed.id)),
+            "" if owed.agent.is_empty() => state.suggest("goal close"),
+            "" => state.suggest(format_args!("vision show --agent {}", owed.agent)),
             todo => show(state, todo),
         };
         Some(item(kind, &owed.id, 0, text, command))
@@ -187,7 +216,7 @@ fn may_need_help(state: &State, now: Timestamp) -> Vec<(&Id, &Arc<Agent>)> {
 fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attention> {
     let mut told_of_goal_budget = false;
     may_need_help(state, now).into_iter().flat_map(move |(id, agent)| {
-        let (lane, status) = (state.lane(id), || state.suggest("status"));
+        let lane = state.lane(id);
         let timer = lane.and_then(|lane| lane.timer.as_ref()).filter(|timer| timer.raised > 0).map(|timer| {
             let error = if caller.sees_host_details() { format!(": {}", timer.error) } else { String::new() };
             let command = state.suggest(format_args!("hint show --agent {id}"));
@@ -199,25 +228,39 @@ fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attenti
                 fault.kind().short_name(),
                 fault.resets_at.unwrap_or_default()
             );
-            item(AttentionKind::ProviderFault, id, first, text, status())
+            item(AttentionKind::ProviderFault, id, first, text, state.suggest("status"))
         });
         let spent = match Applicant::new(agent, None).next(state, now) {
             Next::Throttled(shortfall) if shortfall.is_for_good() && state.index.turns.is_empty() => Some(shortfall),
             _ => None,
         };
         let spent = spent.filter(|spent| spent.is_agents || !std::mem::replace(&mut told_of_goal_budget, true));
-        let spent = spent.map(|spent| {
-            let (who, meter) =
-                if spent.is_agents { (id.as_str(), id.as_str()) } else { (state.goal().id.as_str(), "") };
-            let occasion = budget::lifetime(state, meter).attempts;
-            item(
-                AttentionKind::BudgetSpent,
-                who,
-                occasion,
-                format!("The budget for {} of {who} allows no more turns", spent.limit),
-                status(),
-            )
-        });
-        [timer, fault, spent].into_iter().flatten()
+        [timer, fault, spent.map(|spent| budget_spent(state, id, spent))].into_iter().flatten()
     })
+}
+
+fn budget_spent(state: &State, agent: &str, spent: budget::Shortfall) -> Attention {
+    let (who, meter, advice, command) = match spent.is_agents {
+        // `agent add` could raise it too, but would replace all the agent's other settings.
+        true => (agent, agent, "raise it in that agent's `budget` in the plan", "agent list".to_owned()),
+        false => (state.goal().id.as_str(), budget::GOAL, "raise it to go on", doubling(state, spent.limit)),
+    };
+    let text = format!("The budget for {} of {who} allows no more turns; {advice}", spent.limit);
+    item(AttentionKind::BudgetSpent, who, budget::lifetime(state, meter).attempts, text, state.suggest(command))
+}
+
+/// The command that doubles one of the goal's limits. A limit of 0 becomes 1.
+fn doubling(state: &State, limit: &str) -> String {
+    let budget = state.goal().budget.unwrap_or_default();
+    let count = |most: Option<u64>| most.unwrap_or(0).saturating_mul(2).max(1).to_string();
+    let usd = |most: Option<f64>| most.filter(|usd| *usd > 0.0).map_or(1.0, |usd| MAX_COST_USD.min(usd * 2.0));
+    let (flag, value) = match limit {
+        "lifetime_turns" => ("lifetime-turns", count(budget.lifetime_turns)),
+        "lifetime_tokens" => ("lifetime-tokens", count(budget.lifetime_tokens)),
+        "lifetime_cost_usd" => ("lifetime-cost", usd(budget.lifetime_cost_usd).to_string()),
+        "tokens" => ("tokens", count(budget.tokens)),
+        "cost_usd" => ("cost", usd(budget.cost_usd).to_string()),
+        _ => ("turns", count(budget.turns)),
+    };
+    format!("goal budget --{flag} {value}")
 }

@@ -30,3 +30,23 @@ fn one_notifier_announces_a_cause_also_across_a_restart_unless_it_gives_it_back(
     team.ok(req!(ClaimNoticeRequest { cause: &team.status().attention[0].cause, release: true }));
     assert!(claim(&team));
 }
+
+#[test]
+fn work_that_suits_no_registered_host_is_stuck_unless_a_turn_is_open() {
+    let team = Team::start(
+        "todo = [{ title = 'a', capabilities = ['gpu'] }, { title = 'b', capabilities = ['gpu'], claim = 'alice' },
+                 { title = 'c', capabilities = ['GPU'], exclude = ['bob'] }, { title = 'd', capabilities = ['gpu', 'arm'] }]",
+    );
+    let assert_stuck = |ids: &[&str]| {
+        let mut items = attention(&team);
+        items.sort();
+        assert_eq!(items, ids.iter().map(|id| (AttentionKind::StuckTodo, id.to_string())).collect::<Vec<_>>());
+    };
+    assert_stuck(&["a", "b", "c", "d"]);
+    team.daemon.rota("agent add bob --capability gpu").ok();
+    assert_stuck(&["b", "c", "d"]);
+
+    let host = msg!(Host { capabilities: strings(["gpu", "arm"]) });
+    assert!(team.ok(req!(BeginTurnRequest { agent: "alice", host })).contract.is_some());
+    assert_stuck(&[]);
+}
