@@ -4,6 +4,8 @@ use super::text::{self, Fields};
 use super::{Common, Session, flags};
 use crate::proto::*;
 
+const FINDINGS: [EffectState; 3] = [EffectState::Committed, EffectState::Absent, EffectState::Unknown];
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Announce something that must not happen twice, before doing it
@@ -26,7 +28,7 @@ pub enum Command {
         #[arg(value_name = "REF")]
         reference: String,
         /// What reading it back found
-        #[arg(long, ignore_case = true, value_parser = flags::name::<EffectState>())]
+        #[arg(long, ignore_case = true, value_parser = flags::name_among(FINDINGS))]
         state: EffectState,
         /// What it returned, for later attempts to reuse
         #[arg(long, allow_hyphen_values = true)]

@@ -12,11 +12,18 @@ use crate::proto::{Duration, Evidence, EvidenceKind, MAX_REQUEST_BYTES, ResumeCo
 
 /// An enum value by its short name, listed in help and completions.
 pub fn name<E: ShortName + Send + Sync + 'static>() -> impl TypedValueParser<Value = E> {
+    name_among(E::values())
+}
+
+pub fn name_among<E: ShortName + Send + Sync + 'static>(
+    values: impl IntoIterator<Item = E>,
+) -> impl TypedValueParser<Value = E> {
     let value = |value: E| {
         let name = value.short_name();
         clap::builder::PossibleValue::new(&name).alias(name.replace('_', "-"))
     };
-    PossibleValuesParser::new(E::values().map(value)).try_map(|name| E::from_short_name(&name).ok_or("unknown value"))
+    PossibleValuesParser::new(values.into_iter().map(value))
+        .try_map(|name| E::from_short_name(&name).ok_or("unknown value"))
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
@@ -29,7 +36,7 @@ pub fn dollars(text: &str) -> Result<f64, &'static str> {
 }
 
 /// A duration goes to the daemon as it is, so that a retry is the same request.
-pub fn condition(text: &str) -> Result<ResumeCondition, &'static str> {
+pub fn condition(text: &str) -> Result<ResumeCondition, String> {
     let when = match text.split_once(':').map(|(kind, name)| (kind.to_lowercase(), name.to_owned())) {
         Some((kind, name)) if kind == "todo" => Ok(When::Todo(name)),
         Some((kind, name)) if kind == "monitor" => Ok(When::Monitor(name)),
@@ -37,8 +44,9 @@ pub fn condition(text: &str) -> Result<ResumeCondition, &'static str> {
         Some(_) => plan::parse_time(text).map(When::Time),
         None => plan::parse_duration(text).map(When::Delay),
     };
-    when.map(|when| ResumeCondition { when: Some(when) }).map_err(|_| {
-        "it must be todo:ID, monitor:ID, signal:NAME, a duration such as 2h, or a time such as 2030-01-31T09:00:00Z"
+    when.map(|when| ResumeCondition { when: Some(when) }).map_err(|expected| {
+        let any = "todo:ID, monitor:ID, signal:NAME, a duration such as 2h, or a time such as 2030-01-31T09:00:00Z";
+        format!("it must be {}", if expected == plan::NO_BARE_M { &expected } else { any })
     })
 }
 

@@ -1,6 +1,8 @@
 //! Every limit, and every default that a goal's policy can change.
 
 use crate::proto::{Duration, Policy};
+// Only runners see the `ttl` of a plan, so its reader needs these too.
+pub use crate::proto::{MAX_TTL, MIN_TTL};
 
 pub const ID_CHARS: usize = 128;
 pub const TITLE_CHARS: usize = 500;
@@ -39,8 +41,6 @@ pub const VIOLATIONS: usize = 25;
 pub const DEFAULT_PAGE: usize = 100;
 pub const MAX_PAGE: usize = 1_000;
 
-pub const MIN_TTL: Duration = Duration::from_secs(1);
-pub const MAX_TTL: Duration = Duration::from_hours(24);
 pub const MANUAL_TTL: Duration = Duration::from_mins(45);
 pub const RENEWED_TTL: Duration = Duration::from_secs(60);
 pub const SIGN_IN_TTL: Duration = Duration::from_mins(10);

@@ -18,7 +18,7 @@ use toml::de::DeTable;
 pub use id::from_title as id_from_title;
 pub use problems::PlanError;
 use problems::{Problem, SYNTAX_ERRORS_SHOWN, locate};
-pub use values::{parse_duration, parse_time};
+pub use values::{NO_BARE_M, parse_duration, parse_time};
 
 use crate::host::agent::AgentCli;
 use crate::proto::{Duration, Host, Plan};
@@ -73,8 +73,8 @@ impl PlanFile {
 
     /// `path` only names the file in errors.
     pub fn parse(path: &Path, text: &str) -> Result<Self, PlanError> {
-        // TOML keeps the carriage returns of a multi-line string, and a shell would choke on them.
-        let text = text.replace("\r\n", "\n");
+        // TOML refuses a lone carriage return, and keeps those of a multi-line string, on which a shell would choke.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let (document, syntax_errors) = DeTable::parse_recoverable(&text);
         let shown = syntax_errors.iter().take(SYNTAX_ERRORS_SHOWN);
         let mut problems: Vec<_> = shown.map(|error| Problem::of_syntax(error, &text)).collect();

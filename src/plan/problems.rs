@@ -26,7 +26,7 @@ impl Problem {
         Self { offset: place.span().start, message }
     }
 
-    /// Quotes what stands there, with escapes, since the cause is often invisible, like a no-break space.
+    /// Quotes what stands there, with escapes, since the cause is often invisible.
     pub fn of_syntax(error: &toml::de::Error, text: &str) -> Self {
         let offset = error.span().map_or(0, |span| span.start);
         let (before, after) = text.split_at_checked(offset).unwrap_or_default();
@@ -34,7 +34,12 @@ impl Problem {
             (before.rsplit('\n').next().unwrap_or_default(), after.split('\n').next().unwrap_or_default());
         let start = before.ceil_char_boundary(before.len().saturating_sub(QUOTED_BYTES));
         let quote = [&before[start..], &after[..after.floor_char_boundary(QUOTED_BYTES)]].concat();
-        Self { offset, message: format!("{}, in {quote:?}", error.message()) }
+        let mut word = after.chars().take_while(|c| !c.is_ascii_whitespace() && !matches!(c, '"' | '\''));
+        let cause = match word.find(|c| c.is_whitespace() && !c.is_ascii()) {
+            Some(space) => format!("U+{:04X} only looks like a space; type a plain one", u32::from(space)),
+            None => error.message().to_owned(),
+        };
+        Self { offset, message: format!("{cause}, in {quote:?}") }
     }
 }
 

@@ -10,7 +10,7 @@ use super::problems::Problem;
 use super::table::Table;
 use super::{Launch, PlanFile, Workplace, id, values};
 use crate::host::agent::{Adapter, AgentCli};
-use crate::proto::{Agent, Check, Duration, Goal, Host, Plan, TodoSpec};
+use crate::proto::{Agent, Check, Duration, Goal, Host, MAX_TTL, MIN_TTL, Plan, TodoSpec};
 
 /// These all become `Plan.todos`, in this order.
 pub const TODO_SECTIONS: [&str; 3] = ["todo", "gate", "monitor"];
@@ -60,7 +60,7 @@ fn agent(table: &mut Table<'_, '_>, workplace: &Workplace, presets: &Presets) ->
     let command = table.parse("command", values::command);
     let plans = table.parse("plans", values::boolean).unwrap_or(command.is_none());
     let (cli, cli_command) = agent_cli(table).unzip();
-    let ttl = table.parse("ttl", values::duration);
+    let ttl = table.parse("ttl", ttl);
     let worktree = table.parse("worktree", values::boolean).or(workplace.worktree);
     let workplace = Workplace { worktree, ..workplace.clone() };
     let mut host = Host { worker: !plans, ..table.message(&["worker"]) };
@@ -103,6 +103,11 @@ fn strings(value: &DeValue<'_>) -> Result<Vec<String>, String> {
 
 fn span(value: &DeValue<'_>) -> Result<Duration, String> {
     Some(values::duration(value)?).filter(|span| *span > Duration::ZERO).ok_or_else(|| "longer than 0s".into())
+}
+
+fn ttl(value: &DeValue<'_>) -> Result<Duration, String> {
+    let ttl = Some(values::duration(value)?).filter(|ttl| (MIN_TTL..=MAX_TTL).contains(ttl));
+    ttl.ok_or_else(|| format!("from {MIN_TTL} to {}h", MAX_TTL.seconds / 3600))
 }
 
 fn outside_paths(value: &DeValue<'_>) -> Result<Vec<PathBuf>, String> {

@@ -114,13 +114,18 @@ impl<'a, 'p> Table<'a, 'p> {
         }
     }
 
+    fn distinct_keys(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        self.known.iter().map(String::as_str).filter(|key| seen.insert(*key)).collect()
+    }
+
     fn report_unknown_keys(self) {
         for key in self.entries.keys().filter(|key| !self.known.iter().any(|known| known == key.get_ref())) {
             let typed = key.get_ref().to_lowercase();
             let scored = self.known.iter().map(|known| (strsim::jaro_winkler(&typed, known), known));
             let advice = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((likeness, near)) if likeness >= MIN_LIKENESS => format!("did you mean `{near}`?"),
-                _ => format!("its keys are {}", self.known.join(", ")),
+                _ => format!("its keys are {}", self.distinct_keys().join(", ")),
             };
             let message = format!("unknown key `{}` in {}; {advice}", key.get_ref().escape_debug(), self.name);
             self.problems.push(Problem::at(key, message));

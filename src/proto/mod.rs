@@ -29,5 +29,9 @@ pub const ERROR_DOMAIN: &str = "rota";
 /// The largest request, in bytes.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
+/// The shortest and the longest lease.
+pub const MIN_TTL: Duration = Duration::from_secs(1);
+pub const MAX_TTL: Duration = Duration::from_hours(24);
+
 /// A backup travels in messages of at most this size.
 pub const BACKUP_CHUNK_BYTES: usize = 256 << 10;

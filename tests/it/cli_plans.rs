@@ -163,3 +163,28 @@ fn lists_run_through_all_their_pages() {
     let explained = daemon.rota("turn next --explain --agent alice").ok();
     assert_eq!(explained.lines().filter(|line| line.starts_with("step-")).count(), 2500);
 }
+
+#[test]
+fn a_dry_run_names_the_line_and_the_cause() {
+    let daemon = Daemon::start();
+    for (rest, expected) in [
+        ("[[agent]]\nid = 'a'\nttl = '48h'", ":6: `ttl` must be from 1s to 24h"),
+        ("[[agent]]\nid = 'a'\nttl = '0s'", ":6: `ttl` must be from 1s to 24h"),
+        ("[[agent]]\nzzz = 1", "plans, host, args, silence, confine, writable, ttl,"),
+        (
+            "check = 'cargo test'",
+            ":4: goal.check: there is no check \"cargo test\"; give the command a name under [checks]",
+        ),
+        ("check =\u{a0}'tests'", ":4: U+00A0 only looks like a space"),
+        ("check\u{a0}= 'tests'", ":4: U+00A0 only looks like a space"),
+    ] {
+        daemon.write("plan.toml", format!("[goal]\nid = 'g'\nobjective = 'o'\n{rest}"));
+        daemon.rota("apply plan.toml --dry-run").refused(expected);
+    }
+}
+
+#[test]
+fn lines_that_end_in_a_carriage_return_are_the_same_plan() {
+    let daemon = Daemon::with_plan(PLAN);
+    assert_eq!(daemon.apply(&PLAN.replace('\n', "\r")).ok(), daemon.apply(PLAN).ok());
+}

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::worktree::{self, WorktreeArgs};
-use crate::cli::{Common, Session};
+use crate::cli::{Common, Session, flags};
 use crate::host::agent::{ADAPTERS, Adapter, AgentCli};
 use crate::host::runner::Settings;
 use crate::host::{confine, identity};
-use crate::plan::{Launch, PlanFile, parse_duration};
+use crate::plan::{Launch, PlanFile};
 use crate::proto::Duration;
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct LaunchArgs {
     #[arg(long, ignore_case = true, value_parser = adapter())]
     pub host: Option<&'static Adapter>,
     /// How long a lease outlives a runner that has gone silent [default: 60s]
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = flags::duration)]
     pub ttl: Option<Duration>,
     /// The command can plan, so it is also handed obligations such as a replan
     #[arg(long)]

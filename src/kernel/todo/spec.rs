@@ -1,7 +1,7 @@
 //! What a todo's author may write, checked field by field.
 
 use crate::kernel::input::{Path, Problems};
-use crate::kernel::limits::{BODY_BYTES, OPEN_TODOS, REF_CHARS, TITLE_CHARS};
+use crate::kernel::limits::{BODY_BYTES, ID_CHARS, OPEN_TODOS, REF_CHARS, TITLE_CHARS};
 use crate::kernel::{Decided, State, gate, monitor, requirement, resume, write_scope};
 use crate::proto::{Agent, Priority, Todo, TodoClass, TodoSpec};
 
@@ -82,7 +82,9 @@ pub fn known_agent(state: &State, problems: &mut Problems, at: Path, agent: &str
 
 pub fn known_check(state: &State, problems: &mut Problems, at: Path, name: &str) {
     if !name.is_empty() && state.check_named(name).is_none() {
-        problems.unknown(at, "check", name);
+        let shown = if name.chars().nth(ID_CHARS).is_none() { format!("{name:?}") } else { "of that name".into() };
+        let advice = "give the command a name under [checks] in the plan, and use that name";
+        problems.add(at, format_args!("there is no check {shown}; {advice}"));
     }
 }
 
