@@ -31,7 +31,7 @@ impl Command {
         match self {
             Self::Add { id, worker, capabilities, limits } => {
                 let host = Some(Host { worker, capabilities, ..Host::default() });
-                let agent = Some(Agent { id: id.clone(), host, budget: limits.budget(), ..Agent::default() });
+                let agent = Some(Agent { id: id.clone(), host, budget: limits.changes().0, ..Agent::default() });
                 let response = session.client.call(AddAgentRequest { goal, operation_id, agent }).await?;
                 session.show(&response, || format!("Registered agent {id}."))
             }

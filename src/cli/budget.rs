@@ -7,57 +7,74 @@ use crate::proto::{Budget, Duration};
 #[command(next_help_heading = "Budget")]
 pub struct BudgetFlags {
     /// Turns in each window; 0 pauses
-    #[arg(long, value_name = "N")]
-    turns: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u64>))]
+    turns: Option<Limit<u64>>,
     /// Tokens in each window
-    #[arg(long, value_name = "N")]
-    tokens: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u64>))]
+    tokens: Option<Limit<u64>>,
     /// Dollars in each window
-    #[arg(long, value_name = "USD", value_parser = flags::dollars)]
-    cost: Option<f64>,
+    #[arg(long, value_name = "USD", value_parser = or_none(flags::dollars))]
+    cost: Option<Limit<f64>>,
     /// The length of the rolling window
-    #[arg(long, value_name = "DURATION", value_parser = flags::duration)]
-    window: Option<Duration>,
+    #[arg(long, value_name = "DURATION", value_parser = or_none(flags::duration))]
+    window: Option<Limit<Duration>>,
     /// Turns in all
-    #[arg(long, value_name = "N")]
-    lifetime_turns: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u64>))]
+    lifetime_turns: Option<Limit<u64>>,
     /// Tokens in all
-    #[arg(long, value_name = "N")]
-    lifetime_tokens: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u64>))]
+    lifetime_tokens: Option<Limit<u64>>,
     /// Dollars in all
-    #[arg(long, value_name = "USD", value_parser = flags::dollars)]
-    lifetime_cost: Option<f64>,
+    #[arg(long, value_name = "USD", value_parser = or_none(flags::dollars))]
+    lifetime_cost: Option<Limit<f64>>,
     /// Tokens in one turn
-    #[arg(long, value_name = "N")]
-    turn_tokens: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u64>))]
+    turn_tokens: Option<Limit<u64>>,
     /// Dollars in one turn
-    #[arg(long, value_name = "USD", value_parser = flags::dollars)]
-    turn_cost: Option<f64>,
+    #[arg(long, value_name = "USD", value_parser = or_none(flags::dollars))]
+    turn_cost: Option<Limit<f64>>,
     /// Turns that may run at once
-    #[arg(long, value_name = "N")]
-    concurrent_turns: Option<u32>,
+    #[arg(long, value_name = "N", value_parser = or_none(str::parse::<u32>))]
+    concurrent_turns: Option<Limit<u32>>,
     /// Dollars for a million tokens, where a host reports no cost
-    #[arg(long, value_name = "USD", value_parser = flags::dollars)]
-    price: Option<f64>,
+    #[arg(long, value_name = "USD", value_parser = or_none(flags::dollars))]
+    price: Option<Limit<f64>>,
+}
+
+/// Empty for `none`.
+#[derive(Clone, Copy)]
+struct Limit<T>(Option<T>);
+
+fn or_none<T, E>(parse: fn(&str) -> Result<T, E>) -> impl Fn(&str) -> Result<Limit<T>, E> + Clone {
+    move |text| (!text.eq_ignore_ascii_case("none")).then(|| parse(text)).transpose().map(Limit)
 }
 
 impl BudgetFlags {
-    /// `None` if no flag was given.
-    pub fn budget(&self) -> Option<Budget> {
-        let budget = Budget {
-            turns: self.turns,
-            tokens: self.tokens,
-            cost_usd: self.cost,
-            window: self.window,
-            lifetime_turns: self.lifetime_turns,
-            lifetime_tokens: self.lifetime_tokens,
-            lifetime_cost_usd: self.lifetime_cost,
-            turn_tokens: self.turn_tokens,
-            turn_cost_usd: self.turn_cost,
-            concurrent_turns: self.concurrent_turns,
-            usd_per_million_tokens: self.price,
+    /// The limits that are set, if any is, and the names of those given as `none`.
+    pub fn changes(&self) -> (Option<Budget>, Vec<String>) {
+        let mut removed = Vec::new();
+        macro_rules! budget {
+            ($($limit:ident: $flag:ident,)*) => {
+                Budget { $($limit: self.$flag.and_then(|Limit(value)| {
+                    removed.extend(value.is_none().then(|| stringify!($limit).to_owned()));
+                    value
+                }),)* }
+            };
+        }
+        let budget = budget! {
+            turns: turns,
+            tokens: tokens,
+            cost_usd: cost,
+            window: window,
+            lifetime_turns: lifetime_turns,
+            lifetime_tokens: lifetime_tokens,
+            lifetime_cost_usd: lifetime_cost,
+            turn_tokens: turn_tokens,
+            turn_cost_usd: turn_cost,
+            concurrent_turns: concurrent_turns,
+            usd_per_million_tokens: price,
         };
-        (budget != Budget::default()).then_some(budget)
+        ((budget != Budget::default()).then_some(budget), removed)
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::budget::{self, BudgetFlags};
@@ -40,12 +42,12 @@ pub enum Command {
         #[command(flatten)]
         which: Which,
     },
-    /// Show the budget, or change the limits that are named
+    /// Show the budget, or change the limits that are named; the value `none` removes one
     Budget {
         #[command(flatten)]
         which: Which,
         #[command(flatten)]
-        limits: BudgetFlags,
+        limits: Box<BudgetFlags>,
     },
 }
 
@@ -66,7 +68,7 @@ impl Command {
     pub async fn run(self, common: &Common) -> Result<()> {
         let set_state = |state: GoalState| UpdateGoalRequest { state: state.into(), ..Default::default() };
         match self {
-            Self::List => list(&Session::open(common)?).await,
+            Self::List => list(common).await,
             Self::Show(which) => show(&which.session(common).await?).await,
             Self::Stop(which) => update(&which.session(common).await?, set_state(GoalState::Stopped)).await,
             Self::Resume(which) => update(&which.session(common).await?, set_state(GoalState::Active)).await,
@@ -78,9 +80,11 @@ impl Command {
                 let change = UpdateGoalRequest { automation_off: Some(switch == Switch::Off), ..Default::default() };
                 update(&which.session(common).await?, change).await
             }
-            Self::Budget { which, limits } => match (which.session(common).await?, limits.budget()) {
-                (session, None) => show_budget(&session).await,
-                (session, budget) => update(&session, UpdateGoalRequest { budget, ..Default::default() }).await,
+            Self::Budget { which, limits } => match (which.session(common).await?, limits.changes()) {
+                (session, (None, removed)) if removed.is_empty() => show_budget(&session).await,
+                (session, (budget, removed_limits)) => {
+                    update(&session, UpdateGoalRequest { budget, removed_limits, ..Default::default() }).await
+                }
             },
         }
     }
@@ -95,11 +99,17 @@ impl Which {
     }
 }
 
-async fn list(session: &Session) -> Result<()> {
-    let goals = session.client.list(ListGoalsRequest::default()).await?;
+async fn list(common: &Common) -> Result<()> {
+    let client = Session::open(common)?.client;
+    let summaries =
+        async { if common.json { Ok(Vec::new()) } else { client.list(ListGoalSummariesRequest::default()).await } };
+    let (goals, summaries) = tokio::try_join!(client.list(ListGoalsRequest::default()), summaries)?;
+    let outlooks: HashMap<_, _> = summaries.iter().map(|summary| (&summary.goal, summary.outlook())).collect();
     let list = ListGoalsResponse { goals, ..Default::default() };
-    let rows = list.goals.iter().map(|goal| [goal.id.clone(), state(goal), goal.objective.clone()]);
-    session.show(&list, || text::table(["GOAL", "STATE", "OBJECTIVE"], rows, "No goals."))
+    let rows = list.goals.iter().map(|goal| {
+        [goal.id.clone(), state(goal, outlooks.get(&goal.id).copied().unwrap_or_default()), goal.objective.clone()]
+    });
+    common.show(&list, || text::table(["GOAL", "STATE", "OBJECTIVE"], rows, "No goals."))
 }
 
 async fn show(session: &Session) -> Result<()> {
@@ -109,7 +119,7 @@ async fn show(session: &Session) -> Result<()> {
         Fields::default()
             .add("goal", &goal.id)
             .add("objective", &goal.objective)
-            .add("state", state(&goal))
+            .add("state", state(&goal, status.outlook()))
             .each("created", goal.created_at.map(text::moment))
             .add("check", &goal.check)
             .each("checks", goal.checks.iter().map(text::check))
@@ -129,13 +139,14 @@ async fn show_budget(session: &Session) -> Result<()> {
 }
 
 async fn update(session: &Session, change: UpdateGoalRequest) -> Result<()> {
-    let budget_changed = change.budget.is_some();
+    let budget_changed = change.budget.is_some() || !change.removed_limits.is_empty();
     let request = UpdateGoalRequest { goal: session.goal(), operation_id: session.op(), ..change };
     let response = session.client.call(request).await?;
     let goal = response.goal.clone().unwrap_or_default();
     session.show(&response, || match goal.budget.filter(|_| budget_changed) {
+        Some(budget) if budget::describe(&budget).is_empty() => "No limit is set but the default one on turns.".into(),
         Some(budget) => Fields::default().add("budget", budget::describe(&budget)).to_string(),
-        None => format!("Goal {} is {}.", goal.id, state(&goal)),
+        None => format!("Goal {} is {}.", goal.id, state(&goal, Outlook::Unspecified)),
     })
 }
 
@@ -153,6 +164,8 @@ async fn delete(session: &Session) -> Result<()> {
     session.show(&response, || format!("Deleted goal {}.", session.goal()))
 }
 
-fn state(goal: &Goal) -> String {
-    text::words(goal.state()) + &text::when(goal.automation_off, ", with automation off")
+fn state(goal: &Goal, outlook: Outlook) -> String {
+    let is_complete = goal.state() == GoalState::Active && outlook == Outlook::Complete;
+    let state = if is_complete { text::words(outlook) } else { text::words(goal.state()) };
+    state + &text::when(goal.automation_off, ", with automation off")
 }

@@ -117,8 +117,10 @@ pub fn dollars(amount: f64) -> String {
     if amount > 0.0 && amount < 0.01 { format!("${amount:.4}") } else { format!("${amount:.2}") }
 }
 
+/// A failed attempt spends no turn, so attempts are shown where there were more of them.
 pub fn tally(tally: &Tally) -> String {
-    format!("{}, {}, {}", count(tally.turns, "turn"), count(tally.tokens, "token"), dollars(tally.cost_usd))
+    let attempts = when(tally.attempts > tally.turns, format_args!(" in {}", count(tally.attempts, "attempt")));
+    format!("{}{attempts}, {}, {}", count(tally.turns, "turn"), count(tally.tokens, "token"), dollars(tally.cost_usd))
 }
 
 /// As it is typed: whole hours stay hours, so a window reads `24h` and not `1day`.

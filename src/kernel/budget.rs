@@ -81,17 +81,26 @@ fn validate_tokens(problems: &mut Problems, at: Path, tokens: u64) {
     }
 }
 
-/// `budget` with each limit that differs between `before` and `after` taken from `after`.
-pub fn merge(budget: Budget, before: Budget, after: Budget) -> Budget {
-    macro_rules! merged {
-        ($($limit:ident)*) => {
+macro_rules! for_each_limit {
+    ($($limit:ident)*) => {
+        /// `budget` with each limit that differs between `before` and `after` taken from `after`.
+        pub fn merge(budget: Budget, before: Budget, after: Budget) -> Budget {
             Budget { $($limit: if before.$limit == after.$limit { budget.$limit } else { after.$limit },)* }
-        };
-    }
-    merged! {
-        turns tokens cost_usd window lifetime_turns lifetime_tokens lifetime_cost_usd turn_tokens turn_cost_usd
-        concurrent_turns usd_per_million_tokens
-    }
+        }
+
+        /// `None` if no limit has that name.
+        pub fn without(budget: Budget, limit: &str) -> Option<Budget> {
+            match limit {
+                $(stringify!($limit) => Some(Budget { $limit: None, ..budget }),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+for_each_limit! {
+    turns tokens cost_usd window lifetime_turns lifetime_tokens lifetime_cost_usd turn_tokens turn_cost_usd
+    concurrent_turns usd_per_million_tokens
 }
 
 /// The budget in force for the goal or an agent.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Daemon, assert_has, wait_until};
+use crate::harness::{Daemon, Sandbox, assert_has, wait_until};
 
 const PLAN: &str = r#"
 goal = { id = "g", objective = "Ship it." }
@@ -267,4 +267,51 @@ fn nobodys_text_reaches_the_terminal_raw() {
     assert!(!said.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}'), "{said:?}");
     assert!(!said.contains("\nforged line\n"), "{said}");
     assert_eq!(todo(&daemon, "a")["body"], TEXT);
+}
+
+#[test]
+fn none_removes_a_limit() {
+    let daemon = Daemon::with_plan(PLAN);
+    daemon.rota("goal budget --tokens 5 --cost 2 --window 24H").ok();
+    let budget = &daemon.json("goal budget --tokens None --window none --turns 7")["goal"]["budget"];
+    assert_eq!(*budget, json!({"turns": "7", "costUsd": 2.0}));
+    assert_has(&daemon.rota("goal budget --turns none --cost none").ok(), &["No limit"]);
+    assert_has(&daemon.rota("goal budget").ok(), &["1,440 turns in any 24h"]);
+}
+
+#[test]
+fn a_bare_upper_case_m_is_neither_minutes_nor_months() {
+    let daemon = Daemon::with_plan(PLAN);
+    for command in ["goal budget --window 1M", "todo defer a --until '1h 30M'", "run --ttl 1M -- true"] {
+        assert_has(&daemon.rota(command).exits(2).stderr, &["minutes or months"]);
+    }
+    let refusal =
+        daemon.apply("[goal]\nid = 'g'\nobjective = 'o'\nbudget.window = '1M'").refused("plan.toml:4: `window`");
+    assert_has(&refusal, &["minutes or months"]);
+    assert_has(&daemon.rota("goal budget --turns 3 --window 5MIN").ok(), &["in any 5m"]);
+}
+
+#[test]
+fn a_complete_goal_is_listed_as_complete() {
+    let daemon = Daemon::with_plan(PLAN);
+    assert_has(&daemon.rota_as(&daemon.token("--role scheduler"), "goal list").ok(), &["active"]);
+    for todo in ["a", "b"] {
+        assert_has(&daemon.rota("goal list").ok(), &["active"]);
+        daemon.rota(&format!("todo done {todo} --evidence ok")).ok();
+    }
+    for command in ["goal list", "goal show"] {
+        assert_has(&daemon.rota(command).ok(), &["complete"]);
+    }
+}
+
+#[test]
+fn a_failed_attempt_shows_in_what_a_todo_has_spent() {
+    let daemon = Daemon::with_plan(PLAN);
+    daemon.rota("run --agent alice --once -- false").ok();
+    assert_has(&daemon.rota("todo show a").ok(), &["0 turns in 1 attempt,"]);
+}
+
+#[test]
+fn resolving_an_effect_offers_only_what_it_accepts() {
+    assert_has(&Sandbox::new().rota("effect resolve --help").ok(), &["values: committed, absent, unknown]"]);
 }

@@ -11,7 +11,15 @@ use crate::proto::*;
 pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalResponse> {
     let mut problems = Problems::default();
     problems.known::<GoalState>("state", request.state);
-    budget::validate(&mut problems, Path::Root("budget"), &request.budget.unwrap_or_default());
+    let set = request.budget.unwrap_or_default();
+    budget::validate(&mut problems, Path::Root("budget"), &set);
+    problems.each(Path::Root("removed_limits"), &request.removed_limits, |problems, at, limit| {
+        match budget::without(set, limit) {
+            None => problems.unknown(at, "limit", limit),
+            Some(rest) if rest != set => problems.add(at, format_args!("{limit} is also set in `budget`")),
+            Some(_) => {}
+        }
+    });
     problems.finish()?;
 
     let (mut goal, mut changes) = (tx.goal().clone(), Vec::new());
@@ -23,8 +31,9 @@ pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalRes
         goal.automation_off = off;
         changes.push(format!("automation {}", if off { "off" } else { "on" }));
     }
-    if let Some(limits) = request.budget {
-        goal.budget = Some(budget::merge(goal.budget.unwrap_or_default(), Budget::default(), limits));
+    if request.budget.is_some() || !request.removed_limits.is_empty() {
+        let merged = budget::merge(goal.budget.unwrap_or_default(), Budget::default(), set);
+        goal.budget = request.removed_limits.iter().try_fold(merged, |rest, limit| budget::without(rest, limit));
         changes.push("budget set".into());
     }
     if !changes.is_empty() {

@@ -161,3 +161,18 @@ fn a_reported_cost_counts_and_not_the_price() {
     alice.work("n0", using(500_000, 0.25, done()));
     assert_eq!(team.spent().cost_usd, 0.25);
 }
+
+#[test]
+fn a_limit_is_removed_by_its_name() {
+    let (team, [alice, ..]) = with_budget("tokens = 100, lifetime_turns = 9");
+    alice.work("n0", using(100, 0.0, done()));
+    assert_throttled(&alice, "tokens");
+    let remove = |limit| req!(UpdateGoalRequest { removed_limits: strings([limit]) });
+    team.refused(Reason::Invalid, remove("token"));
+    team.refused(
+        Reason::Invalid,
+        UpdateGoalRequest { budget: Some(msg!(Budget { tokens: 1_u64 })), ..remove("tokens") },
+    );
+    assert_eq!(team.ok(remove("tokens")).goal.unwrap().budget, Some(msg!(Budget { lifetime_turns: 9_u64 })));
+    alice.work("n1", done());
+}

@@ -363,18 +363,20 @@ class GetStatusResponse(_message.Message):
     def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., outlook: _Optional[_Union[_turn_pb2.Outlook, str]] = ..., onboarding: _Optional[_Union[Onboarding, str]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., spend: _Optional[_Union[_budget_pb2.Spend, _Mapping]] = ..., attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more_attention: bool = ..., agents: _Optional[_Iterable[_Union[AgentStatus, _Mapping]]] = ..., agent_count: _Optional[int] = ..., leases: _Optional[_Iterable[_Union[_lease_pb2.Lease, _Mapping]]] = ..., obligations: _Optional[_Iterable[_Union[_work_pb2.Obligation, _Mapping]]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ...) -> None: ...
 
 class UpdateGoalRequest(_message.Message):
-    __slots__ = ("goal", "operation_id", "state", "automation_off", "budget")
+    __slots__ = ("goal", "operation_id", "state", "automation_off", "budget", "removed_limits")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     AUTOMATION_OFF_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_LIMITS_FIELD_NUMBER: _ClassVar[int]
     goal: str
     operation_id: str
     state: GoalState
     automation_off: bool
     budget: _budget_pb2.Budget
-    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ...) -> None: ...
+    removed_limits: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., removed_limits: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UpdateGoalResponse(_message.Message):
     __slots__ = ("receipt", "goal")
