@@ -162,6 +162,12 @@ fn root_cause(error: &dyn std::error::Error) -> String {
     iter::successors(error.source(), |error| error.source()).last().map_or(error.to_string(), ToString::to_string)
 }
 
+/// Something did answer, but not with TLS or not with a certificate to trust. rustls reports both as invalid data.
+fn is_tls_failure(error: &dyn std::error::Error) -> bool {
+    let mut causes = iter::successors(error.source(), |error| error.source());
+    causes.any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::InvalidData))
+}
+
 impl Connection {
     /// Tries each address once, beginning at the place `first`.
     async fn open(target: &Target, first: usize) -> Result<Self, Error> {
@@ -180,10 +186,15 @@ impl Connection {
                     let (address, failed) = (address.clone(), AtomicBool::new(false));
                     return Ok(Self { address, place, url: endpoint.uri().to_string(), grpc, authorization, failed });
                 }
-                Err(error) => failures.push(format!("{one}: {}", root_cause(&error))),
+                Err(error) => failures.push((format!("{one}: {}", root_cause(&error)), is_tls_failure(&error))),
             }
         }
-        let message = format!("no daemon answers at {}; start one with `rota serve`", failures.join(", or at "));
+        let (failures, of_tls): (Vec<_>, Vec<_>) = failures.into_iter().unzip();
+        let advice = match of_tls.contains(&true) {
+            true => "TLS failed, so check ROTA_CA, the host's name, and whether that port serves TLS",
+            false => "start one with `rota serve`",
+        };
+        let message = format!("no daemon answers at {}; {advice}", failures.join(", or at "));
         Err(Error::new(Reason::Unavailable, message))
     }
 

@@ -63,8 +63,30 @@ fn tls_serves_only_clients_that_trust_the_certificate() {
     };
     assert!(list(format!("https://localhost:{port}"), &tls).ok().contains("secret-goal"));
     list(format!("https://localhost:{port}"), &strange).refused("certificate");
+    for untrusted in [format!("https://localhost:{port}"), format!("https://{}", daemon.address())] {
+        assert!(!list(untrusted, &strange).refused("TLS failed").contains("rota serve"));
+    }
     list(format!("https://127.0.0.1:{port}"), &tls).refused("certificate");
     list(format!("https://localhost:{port}"), "/nowhere").refused("ROTA_CA");
+}
+
+#[test]
+fn the_manuals_steps_for_tls_work_on_loopback() {
+    let steps = include_str!("../../docs/operations.md").split("```sh\n").nth(1).unwrap();
+    let steps = steps.replace("0.0.0.0:7682", "127.0.0.1:0").replace("rota.example.com", "localhost");
+    let [make, serve, call, ..] = steps.lines().collect::<Vec<_>>()[..] else { panic!("{steps}") };
+    let shell = |sandbox: &Sandbox, line: &str| {
+        Process::spawn(&mut sandbox.command_under(&format!("sh -c {}", shlex::try_quote(line).unwrap()), ""))
+            .wait()
+            .ok()
+    };
+    let sandbox = Sandbox::new();
+    shell(&sandbox, &format!("'{}'/{make}", env!("CARGO_MANIFEST_DIR")));
+    let daemon = Daemon::within(sandbox, &format!("{} --log-format json", serve.strip_prefix("rota serve").unwrap()));
+    daemon.apply(PLAN).ok();
+    let address = format!("https://localhost:{}", port(&daemon.process, "tls"));
+    let call = call.replace("localhost:7682", &address).replace('…', &daemon.token("--role reader"));
+    assert!(shell(&daemon, &call).contains("secret-goal"));
 }
 
 #[test]
