@@ -43,10 +43,13 @@ const STAGING: &[(&str, &[(&str, &str)])] = &[
     ("docs/cli.md", &[("rota turn begin", APPLY)]),
     (
         "docs/guide.md",
-        &[(
-            "rota up",
-            "sed -i '/^\\[\\[agent/,/^$/d' plan.toml; printf '[[agent]]\\nid = \"a\"\\ncommand = \"%s\"\\nworktree = true' $OLDPWD/worker.sh >>plan.toml; &",
-        )],
+        &[
+            (
+                "rota up",
+                "sed -i '/^\\[\\[agent/,/^$/d' plan.toml; printf '[[agent]]\\nid = \"a\"\\ncommand = \"%s\"\\nworktree = true' $OLDPWD/worker.sh >>plan.toml; &",
+            ),
+            ("\nsh hello.sh\n", ADD_WORK),
+        ],
     ),
     ("docs/hosts.md", &[("rota up plan.toml", "& --until-idle")]),
     ("docs/mcp.md", &[("rota agent add", APPLY)]),
@@ -113,6 +116,12 @@ const STAGING: &[(&str, &[(&str, &str)])] = &[
         )],
     ),
 ];
+/// The guide's last step, which it gives in words.
+const ADD_WORK: &str = r#"&{ echo; cat ../guide.toml; } >>plan.toml
+printf '#!/bin/sh\ncase $ROTA_TODO in name) f=hello.sh;; *) f=README.md;; esac; echo : $ROTA_TODO >>$f\n' >../worker.sh
+rota up plan.toml --until-idle | grep '3 of 3 done'
+git show rota/hello:README.md
+"#;
 const APPLY: &str = "rota apply plan.toml; &";
 
 /// The daemons of the first two listen on fixed ports or on every interface; the tests of TLS and of PostgreSQL take the
@@ -133,7 +142,9 @@ fn staged(page: &str) -> String {
 fn run(page: &str) {
     let daemon = Daemon::start();
     daemon.write("plan.toml", PLAN);
-    daemon.write("site.toml", blocks(&read("docs/turns.md")).find(|(language, _)| *language == "toml").unwrap().1);
+    for (file, page) in [("site.toml", "docs/turns.md"), ("guide.toml", "docs/guide.md")] {
+        daemon.write(file, blocks(&read(page)).find(|(language, _)| *language == "toml").unwrap().1);
+    }
     let script = format!(
         "{PRELUDE}git -C '{ROOT}' ls-files -z examples | tar -C '{ROOT}' --null -T - -c | tar -x\n{}",
         staged(page)

@@ -144,8 +144,8 @@ fn every_link_between_pages_leads_somewhere() {
         let kept = heading.chars().filter(|one| one.is_alphanumeric() || " -_".contains(*one));
         kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
     };
-    for page in pages() {
-        let (text, dir) = (read(&page), if page.starts_with("docs/") { "docs/" } else { "" });
+    for page in pages().into_iter().chain(["python", "typescript"].map(|name| format!("clients/{name}/README.md"))) {
+        let (text, dir) = (read(&page), page.trim_end_matches(|one| one != '/'));
         let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.contains("://")) {
             let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
