@@ -13,5 +13,6 @@ pub mod plan;
 mod presence;
 pub mod proto;
 pub mod server;
+mod socket;
 pub mod store;
 mod web;

@@ -7,19 +7,24 @@ use std::time::Duration;
 use std::{io, iter};
 
 use bytes::Bytes;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::TokioIo;
 use prost::Message;
+use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 use tokio_stream::Stream;
 use tonic::client::Grpc;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Request, Status, Streaming};
 use tonic_prost::ProstCodec;
+use tower::{BoxError, ServiceExt, service_fn};
 
 use super::Error;
 use crate::data_dir::DataDir;
 use crate::proto::{RawCodec, Reason, Unary};
+use crate::socket::Gathering;
 
 /// How soon a daemon is given up on. While a call is open, pings find one that has gone silent without closing.
 #[derive(Clone, Copy)]
@@ -149,6 +154,15 @@ fn endpoint(address: &str, timeouts: Timeouts) -> Result<Endpoint, Error> {
     Ok(endpoint.connect_timeout(connect).http2_keep_alive_interval(ping_interval).keep_alive_timeout(ping))
 }
 
+/// A name with several addresses shares the timeout among them.
+async fn dial(address: Uri, timeout: Duration) -> Result<TokioIo<Gathering<TcpStream>>, BoxError> {
+    let mut connector = HttpConnector::new();
+    connector.enforce_http(false);
+    connector.set_nodelay(true);
+    connector.set_connect_timeout(Some(timeout));
+    Ok(TokioIo::new(Gathering::new(connector.oneshot(address).await?.into_inner())))
+}
+
 /// The certificates in the file that `ROTA_CA` names, or else the system's.
 fn trust() -> Result<ClientTlsConfig, Error> {
     let Some(file) = std::env::var_os("ROTA_CA").filter(|file| !file.is_empty()) else {
@@ -180,7 +194,7 @@ impl Connection {
         let endpoints = endpoints.collect::<Result<Vec<_>, Error>>()?;
         let mut failures = Vec::new();
         for (place, (one, endpoint)) in endpoints.iter().enumerate().cycle().skip(first).take(endpoints.len()) {
-            match endpoint.connect().await {
+            match endpoint.connect_with_connector(service_fn(move |address| dial(address, timeouts.connect))).await {
                 Ok(channel) => {
                     let grpc = Grpc::new(channel).max_decoding_message_size(MAX_RESPONSE_BYTES);
                     let (address, failed) = (address.clone(), AtomicBool::new(false));

@@ -20,7 +20,7 @@ type Group = Vec<(Commit, Arc<Ledger>)>;
 const QUEUED_BYTES: usize = 32 << 20;
 
 /// A sync costs as much as many commands, so a group waits for those that are ready to run, but for no more than this.
-const GATHERED_COMMITS: usize = 24;
+const GATHERED_COMMITS: usize = 16;
 
 #[derive(Default)]
 struct Queue {

@@ -1,7 +1,7 @@
 //! The daemon's connections: how many there may be, and which are closed to make room.
 
 use std::collections::BTreeMap;
-use std::io::{self, IoSlice};
+use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
@@ -19,6 +19,7 @@ use tonic::transport::server::{Connected, TcpIncoming};
 use super::allowance::{Allowance, Resource, Share};
 use crate::kernel::Refusal;
 use crate::proto::Reason;
+use crate::socket::Gathering;
 
 const MOST: u64 = 65_536;
 /// File descriptors that connections leave to the store, which could not commit without.
@@ -72,10 +73,13 @@ impl Connections {
         Arc::new(Self { limit, table: Mutex::default() })
     }
 
-    pub fn accept(self: &Arc<Self>, listener: TcpListener) -> impl Stream<Item = io::Result<Connection>> + use<> {
+    pub fn accept(
+        self: &Arc<Self>,
+        listener: TcpListener,
+    ) -> impl Stream<Item = io::Result<Gathering<Connection>>> + use<> {
         let all = self.clone();
         let accepted = TcpIncoming::from(listener).with_nodelay(Some(true));
-        accepted.map(move |socket| socket.map(|socket| all.add(socket))).then(|accepted| async {
+        accepted.map(move |socket| socket.map(|socket| Gathering::new(all.add(socket)))).then(|accepted| async {
             if let Err(error) = &accepted {
                 tracing::warn!(%error, "cannot accept a connection");
                 tokio::time::sleep(PAUSE_AFTER_ERROR).await;
@@ -173,11 +177,11 @@ impl Drop for Connection {
     }
 }
 
-impl Connected for Connection {
+impl Connected for Gathering<Connection> {
     type ConnectInfo = Arc<Link>;
 
     fn connect_info(&self) -> Arc<Link> {
-        self.link.clone()
+        self.socket.link.clone()
     }
 }
 
@@ -190,14 +194,6 @@ impl AsyncRead for Connection {
 impl AsyncWrite for Connection {
     fn poll_write(self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         self.poll(context, |socket, context| socket.poll_write(context, bytes))
-    }
-
-    fn poll_write_vectored(self: Pin<&mut Self>, context: &mut Context, parts: &[IoSlice]) -> Poll<io::Result<usize>> {
-        self.poll(context, |socket, context| socket.poll_write_vectored(context, parts))
-    }
-
-    fn is_write_vectored(&self) -> bool {
-        true
     }
 
     /// A socket has nothing to flush.

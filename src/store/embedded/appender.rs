@@ -9,9 +9,9 @@ use super::frame::{Frame, Mark};
 use super::journal::{Journal, Segment};
 
 /// A file is filled with zeros ahead of its frames, so that most syncs have no new size or blocks to record. The
-/// lead grows with the file, which keeps a small store small.
+/// lead grows with the file, which keeps a small store small. A longer one would stall every agent while it is written.
 const MIN_ZEROS_BYTES: u64 = 64 << 10;
-const MAX_ZEROS_BYTES: u64 = 1 << 20;
+const MAX_ZEROS_BYTES: u64 = 256 << 10;
 
 pub struct Appender {
     /// The last frame known to be on disk.

@@ -11,7 +11,7 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("engine", &["proto", "kernel", "store"]),
     ("presence", &["proto", "kernel"]),
     ("web", &["proto", "kernel"]),
-    ("client", &["proto", "data_dir"]),
+    ("client", &["proto", "data_dir", "socket"]),
     // A plan names the host adapters, so that adding one takes no change here.
     ("plan", &["proto", "host"]),
 ];
