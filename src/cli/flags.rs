@@ -8,7 +8,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::plan;
 use crate::proto::resume_condition::When;
-use crate::proto::{Duration, Evidence, EvidenceKind, MAX_REQUEST_BYTES, ResumeCondition, ShortName, json};
+use crate::proto::{
+    BadDuration, Duration, Evidence, EvidenceKind, MAX_REQUEST_BYTES, ResumeCondition, ShortName, json, parse_duration,
+};
 
 /// An enum value by its short name, listed in help and completions.
 pub fn name<E: ShortName + Send + Sync + 'static>() -> impl TypedValueParser<Value = E> {
@@ -27,7 +29,7 @@ pub fn name_among<E: ShortName + Send + Sync + 'static>(
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    plan::parse_duration(text).map_err(|expected| format!("it must be {expected}"))
+    parse_duration(text).map(Duration::from).map_err(|expected| format!("it must be {expected}"))
 }
 
 pub fn dollars(text: &str) -> Result<f64, &'static str> {
@@ -38,16 +40,15 @@ pub fn dollars(text: &str) -> Result<f64, &'static str> {
 /// A duration goes to the daemon as it is, so that a retry is the same request.
 pub fn condition(text: &str) -> Result<ResumeCondition, String> {
     let when = match text.split_once(':').map(|(kind, name)| (kind.to_lowercase(), name.to_owned())) {
-        Some((kind, name)) if kind == "todo" => Ok(When::Todo(name)),
-        Some((kind, name)) if kind == "monitor" => Ok(When::Monitor(name)),
-        Some((kind, name)) if kind == "signal" => Ok(When::Signal(name)),
-        Some(_) => plan::parse_time(text).map(When::Time),
-        None => plan::parse_duration(text).map(When::Delay),
+        Some((kind, name)) if kind == "todo" => Some(When::Todo(name)),
+        Some((kind, name)) if kind == "monitor" => Some(When::Monitor(name)),
+        Some((kind, name)) if kind == "signal" => Some(When::Signal(name)),
+        Some(_) => plan::parse_time(text).ok().map(When::Time),
+        None if parse_duration(text) == Err(BadDuration::Unreadable) => None,
+        None => Some(When::Delay(duration(text)?)),
     };
-    when.map(|when| ResumeCondition { when: Some(when) }).map_err(|expected| {
-        let any = "todo:ID, monitor:ID, signal:NAME, a duration such as 2h, or a time such as 2030-01-31T09:00:00Z";
-        format!("it must be {}", if expected == plan::NO_BARE_M { &expected } else { any })
-    })
+    let any = "todo:ID, monitor:ID, signal:NAME, a duration such as 2h, or a time such as 2030-01-31T09:00:00Z";
+    Ok(ResumeCondition { when: Some(when.ok_or_else(|| format!("it must be {any}"))?) })
 }
 
 /// `commit:ID`, `file:PATH` and the like, a URL, or plain text.

@@ -10,7 +10,6 @@ use super::Usage;
 use crate::client;
 use crate::kernel::Refusal;
 use crate::plan::PlanError;
-use crate::proto::ShortName;
 
 /// Whoever read the output has gone, as `head` does.
 #[derive(Debug, thiserror::Error)]
@@ -55,19 +54,17 @@ pub fn fail(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     match error.downcast_ref::<client::Error>() {
-        Some(refusal) => warn(format_args!("error: {}: {error:#}{}", reason(refusal), unmentioned_fields(refusal))),
+        Some(refusal) => {
+            warn(format_args!("error: {}: {error:#}{}", refusal.reason.code(), unmentioned_fields(refusal)))
+        }
         // Editors jump to a line that starts with `FILE:LINE:`.
         None if error.is::<PlanError>() => warn(error),
         None => match error.downcast_ref::<Refusal>() {
-            Some(refusal) => warn(format_args!("error: {}: {error:#}", refusal.reason.short_name().to_uppercase())),
+            Some(refusal) => warn(format_args!("error: {}: {error:#}", refusal.reason.code())),
             None => warn(format_args!("error: {error:#}")),
         },
     }
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
-}
-
-fn reason(refusal: &client::Error) -> String {
-    refusal.reason.short_name().to_uppercase()
 }
 
 /// A message has room for only the first few bad fields.

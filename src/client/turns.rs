@@ -1,14 +1,10 @@
 //! The `ServeTurns` stream, kept open across disconnects.
 
-use std::sync::Arc;
-
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::Streaming;
 
-use super::{Client, Connection, Error, Retry};
-use crate::proto::Rpc;
+use super::{Client, Error, Resumed};
 use crate::proto::serve_turns_request::{Next, Open, Request, Settle};
 use crate::proto::{Contract, ServeTurnsRequest, ServeTurnsResponse};
 
@@ -17,19 +13,13 @@ const QUEUED_REQUESTS: usize = 4;
 
 /// Hands out each contract once, and sends each settlement until it is answered.
 pub struct TurnStream {
-    client: Client,
     /// Its `settle` is the one that has no answer yet.
     open: Open,
-    retry: Retry,
-    link: Option<Link>,
+    responses: Resumed<ServeTurnsRequest>,
+    /// To the stream that was opened last.
+    requests: Option<mpsc::Sender<Request>>,
     /// The turn and epoch of the last contract handed out, which a reconnect brings again.
     delivered: (String, u64),
-}
-
-struct Link {
-    connection: Arc<Connection>,
-    requests: mpsc::Sender<Request>,
-    responses: Streaming<ServeTurnsResponse>,
 }
 
 impl Client {
@@ -38,8 +28,7 @@ impl Client {
         if open.session.is_empty() {
             open.session = uuid::Uuid::new_v4().to_string();
         }
-        let retry = Retry::new(self.patience);
-        TurnStream { client: self.clone(), open, retry, link: None, delivered: Default::default() }
+        TurnStream { open, responses: Resumed::new(self), requests: None, delivered: Default::default() }
     }
 }
 
@@ -67,9 +56,8 @@ impl TurnStream {
 
     /// Ends the stream, and returns a contract that was already on its way. Release it, or it waits out its lease.
     pub async fn close(mut self) -> Option<Contract> {
-        let Link { requests, mut responses, .. } = self.link.take()?;
-        drop(requests);
-        self.open.settle = None;
+        let mut responses = self.responses.take()?;
+        (self.requests, self.open.settle) = (None, None);
         let mut unread = None;
         while let Ok(Some(response)) = responses.message().await {
             unread = self.news_in(response).and_then(|news| news.contract).or(unread);
@@ -79,7 +67,9 @@ impl TurnStream {
 
     /// If the link is down, opening the next one says the same thing.
     fn send(&mut self, request: Request) {
-        self.link.take_if(|link| link.requests.try_send(request).is_err());
+        if self.requests.take_if(|requests| requests.try_send(request).is_err()).is_some() {
+            self.responses.take();
+        }
     }
 
     fn news_in(&mut self, mut response: ServeTurnsResponse) -> Option<ServeTurnsResponse> {
@@ -102,39 +92,12 @@ impl TurnStream {
     }
 
     async fn receive(&mut self) -> Result<ServeTurnsResponse, Error> {
-        loop {
-            let error = match &mut self.link {
-                Some(link) => match link.connection.receive(&mut link.responses).await {
-                    Ok(response) => {
-                        self.retry.succeeded();
-                        return Ok(response);
-                    }
-                    Err(error) => error,
-                },
-                None => {
-                    let connection = self.client.connect(&mut self.retry).await?;
-                    match Link::open(connection, self.open.clone()).await {
-                        Ok(link) => {
-                            self.link = Some(link);
-                            continue;
-                        }
-                        Err(error) => error,
-                    }
-                }
-            };
-            self.link = None;
-            self.retry.pause(error).await?;
-        }
-    }
-}
-
-impl Link {
-    async fn open(connection: Arc<Connection>, open: Open) -> Result<Self, Error> {
-        let (requests, queue) = mpsc::channel(QUEUED_REQUESTS);
-        let outgoing = tokio_stream::once(Request::Open(open))
-            .chain(ReceiverStream::new(queue))
-            .map(|request| ServeTurnsRequest { request: Some(request) });
-        let responses = connection.stream(ServeTurnsRequest::PATH, outgoing).await?;
-        Ok(Self { connection, requests, responses })
+        let requests = || {
+            let (sender, queue) = mpsc::channel(QUEUED_REQUESTS);
+            self.requests = Some(sender);
+            let requests = tokio_stream::once(Request::Open(self.open.clone())).chain(ReceiverStream::new(queue));
+            requests.map(|request| ServeTurnsRequest { request: Some(request) })
+        };
+        self.responses.next(requests).await
     }
 }

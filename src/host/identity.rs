@@ -4,13 +4,6 @@ use crate::client::{Client, Error};
 use crate::proto::report_presence_request::{Open, Report};
 use crate::proto::*;
 
-impl Token {
-    /// Whether the daemon takes its word for a check.
-    pub fn may_attest(&self) -> bool {
-        matches!(self.role(), Role::Owner | Role::Host)
-    }
-}
-
 /// The client's own.
 pub async fn token(client: &Client) -> Result<Token, Error> {
     Ok(client.call(GetDaemonRequest {}).await?.token.unwrap_or_default())

@@ -155,9 +155,8 @@ impl Caller {
         Ok(acting)
     }
 
-    /// An agent's word is not proof.
     pub(super) fn may_attest(&self) -> bool {
-        matches!(self.token.role(), Role::Owner | Role::Host)
+        self.token.may_attest()
     }
 
     /// Check commands, their output and log files may hold credentials or local paths.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::client;
-use crate::proto::{self, Reason, ShortName};
+use crate::proto::{self, Reason};
 
 /// Our words, then the message on a line of its own.
 pub fn show(words: &str, message: &impl prost::Name) -> Result<String> {
@@ -21,7 +21,7 @@ pub fn explain(error: &anyhow::Error) -> String {
     if !refusal.violations.is_empty() {
         facts["fields"] = refusal.violations.iter().map(|bad| json!([bad.field, bad.description])).collect::<Value>();
     }
-    format!("{}. {}\n{facts}", refusal.reason.short_name().to_uppercase(), advice(refusal.reason))
+    format!("{}. {}\n{facts}", refusal.reason.code(), advice(refusal.reason))
 }
 
 fn advice(reason: Reason) -> &'static str {

@@ -18,7 +18,7 @@ use toml::de::DeTable;
 pub use id::from_title as id_from_title;
 pub use problems::PlanError;
 use problems::{Problem, SYNTAX_ERRORS_SHOWN, locate};
-pub use values::{NO_BARE_M, parse_duration, parse_time};
+pub use values::parse_time;
 
 use crate::host::agent::AgentCli;
 use crate::proto::{Duration, Host, Plan};

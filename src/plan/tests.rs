@@ -196,7 +196,7 @@ fn fuzz_durations_and_times() {
     crate::fuzz::text(
         &["90s", "1h 30M", "1.5d", "2years 3ms", "2030-01-31T09:00:00.5+01:00", "9999-12-31 23:59Z"],
         |text| {
-            if let Ok(duration) = parse_duration(text) {
+            if let Ok(duration) = parse_duration(text).map(Duration::from) {
                 assert!(duration >= Duration::ZERO && !duration.to_string().is_empty());
             }
             if let Ok(time) = parse_time(text) {

@@ -4,13 +4,10 @@ use prost_reflect::{DynamicMessage, EnumDescriptor, Kind, MessageDescriptor, Val
 use toml::de::{DeArray, DeTable, DeValue};
 use toml::value::{Datetime, Offset};
 
-use crate::proto::{Duration, Timestamp};
+use crate::proto::{BadDuration, Duration, Timestamp, parse_duration};
 
 type Parsed<T> = Result<T, String>;
 
-const A_DURATION: &str = r#"a duration such as "90s", "15m" or "2h""#;
-pub const NO_BARE_M: &str =
-    r#"written without "M", which may mean minutes or months: "30m" is 30 minutes, and "30d" is 30 days"#;
 const A_TIME: &str = "a date and time with its zone, such as 2030-01-31T09:00:00Z or 2030-01-31T09:00:00+01:00";
 
 pub fn of_kind(kind: &Kind, value: &DeValue<'_>) -> Parsed<Value> {
@@ -92,17 +89,10 @@ fn variant(descriptor: &EnumDescriptor, value: &DeValue<'_>) -> Parsed<i32> {
 }
 
 pub fn duration(value: &DeValue<'_>) -> Parsed<Duration> {
-    let parsed = value.as_str().map_or_else(|| Err(A_DURATION.into()), parse_duration);
-    parsed.map_err(|expected| if expected == A_DURATION { mismatch(A_DURATION, value) } else { expected })
-}
-
-/// In any letter case, but for a bare `M`.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let duration = humantime::parse_duration(&text.to_lowercase()).map_err(|_| A_DURATION)?;
-    if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
-        return Err(NO_BARE_M.into());
-    }
-    Ok(duration.into())
+    value.as_str().map_or(Err(BadDuration::Unreadable), parse_duration).map(Duration::from).map_err(|bad| match bad {
+        BadDuration::Unreadable => mismatch(&bad.to_string(), value),
+        BadDuration::Ambiguous => bad.to_string(),
+    })
 }
 
 fn time(value: &DeValue<'_>) -> Parsed<Timestamp> {

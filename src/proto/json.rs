@@ -8,14 +8,14 @@ use prost_reflect::{
 };
 use serde_json::Value;
 
-use super::descriptor;
+use super::{BadDuration, descriptor, parse_duration};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
 
 /// For `serde_json`, which then writes the fields in the order of the proto.
-pub fn serializable<M: Name>(message: &M) -> impl serde::Serialize + use<M> {
+fn serializable<M: Name>(message: &M) -> impl serde::Serialize + use<M> {
     let mut dynamic = DynamicMessage::new(descriptor::<M>());
     dynamic.transcode_from(message).expect("a message matches its own descriptor");
     dynamic
@@ -99,11 +99,11 @@ fn standardize_field(value: &mut Value, field: &FieldDescriptor, path: &str) -> 
         (Kind::Message(message), _) if message.package_name() != "google.protobuf" => {
             return standardize_message(value, &message, &format!("{path}."));
         }
-        (Kind::Message(message), Value::String(text)) if message.name() == "Duration" => {
-            if let Ok(duration) = humantime::parse_duration(text) {
-                *text = format!("{}.{:09}s", duration.as_secs(), duration.subsec_nanos());
-            }
-        }
+        (Kind::Message(message), Value::String(text)) if message.name() == "Duration" => match parse_duration(text) {
+            Ok(duration) => *text = format!("{}.{:09}s", duration.as_secs(), duration.subsec_nanos()),
+            Err(bad @ BadDuration::Ambiguous) => return Err(Error(format!("`{path}` must be {bad}"))),
+            Err(BadDuration::Unreadable) => {}
+        },
         (Kind::Enum(values), Value::String(text)) => *text = full_enum_name(&values, text, path)?,
         _ => {}
     }
@@ -155,6 +155,7 @@ mod tests {
             (r#"{"evidence": "a"}"#, "`evidence` must be a list"),
             (r#"{"evidence": ["a"]}"#, "`evidence[0]` must be an object"),
             (r#"{"next_step": "a", "nextStep": "b"}"#, "`next_step` is given twice"),
+            (r#"{"resume_when": {"delay": "15M"}}"#, "`resume_when.delay` must be written without \"M\""),
             ("{", "not JSON"),
         ] {
             let error = from_json::<TurnResult>(text).unwrap_err().to_string();

@@ -8,12 +8,13 @@ mod output;
 mod rpc;
 pub mod schema;
 mod time;
+mod token;
 
 pub use descriptor::{descriptor, descriptor_named};
 pub use generated::*;
 pub use names::ShortName;
 pub use rpc::{Mutation, RawCodec, Rpc, SERVICES, Unary};
-pub use time::{Duration, Timestamp};
+pub use time::{BadDuration, Duration, Timestamp, parse_duration};
 
 #[allow(clippy::large_enum_variant)]
 mod generated {

@@ -18,6 +18,13 @@ pub trait ShortName: Copy + TryFrom<i32> {
     }
 }
 
+impl Reason {
+    /// As errors show it: `LEASE_HELD`.
+    pub fn code(self) -> String {
+        self.short_name().to_uppercase()
+    }
+}
+
 macro_rules! short_names {
     ($($name:ident)*) => {$(
         impl ShortName for $name {

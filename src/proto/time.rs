@@ -65,6 +65,22 @@ impl Duration {
     }
 }
 
+/// Each completes the sentence "it must be …".
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum BadDuration {
+    #[error(r#"a duration such as "90s", "15m" or "2h""#)]
+    Unreadable,
+    #[error(r#"written without "M", which may mean minutes or months: "30m" is 30 minutes, and "30d" is 30 days"#)]
+    Ambiguous,
+}
+
+/// As people write one, in any letter case but for a bare `M`.
+pub fn parse_duration(text: &str) -> Result<std::time::Duration, BadDuration> {
+    let duration = humantime::parse_duration(&text.to_lowercase()).map_err(|_| BadDuration::Unreadable)?;
+    let is_ambiguous = text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M");
+    if is_ambiguous { Err(BadDuration::Ambiguous) } else { Ok(duration) }
+}
+
 impl Add<Duration> for Timestamp {
     type Output = Self;
     fn add(self, duration: Duration) -> Self {

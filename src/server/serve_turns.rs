@@ -104,7 +104,7 @@ async fn serve(
     loop {
         outbox.bearer.check().await?;
         let connected = |session| seat.sessions.is_open(&seat.goal, session);
-        // The response is large, and ends with this block so that a waiting stream keeps no room for it.
+        // The response ends with this block, so that a waiting stream does not keep it.
         let (waiting, is_last) = {
             let step = seat.goal.run(&caller, |tx| seat.session.step(tx, settle.as_ref(), &connected)).await?;
             let is_last = settle.as_ref().is_some_and(|settle: &Settle| settle.last) && step.response.refusal.is_none();
@@ -114,7 +114,7 @@ async fn serve(
             }
             // Woken for work that a peer took first, the host has nothing new to hear.
             if step.waiting.is_none() || step.waiting != told {
-                outbox.answer(step.response).await?;
+                outbox.answer(&step.response).await?;
             }
             (step.waiting, is_last)
         };

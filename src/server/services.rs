@@ -66,7 +66,7 @@ pub async fn serve(
         ImportStoreRequest::PATH => {
             let call = allowance.take(Resource::Calls, 1)?;
             let requests = Requests(Inbox::new(request, allowance.clone()), PhantomData);
-            let response = wire::encode(Box::pin(api.import_store(bearer, requests)).await?);
+            let response = wire::encode(&Box::pin(api.import_store(bearer, requests)).await?);
             Ok(wire::response(Body::new(Reply::One(Some(wire::counted(response, &allowance, Some(call))?)))))
         }
         _ => standard(routes, request).await.map_err(|never| match never {}),

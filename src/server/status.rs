@@ -6,7 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 
 use crate::kernel::Refusal;
-use crate::proto::{ERROR_DOMAIN, Reason, ShortName};
+use crate::proto::{ERROR_DOMAIN, Reason};
 
 // A status travels in headers, and many clients drop the call if those pass 8 KiB.
 const MESSAGE_BYTES: usize = 900;
@@ -36,7 +36,7 @@ fn code(reason: Reason) -> Code {
 impl From<Refusal> for Status {
     fn from(Refusal { reason, mut message, metadata, violations }: Refusal) -> Self {
         let metadata: HashMap<_, _> = metadata.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        let mut details = ErrorDetails::with_error_info(reason.short_name().to_uppercase(), ERROR_DOMAIN, metadata);
+        let mut details = ErrorDetails::with_error_info(reason.code(), ERROR_DOMAIN, metadata);
         let mut bytes = 0;
         let fitting = violations.into_iter().take_while(|bad| {
             let first = bytes == 0;

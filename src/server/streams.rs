@@ -37,11 +37,11 @@ impl<T: Message> Outbox<T> {
     /// Waits until the reader has room. A reader that has gone ends the task from outside.
     pub async fn send(&mut self, message: T) -> Result<(), Refusal> {
         self.bearer.check().await?;
-        self.answer(message).await
+        self.answer(&message).await
     }
 
     /// For the answer to a request whose token was checked when it came.
-    pub fn answer(&mut self, message: T) -> impl Future<Output = Result<(), Refusal>> {
+    pub fn answer(&mut self, message: &T) -> impl Future<Output = Result<(), Refusal>> + use<'_, T> {
         let message = wire::counted(wire::encode(message), &self.allowance, None);
         async {
             self.sender.send(Ok(message?)).await.ok();
@@ -51,6 +51,12 @@ impl<T: Message> Outbox<T> {
 }
 
 impl Api {
+    /// Ends a long call.
+    pub async fn stopped(&self) -> Refusal {
+        self.stopping.cancelled().await;
+        Refusal::new(Reason::Unavailable, "the daemon is stopping")
+    }
+
     /// Runs `feed` until it ends, its reader goes, its token is revoked or the daemon stops.
     ///
     /// It has a task of its own because the transport stops polling a stream whose reader is slow, and a future that
@@ -67,17 +73,17 @@ impl Api {
         let allowance = self.allowances.of(&bearer.caller);
         let outbox = Outbox { sender: sender.clone(), allowance, bearer: bearer.clone(), message: PhantomData };
         let feed = tokio::spawn(feed(self.clone(), outbox));
-        let (stopping, active, feeder) = (self.stopping.clone(), self.activity.note_stream(), feed.abort_handle());
+        let (api, active, feeder) = (self.clone(), self.activity.note_stream(), feed.abort_handle());
         // Apart from the feed, so that its every wake-up does not poll all of these.
         tokio::spawn(async move {
             let end = tokio::select! {
                 fed = feed => fed.unwrap_or_else(|_| Err(Refusal::new(Reason::Unavailable, "the stream failed"))),
                 refusal = bearer.revoked() => Err(refusal),
-                () = stopping.cancelled() => Err(Refusal::new(Reason::Unavailable, "the daemon is stopping")),
+                refusal = api.stopped() => Err(refusal),
                 () = sender.closed() => Ok(()),
             };
             feeder.abort();
-            drop(active);
+            drop((api, active));
             if let Err(refusal) = end {
                 sender.send(Err(refusal.into())).await.ok();
             }

@@ -25,7 +25,7 @@ macro_rules! handlers {
                 $($query::PATH => query::<$query>,)*
                 $($other::PATH => |api, bearer, bytes| {
                     let request: $other = decode(bytes)?;
-                    Ok(Box::pin(async move { api.$method(bearer, request).await.map(encode) }))
+                    Ok(Box::pin(async move { api.$method(bearer, request).await.map(|response| encode(&response)) }))
                 },)*
                 _ => return None,
             })
@@ -94,7 +94,7 @@ where
 {
     let command: C = decode(bytes)?;
     let goal = command.goal().to_owned();
-    on_goal(&api, bearer, C::ACCESS, &goal, Box::new(move |tx| command.execute(tx).map(encode)))
+    on_goal(&api, bearer, C::ACCESS, &goal, Box::new(move |tx| command.execute(tx).map(|response| encode(&response))))
 }
 
 fn query<Q>(api: Arc<Api>, bearer: Bearer, bytes: Bytes) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal>
@@ -103,7 +103,13 @@ where
 {
     let query: Q = decode(bytes)?;
     let goal = query.goal().to_owned();
-    on_goal(&api, bearer, Q::ACCESS, &goal, Box::new(move |tx| query.answer(tx.asking()).map(encode)))
+    on_goal(
+        &api,
+        bearer,
+        Q::ACCESS,
+        &goal,
+        Box::new(move |tx| query.answer(tx.asking()).map(|response| encode(&response))),
+    )
 }
 
 type Decide = Box<dyn FnMut(&mut Tx) -> Decided<Vec<u8>> + Send>;

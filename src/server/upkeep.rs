@@ -47,8 +47,10 @@ impl Api {
         let input = BufReader::new(File::from(receiver.into_blocking_fd().map_err(broken)?));
         let _busy = self.activity.note_stream();
         let import = async { tokio::try_join!(self.engine.import(input), receive_all(requests, sender)) };
-        let stopping = || Refusal::new(Reason::Unavailable, "the daemon is stopping");
-        let (contents, ()) = self.stopping.run_until_cancelled(import).await.ok_or_else(stopping)??;
+        let (contents, ()) = tokio::select! {
+            imported = import => imported?,
+            refusal = self.stopped() => return Err(refusal),
+        };
         Ok(ImportStoreResponse { contents: Some(contents) })
     }
 

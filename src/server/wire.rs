@@ -53,7 +53,7 @@ impl Inbox {
         Self { body, uri: head.uri, allowance, unread, partial, length, shares }
     }
 
-    pub fn path(&self) -> &str {
+    fn path(&self) -> &str {
         self.uri.path()
     }
 
@@ -141,7 +141,7 @@ pub fn decode<R: Message + Default>(bytes: Bytes) -> Result<R, Refusal> {
 }
 
 /// With its prefix.
-pub fn encode(message: impl Message) -> Vec<u8> {
+pub fn encode(message: &impl Message) -> Vec<u8> {
     let length = message.encoded_len();
     let mut bytes = Vec::with_capacity(PREFIX_BYTES + length);
     bytes.put_u8(0);

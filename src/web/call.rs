@@ -10,7 +10,7 @@ use tonic::codegen::http::{HeaderMap, Request, Response, StatusCode};
 
 use super::respond;
 use crate::kernel::Refusal;
-use crate::proto::{Reason, ShortName, json};
+use crate::proto::{Reason, json};
 
 const JSON: &str = "application/json";
 const REQUEST_BYTES: usize = 256 << 10;
@@ -56,7 +56,7 @@ impl Call {
         match json {
             Ok(json) => respond(StatusCode::OK, JSON, json),
             Err(Refusal { reason, message, .. }) => {
-                let json = serde_json::json!({ "reason": reason.short_name().to_uppercase(), "message": message });
+                let json = serde_json::json!({ "reason": reason.code(), "message": message });
                 respond(status(reason), JSON, json.to_string())
             }
         }

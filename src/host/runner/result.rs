@@ -108,7 +108,7 @@ pub fn audited(receipts: &[CheckReceipt]) -> TurnResult {
 }
 
 pub(super) fn refused(refusal: &Refusal, usage: Option<Usage>) -> TurnResult {
-    let reason = refusal.reason().short_name().to_uppercase();
+    let reason = refusal.reason().code();
     failed(&format!("the result was refused: {reason}: {}", refusal.message), usage)
 }
 

@@ -36,7 +36,8 @@ pub struct Gist {
 }
 
 pub struct Step {
-    pub response: ServeTurnsResponse,
+    /// It is large, and passes through many hands.
+    pub response: Box<ServeTurnsResponse>,
     /// Set when the host now waits for work.
     pub waiting: Option<Gist>,
 }
@@ -84,7 +85,7 @@ impl Session {
 
     pub fn step(&self, tx: &mut Tx, settle: Option<&Settle>, connected: Connected) -> Decided<Step> {
         let agent = self.registered(tx, tx.caller)?;
-        let mut response = ServeTurnsResponse::default();
+        let mut response = Box::<ServeTurnsResponse>::default();
         if let Some(settle) = settle {
             self.settle(tx, settle, &mut response)?;
             let to_repair = response.refusal.is_some() && self.held(tx).is_some_and(|turn| turn.id == settle.turn);

@@ -5,8 +5,8 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::engine::Pace;
 use crate::kernel::peers::Wait;
-use crate::kernel::{Access, Asking, Caller, Refusal};
-use crate::proto::{Reason, WaitForPeerRequest, WaitForPeerResponse, WaitOutcome};
+use crate::kernel::{Access, Asking, Caller};
+use crate::proto::{WaitForPeerRequest, WaitForPeerResponse, WaitOutcome};
 use crate::server::auth::Bearer;
 use crate::server::{Answer, Api};
 
@@ -17,7 +17,7 @@ impl Api {
         tokio::select! {
             answer = self.wait(&caller, &request) => answer,
             refusal = bearer.revoked() => Err(refusal),
-            () = self.stopping.cancelled() => Err(Refusal::new(Reason::Unavailable, "the daemon is stopping")),
+            refusal = self.stopped() => Err(refusal),
         }
     }
 
