@@ -14,7 +14,7 @@ use super::waiters::Waiters;
 use super::{Shared, codec};
 use crate::kernel::{Asking, Caller, Change, Decided, Key, Refusal, State, Stop, Tx, timers};
 use crate::proto::Timestamp;
-use crate::store::{Store, StoreError};
+use crate::store::StoreError;
 
 pub struct Goal {
     pub(super) name: String,
@@ -23,6 +23,7 @@ pub struct Goal {
     lines: Lines,
     /// The deadline task must look again.
     pub(super) rearm: Notify,
+    pub(super) wants_read_ahead: Notify,
     pub(super) waiters: [Waiters; 2],
     /// Rises with every change, before it is durable.
     changes: AtomicU64,
@@ -52,7 +53,7 @@ pub(super) struct Inner {
 /// The goal, locked and brought up to the present.
 pub(super) struct Held<'a> {
     goal: &'a Goal,
-    inner: MutexGuard<'a, Inner>,
+    pub inner: MutexGuard<'a, Inner>,
     pub now: Timestamp,
     has_written: bool,
 }
@@ -72,8 +73,19 @@ impl Goal {
             busy: Busy::default(),
             must_drain: false,
         });
-        let (lines, rearm, waiters, changes, submitted, heard) = Default::default();
-        Arc::new(Self { name: name.to_owned(), shared, inner, lines, rearm, waiters, changes, submitted, heard })
+        let (lines, rearm, wants_read_ahead, waiters, changes, submitted, heard) = Default::default();
+        Arc::new(Self {
+            name: name.to_owned(),
+            shared,
+            inner,
+            lines,
+            rearm,
+            wants_read_ahead,
+            waiters,
+            changes,
+            submitted,
+            heard,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -189,6 +201,9 @@ impl Goal {
             inner.armed = deadline;
             self.rearm.notify_one();
         }
+        if state.should_read_ahead() {
+            self.wants_read_ahead.notify_one();
+        }
         self.changed();
     }
 
@@ -291,19 +306,7 @@ impl Held<'_> {
     }
 
     async fn load_closed(&mut self, keys: Vec<Key>) -> Result<(), StoreError> {
-        let name = self.goal.name.clone();
-        let read = move |store: &dyn Store| {
-            let encoded: Vec<_> = keys.iter().map(codec::key).collect();
-            let (position, values) = match store.sharing() {
-                Some(store) => store.closed_records_at(&name, &encoded)?,
-                None => (0, store.closed_records(&name, &encoded)?),
-            };
-            let decode = |(key, value): (Key, Option<bytes::Bytes>)| {
-                value.map(|value| codec::record(&key, &value)).transpose().map(|record| (key, record))
-            };
-            Ok((position, keys.into_iter().zip(values).map(decode).collect::<Result<Vec<_>, _>>()?))
-        };
-        let (position, records) = self.goal.shared.with_store(read).await?;
+        let (position, records) = self.goal.read_closed(keys).await?;
         if let Some(state) = &mut self.inner.state {
             records.into_iter().for_each(|(key, record)| state.remember(key, record));
         }

@@ -3,6 +3,7 @@
 mod backup;
 mod catch_up;
 mod clock;
+mod closed;
 mod codec;
 mod committer;
 mod goal;

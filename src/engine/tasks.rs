@@ -19,6 +19,7 @@ pub fn spawn(goal: &Arc<Goal>) {
         runtime.spawn(stopping.clone().run_until_cancelled_owned(async move { goal.dispatch(pace).await }));
     }
     runtime.spawn(stopping.clone().run_until_cancelled_owned(fire_deadlines(goal.clone())));
+    runtime.spawn(stopping.clone().run_until_cancelled_owned(goal.clone().keep_reading_ahead()));
 }
 
 /// Holding a goal is what fires its deadlines.

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use bytes::Bytes;
 use prost::Message;
 
 use super::{Engine, backup, codec};
@@ -90,7 +91,9 @@ fn last_entry_by(store: &dyn Store, goal: &str, mut end: u64, time: Timestamp) -
 
 /// It goes by the very snapshot that is compacted, so that it fits whatever has become of the goal meanwhile.
 fn sieve(snapshot: &Snapshot) -> Result<Sieve, StoreError> {
-    let retention = Retention::of(&codec::state(snapshot.clone())?);
+    let is_needed = |(key, _): &&(Bytes, Bytes)| Key::decode(key).is_none_or(|key| Retention::reads(&key));
+    let records = snapshot.records.iter().filter(is_needed).cloned().collect();
+    let retention = Retention::of(&codec::state(Snapshot { position: snapshot.position, records })?);
     let keeps = move |key: &[u8], value: &[u8]| Key::decode(key).is_none_or(|key| retention.keeps(&key, value));
     Ok(Sieve { log_after: retention.log_floor(), keeps_closed: Box::new(keeps) })
 }

@@ -39,7 +39,7 @@ pub fn once<M: Mutation>(
 
     let key = format!("{} {id}", tx.caller.name());
     let generated_ms = generated_ms(id);
-    let surely_new = generated_ms.is_some_and(|ms| ms > tx.forgotten_operation_ms);
+    let surely_new = generated_ms.is_some_and(|ms| ms > tx.closed.forgotten.newest_operation_ms);
     let first = match tx.find::<Operation>(&key) {
         Err(_) if surely_new => None,
         found => found?,

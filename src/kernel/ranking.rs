@@ -7,8 +7,10 @@ use super::limits::RANKED_TODOS;
 use crate::proto::ranking::Place;
 use crate::proto::{Ranking, Tally, Todo};
 
+pub type Weight = (u64, u64, u64);
+
 /// Orders spend by cost, then tokens, then turns. Costs are never negative, so their bits sort as they do.
-pub fn weight(spent: Option<Tally>) -> (u64, u64, u64) {
+pub fn weight(spent: Option<Tally>) -> Weight {
     let Tally { cost_usd, tokens, attempts, .. } = spent.unwrap_or_default();
     (cost_usd.abs().to_bits(), tokens, attempts)
 }

@@ -64,6 +64,11 @@ impl Retention {
         Self { head: state.head, position: state.position, exists: state.exists() }
     }
 
+    /// Whether [`Self::of`] needs this record in the state.
+    pub fn reads(key: &Key) -> bool {
+        matches!(key.kind, Kind::Head | Kind::Goal)
+    }
+
     /// Log entries at or below this position may go.
     pub fn log_floor(&self) -> u64 {
         if self.exists { self.head.log_floor.max(self.head.created_position - 1) } else { self.position }

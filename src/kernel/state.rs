@@ -1,10 +1,10 @@
 //! One goal in memory: its open records, their indexes, and the closed records that were lately used.
 
-use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::closed::{Age, Closed};
 use super::index::Index;
 use super::limits::Settings;
 use super::record::Kind;
@@ -13,22 +13,15 @@ use super::views::peers::Touched;
 use super::{Decided, Id, Key, Record, Slot, Stop, Stored};
 use crate::proto::{Agent, Cursor, Goal, Head, Lane, Lease, Todo, Turn};
 
-/// How many closed records one generation of the cache holds. It goes by the agents, so that many small goals stay small.
-const GENERATION_RECORDS_PER_AGENT: usize = 16;
-const FEWEST_GENERATION_RECORDS: usize = 128;
-/// A simulated run is short, and must forget too.
-const MOST_GENERATION_RECORDS: usize = if cfg!(test) { 8 } else { 1_024 };
-
 #[derive(Default)]
 pub struct State {
     pub(super) position: u64,
     pub(super) head: Head,
     pub(super) index: Index,
     pub(super) open: Tables,
-    young: Generation,
-    old: Generation,
-    /// Every receipt whose id is newer than this is still in memory.
-    pub(super) forgotten_operation_ms: u64,
+    pub(super) closed: Closed,
+    /// Unset while contracts find all that they show in memory.
+    pub(super) read_ahead_at_epoch: Option<u64>,
     /// Kept only while somebody follows the directory.
     pub(super) touched: Option<Touched>,
 }
@@ -42,15 +35,6 @@ impl Tables {
     }
 }
 
-#[derive(Default)]
-struct Generation {
-    /// `None` is known to hold no closed record. A key that is missing here is not known.
-    records: HashMap<Key, Option<Record>>,
-    /// The goal as it stood when this generation was full.
-    position: u64,
-    newest_operation_ms: u64,
-}
-
 impl State {
     pub fn restore(position: u64, records: impl IntoIterator<Item = (Key, Record)>) -> Self {
         let mut state = Self { position, ..Self::default() };
@@ -60,7 +44,7 @@ impl State {
                 record => drop(state.set(&key, Some(Slot::Open(record)))),
             }
         }
-        state.forgotten_operation_ms = state.head.newest_operation_ms;
+        state.closed.forgotten.newest_operation_ms = state.head.newest_operation_ms;
         state
     }
 
@@ -69,7 +53,7 @@ impl State {
     }
 
     pub fn exists(&self) -> bool {
-        self.get::<Goal>("").is_some()
+        self.count::<Goal>() > 0
     }
 
     pub fn has_leases(&self) -> bool {
@@ -81,24 +65,10 @@ impl State {
         self.touched.as_ref().is_none_or(|touched| !touched.is_empty())
     }
 
-    /// Answers a [`Stop::Load`].
-    pub fn remember(&mut self, key: Key, record: Option<Record>) {
-        self.young.records.insert(key, record);
-    }
-
     /// Bounds the cache. Records that the store has not yet committed stay, since it could not return them.
     pub fn forget_closed(&mut self, durable_position: u64) {
-        let wanted = self.count::<Agent>() * GENERATION_RECORDS_PER_AGENT;
-        let generation = MOST_GENERATION_RECORDS.min(wanted.max(FEWEST_GENERATION_RECORDS));
-        let full = self.young.records.len() >= generation || self.old.records.len() > 4 * generation;
-        if full && self.old.position <= durable_position {
-            self.forgotten_operation_ms = self.forgotten_operation_ms.max(self.old.newest_operation_ms);
-            self.old.records.clear();
-            self.old.records.shrink_to(2 * generation);
-            mem::swap(&mut self.old, &mut self.young);
-            self.old.position = self.position;
-            self.old.newest_operation_ms = self.head.newest_operation_ms;
-        }
+        let now = Age { position: self.position, newest_operation_ms: self.head.newest_operation_ms };
+        self.closed.forget(now, durable_position, self.count::<Agent>());
     }
 
     /// The one way in which records and indexes change, for commits, undo and start-up alike.
@@ -120,19 +90,15 @@ impl State {
         }
         let before = match was_open {
             Some(record) => Some(Slot::Open(record)),
-            None => self.cached(key).map(|record| record.cloned().map_or(Slot::Empty, Slot::Closed)),
+            None => self.closed.get(key).map(|record| record.cloned().map_or(Slot::Empty, Slot::Closed)),
         };
         match slot {
             Some(Slot::Open(_)) => {}
-            Some(Slot::Closed(record)) => self.remember(key.clone(), Some(record)),
-            Some(Slot::Empty) => self.remember(key.clone(), None),
-            None => drop((self.young.records.remove(key), self.old.records.remove(key))),
+            Some(Slot::Closed(record)) => self.closed.insert(key.clone(), Some(record)),
+            Some(Slot::Empty) => self.closed.insert(key.clone(), None),
+            None => self.closed.remove(key),
         }
         before
-    }
-
-    fn cached(&self, key: &Key) -> Option<Option<&Record>> {
-        self.young.records.get(key).or_else(|| self.old.records.get(key)).map(Option::as_ref)
     }
 
     pub(super) fn key<T: Stored>(&self, id: &str) -> Key {
@@ -168,7 +134,7 @@ impl State {
             return Ok(Some(open));
         }
         let key = self.key::<T>(id);
-        match self.cached(&key) {
+        match self.closed.get(&key) {
             Some(closed) => Ok(closed.and_then(T::from_record)),
             // The goal is being created, so the store holds nothing of it.
             None if key.era > self.position => Ok(None),
@@ -188,8 +154,7 @@ impl State {
 
     /// The goal's own record. Access is checked before any rule runs, and that refuses a missing goal.
     pub(super) fn goal(&self) -> &Goal {
-        static NONE: std::sync::LazyLock<Goal> = std::sync::LazyLock::new(Goal::default);
-        self.get("").map_or(&NONE, |goal| goal)
+        &self.index.goal
     }
 
     pub(super) fn settings(&self) -> Settings {

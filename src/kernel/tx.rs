@@ -136,6 +136,14 @@ impl<'a> Tx<'a> {
         self.state.head = to.head;
     }
 
+    /// Keeps a todo out of the queue for selection while `settle` ends its lease, since it will most likely be done.
+    pub(super) fn completing<T>(&mut self, todo: &str, settle: impl FnOnce(&mut Self) -> T) -> T {
+        self.state.index.set_completing(&self.state.open, todo);
+        let settled = settle(self);
+        self.state.index.set_completing(&self.state.open, "");
+        settled
+    }
+
     /// Drops the events since `savepoint`, for a command that sums them up in one.
     pub(super) fn forget_events(&mut self, savepoint: Savepoint, kinds: &[EventKind]) {
         let later = self.events.split_off(savepoint.events);

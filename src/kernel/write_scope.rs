@@ -58,12 +58,14 @@ pub fn overlap(a: &str, b: &str) -> bool {
 pub enum Step<'a> {
     /// A scope lies somewhere below it.
     Directory(&'a str),
+    /// A scope is a plain name in this directory, with this extension.
+    Files(&'a str, &'a str),
     Scope(&'a str),
 }
 
 impl<'a> Step<'a> {
     pub fn path(self) -> &'a str {
-        let (Self::Directory(path) | Self::Scope(path)) = self;
+        let (Self::Directory(path) | Self::Files(path, _) | Self::Scope(path)) = self;
         path
     }
 
@@ -77,6 +79,11 @@ impl<'a> Step<'a> {
         };
         match self {
             Self::Directory(directory) => overlap(directory, theirs) && holds_all_below(directory),
+            Self::Files(directory, extension) => {
+                let ends = parts(theirs).nth(parts(directory).count()).and_then(fixed_ends);
+                overlap(directory, theirs)
+                    && matches!(ends, Some(("", end)) if lower(extension).ends_with(&*lower(end)))
+            }
             Self::Scope(scope) => overlap(scope, theirs),
         }
     }
@@ -84,11 +91,22 @@ impl<'a> Step<'a> {
 
 /// The way down to each scope in turn. The shallowest goes first, as the likeliest to be shared, like a lock file.
 pub fn steps(scopes: &[String]) -> Vec<Step<'_>> {
-    const MOST_STEPS: usize = 8;
+    const MOST_STEPS: usize = 12;
     let mut scopes: Vec<_> = scopes.iter().map(String::as_str).collect();
     scopes.sort_unstable_by_key(|scope| (scope.matches('/').count(), *scope));
-    let to = |scope| str::match_indices(scope, '/').map(move |(end, _)| Step::Directory(&scope[..end]));
-    scopes.into_iter().flat_map(|scope| to(scope).chain([Step::Scope(scope)])).take(MOST_STEPS).collect()
+    scopes.into_iter().flat_map(steps_to).take(MOST_STEPS).collect()
+}
+
+fn steps_to(scope: &str) -> impl Iterator<Item = Step<'_>> {
+    let slashes = scope.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
+    let (directory, name) = scope.rsplit_once('/').unwrap_or(("", scope));
+    let extension = name
+        .rfind('.')
+        .map(|dot| &name[dot..])
+        .filter(|extension| extension.len() > 1 && extension.is_ascii() && is_plain(name));
+    (slashes.map(|(end, _)| Step::Directory(&scope[..end])))
+        .chain(extension.map(|extension| Step::Files(directory, extension)))
+        .chain([Step::Scope(scope)])
 }
 
 /// A group may go on past the part's end, and a class such as `[!x]` or `[+-9]` matches a slash.

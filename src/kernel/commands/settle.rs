@@ -61,8 +61,15 @@ pub fn offer(tx: &mut Tx, offer: Offer) -> Decided<Settlement> {
     if turn.state() == TurnState::Running {
         turn.pass(&[Phase::TypedResult], tx.next_position());
     }
-    lease::remove(tx, open.work());
-    let settlement = match writeback::attempt(tx, &open, result, offer.attestation)? {
+    let write_back = |tx: &mut Tx| {
+        lease::remove(tx, open.work());
+        writeback::attempt(tx, &open, result, offer.attestation)
+    };
+    let written = match result.kind() {
+        ResultKind::Completed => tx.completing(&open.todo, write_back),
+        _ => write_back(tx),
+    };
+    let settlement = match written? {
         Ok(written) => accept(tx, &mut turn, written, offer.streams),
         Err(failure) => reject(tx, &mut turn, result, failure)?,
     };

@@ -8,6 +8,7 @@ mod roster;
 mod standing;
 mod writers;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -20,13 +21,16 @@ use self::pairs::{Pairs, toggle};
 use self::roster::Roster;
 use self::standing::Standings;
 use self::writers::Writers;
+use super::ranking::{self, Weight};
 use super::record::Kind;
 use super::state::Tables;
-use super::{Id, Record, resume};
+use super::{Id, Record, budget, resume};
 use crate::proto::*;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Index {
+    /// Nearly every rule reads it. It is the default while there is no goal.
+    pub goal: Arc<Goal>,
     pub by_age: BTreeMap<u64, Arc<Todo>>,
     /// The status, class and age of each unfinished todo but the usual ones, which are open and advance the goal.
     pub unusual: BTreeSet<(i32, i32, u64)>,
@@ -81,7 +85,11 @@ pub struct Index {
     pub expiries: BTreeSet<(Timestamp, Id)>,
     /// When a todo, an obligation or a proposal next changes by itself.
     pub alarms: BTreeSet<(Timestamp, Kind, Id)>,
+    /// The weight of each meter's lifetime spend, with its agent. The heaviest is first.
+    pub spenders: BTreeSet<(Reverse<Weight>, Id)>,
     titles: BTreeSet<(u64, u64)>,
+    /// A todo that counts as running without a lease, while its completion is being settled.
+    completing: Id,
 }
 
 impl Index {
@@ -90,6 +98,7 @@ impl Index {
         let mut affected = Vec::new();
         for (record, present) in [(old, false), (new, true)] {
             match record {
+                Some(Record::Goal(goal)) => self.goal = if present { goal.clone() } else { Arc::default() },
                 Some(Record::Todo(todo)) => self.set_todo(open, todo, present, &mut affected),
                 Some(Record::Lease(lease)) => self.set_lease(lease, present, &mut affected),
                 Some(Record::Turn(turn)) => self.set_turn(turn, present),
@@ -115,6 +124,9 @@ impl Index {
                     self.roster.set_agent(agent, present);
                 }
                 Some(Record::Lane(lane)) => self.roster.set_lane(id, lane, present),
+                Some(Record::Meter(meter)) if id != budget::GOAL => {
+                    toggle(&mut self.spenders, (Reverse(ranking::weight(meter.lifetime)), id.clone()), present);
+                }
                 _ => {}
             }
         }

@@ -107,6 +107,12 @@ impl Standings {
 }
 
 impl Index {
+    /// Names the todo whose completion is being settled, or none with the empty id.
+    pub fn set_completing(&mut self, open: &Tables, todo: &str) {
+        let was = std::mem::replace(&mut self.completing, todo.into());
+        self.refresh(open, &was);
+    }
+
     pub(super) fn refresh(&mut self, open: &Tables, id: &str) {
         let Some(todo) = self.standings.places.get(id).map(|place| place.todo.clone()) else { return };
         let filing = self.filing(open, &todo);
@@ -126,7 +132,7 @@ impl Index {
             TodoStatus::Deferred if !todo.candidate => Standing::Deferred,
             _ if todo.gate.is_some() => Standing::Asking,
             TodoStatus::Deferred => Standing::Candidate,
-            _ if open.get::<Lease>(&todo.id).is_some() => Standing::Running,
+            _ if open.get::<Lease>(&todo.id).is_some() || self.completing == todo.id => Standing::Running,
             _ => self.hold(open, todo).unwrap_or(match (todo.monitor.is_some(), todo.not_before.is_some()) {
                 (false, false) => Standing::Ready,
                 (false, true) => Standing::Retrying,

@@ -25,7 +25,7 @@ impl Writers {
         let parents = start.match_indices('/').map(|(slash, _)| &start[..=slash]).filter(|parent| *parent != start);
         let above = parents.flat_map(|parent| self.0.range((parent.into(), 0)..=(parent.into(), u64::MAX)));
         // No lease that starts deeper can hold the whole of a plain directory.
-        let is_plain = matches!(step, Step::Directory(path) if write_scope::is_plain(path));
+        let is_plain = matches!(step, Step::Directory(path) | Step::Files(path, _) if write_scope::is_plain(path));
         let is_near = |other: &Id| if is_plain { *other == start } else { other.starts_with(start.as_str()) };
         let below = self.0.range((start.clone(), 0)..).take_while(|((other, _), _)| is_near(other));
         let mut near = above.chain(below).map(|(_, lease)| lease);

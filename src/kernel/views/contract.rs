@@ -1,12 +1,11 @@
 //! The contract: all that a model reads in a turn. Every list in it is capped, so it does not grow with the goal.
 
 use super::guidance;
-use crate::kernel::{Decided, State, Stop, budget, effect, gate, lease, request, requirement, source};
+use crate::kernel::{Decided, Key, State, Stop, budget, effect, gate, lease, request, requirement, source};
 use crate::proto::*;
 
 const SHOWN_PREDECESSORS: usize = 5;
 const SHOWN_EFFECTS: usize = 10;
-const TODOS_READ_AHEAD: usize = 64;
 
 fn instruction(action: Action, owed: Option<&Obligation>) -> &'static str {
     match action {
@@ -86,23 +85,15 @@ fn predecessor_ids(todo: &Todo) -> impl Iterator<Item = &str> {
     follows.into_iter().chain(&todo.after).map(String::as_str)
 }
 
-/// Asks for the closed records that a contract shows. A miss costs a trip to the store and a second run of the command,
-/// so it also fetches those of the todos that are next in line.
-fn require_shown(state: &State, todo: &Todo) -> Decided<()> {
-    let unknown = |todo: &Todo| {
-        let firsts = state.unknown::<Todo>(predecessor_ids(todo).take(SHOWN_PREDECESSORS));
-        [firsts, state.unknown::<Text>(todo.long_body.then_some(todo.id.as_str()))].concat()
-    };
-    let mut keys = unknown(todo);
-    if !keys.is_empty() {
-        let next = state.index.standings.queue(Standing::Ready).todos_where(|_| true).take(TODOS_READ_AHEAD);
-        keys.extend(next.flat_map(|next| unknown(next)));
-    }
-    Stop::load(keys)
+/// The closed records that a todo's contract shows, and that are not in memory.
+pub(in crate::kernel) fn unknown_records(state: &State, todo: &Todo) -> Vec<Key> {
+    let mut keys = state.unknown::<Todo>(predecessor_ids(todo).take(SHOWN_PREDECESSORS));
+    keys.extend(state.unknown::<Text>(todo.long_body.then_some(todo.id.as_str())));
+    keys
 }
 
 fn predecessors(state: &State, todo: &Todo) -> Decided<(Vec<Predecessor>, String)> {
-    require_shown(state, todo)?;
+    Stop::load(unknown_records(state, todo))?;
     let count = predecessor_ids(todo).count();
     let mut shown = Vec::new();
     for id in predecessor_ids(todo).take(SHOWN_PREDECESSORS) {

@@ -184,6 +184,7 @@ fn kind(todo: &Todo) -> Branch {
 fn follow(from: Branch, step: Step) -> Branch {
     match step {
         Step::Directory(path) => xxh3_64_with_seed(path.as_bytes(), from),
+        Step::Files(_, extension) => xxh3_64_with_seed(extension.as_bytes(), from.rotate_left(1)),
         Step::Scope(scope) => xxh3_64_with_seed(scope.as_bytes(), !from),
     }
 }

@@ -7,7 +7,7 @@ fn todo(sequence: u64, writes: &[&str]) -> Arc<Todo> {
 }
 
 fn random_scope(dice: &mut fastrand::Rng) -> String {
-    let parts = ["a", "A", "b", "c.rs", "*", "*.rs", "**", ".", "{a", "b}"];
+    let parts = ["a", "A", "b", "c.rs", "d.RS", "e.py", "*", "*.rs", "c*.rs", "**", ".", "{a", "b}"];
     (0..dice.usize(1..5)).map(|_| parts[dice.usize(..parts.len())]).collect::<Vec<_>>().join("/")
 }
 
@@ -39,6 +39,9 @@ fn it_selects_what_testing_every_todo_would() {
 fn it_passes_over_a_taken_directory_or_file_in_a_few_tests() {
     for (own, shared, theirs) in [
         ("src/m#/lib.rs", None, "src"),
+        ("src/m#.rs", None, "src/*.rs"),
+        ("m#.md", None, "*.MD"),
+        ("m#.md", None, "*.{md,txt}"),
         ("src/m#", None, "**/*.md"),
         ("src/m#", Some("Cargo.lock"), "Cargo.lock"),
         ("src/**/x#", None, "src/a"),
