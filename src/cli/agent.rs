@@ -36,7 +36,7 @@ impl Command {
                 session.show(&response, || format!("Registered agent {id}."))
             }
             Self::List => {
-                let agents = session.client.list(ListAgentsRequest { goal, page: None }).await?;
+                let agents = session.client.list(ListAgentsRequest { goal, ..Default::default() }).await?;
                 let list = ListAgentsResponse { agents, ..Default::default() };
                 session.show(&list, || status::agents(&list.agents, "No agents."))
             }

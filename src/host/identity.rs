@@ -11,9 +11,9 @@ pub async fn token(client: &Client) -> Result<Token, Error> {
 
 /// `None` if the goal has no such agent.
 pub async fn registered_host(client: &Client, goal: &str, agent: &str) -> Result<Option<Host>, Error> {
-    let agents = client.list(ListAgentsRequest { goal: goal.to_owned(), page: None }).await?;
-    let registered = agents.into_iter().filter_map(|status| status.agent).find(|registered| registered.id == agent);
-    Ok(registered.map(|agent| agent.host.unwrap_or_default()))
+    let request = ListAgentsRequest { goal: goal.to_owned(), agent: agent.to_owned(), page: None };
+    let registered = client.list(request).await?.into_iter().filter_map(|status| status.agent);
+    Ok(registered.filter(|registered| registered.id == agent).map(|agent| agent.host.unwrap_or_default()).next())
 }
 
 pub fn agents_token(goal: &str, agent: &str, label: &str) -> IssueTokenRequest {

@@ -2,7 +2,8 @@
 
 A row is flagged if its best time grows more than three times as fast as its input and output do. What must go through
 the whole goal, such as deleting it, may grow with the goal. ExplainTodo and ListGoalSummaries may grow with the counts
-that they give. The section fails if anything has no row, or is flagged.
+that they give, and a search of the log's end with the log, up to its cap. The section fails if anything has no row, or
+is flagged.
 """
 
 import contextlib

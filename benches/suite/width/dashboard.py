@@ -10,11 +10,16 @@ from suite.processes import output
 from suite.width.stage import GOAL, Stage
 
 MOST_VIEWS = 10
+MOST_ENTRIES_SEARCHED = 4_608
+"""Three calls search back through the log for the latest turns or done todos, and give up after this many entries."""
 
 
 def rpcs(stage: Stage) -> None:
-    for method in ("GetPulse", "GetBoard", "GetGraph", "ListTeam", "ListTurns", "GetSpending"):
+    for method in ("GetPulse", "ListTeam", "GetSpending"):
         stage.rpc(method)
+    searched = min(stage.prepare("GetPulse").cursor.position, MOST_ENTRIES_SEARCHED)
+    for method in ("GetBoard", "GetGraph", "ListTurns"):
+        stage.timed(f"rpc {method}", partial(stage.prepare, method), lambda _: searched)
     summaries = partial(stage.prepare, "ListGoalSummaries")
     stage.timed("rpc ListGoalSummaries", summaries, lambda answer: 1 + answer.goals[0].attention_count)
     stage.rpc("ListTeam", "(working)", working=True)

@@ -62,6 +62,12 @@ def overlapping(size: int) -> Bulk:
     return Bulk(todos, peers, [(f"t{number}", peer) for number, peer in enumerate(peers)])
 
 
+def globbed(size: int) -> Bulk:
+    """Each todo names a file of its own, and one lease's glob matches them all."""
+    files = [_todo(number, writes=[f"src/m{number}.rs"]) for number in range(1, size)]
+    return Bulk([_todo(0, writes=["src/*.rs"]), *files], _peers(1), [("t0", *_peers(1))])
+
+
 def idle_agents(size: int) -> Bulk:
     """There is an agent for every ten todos, none has what the todos need, and a fifth of them wait on a stream."""
     peers = _peers(size // 10)
@@ -70,5 +76,5 @@ def idle_agents(size: int) -> Bulk:
 
 SHAPES: dict[str, Callable[[int], Bulk]] = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (plain, chain, fan_in, gated, claimed, overlapping, idle_agents)
+    for shape in (plain, chain, fan_in, gated, claimed, overlapping, globbed, idle_agents)
 }

@@ -47,7 +47,8 @@ impl<T: Timers, R: Fn(&Hint, &Result<()>)> Sidecar<T, R> {
         if !once {
             self.client = self.client.with_patience(Duration::MAX);
         }
-        let mut watcher = self.client.watch(WatchHintsRequest { goal: self.goal.clone(), agent: String::new() });
+        let (goal, among) = (self.goal.clone(), self.agents.iter().cloned().collect());
+        let mut watcher = self.client.watch(WatchHintsRequest { goal, among, agent: String::new() });
         let mut response = watcher.next().await?;
         self.refuse_unknown_agents(&response.hints).await?;
         loop {

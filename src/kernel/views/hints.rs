@@ -1,6 +1,11 @@
 //! Hints as schedulers read them.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use super::Asking;
+use crate::kernel::input::invalid;
+use crate::kernel::limits::AGENTS;
 use crate::kernel::{Decided, hint};
 use crate::proto::*;
 
@@ -18,16 +23,14 @@ pub struct Hints {
 }
 
 pub(super) fn all(Asking { state, caller, now }: Asking, request: &WatchHintsRequest) -> Decided<Hints> {
-    let agents = match request.agent.as_str() {
-        "" => state
-            .index
-            .roster
-            .all
-            .iter()
-            .filter(|(id, _)| caller.covers(state, id))
-            .map(|(_, agent)| agent.clone())
-            .collect(),
-        named => vec![caller.agent(state, named)?],
+    if request.among.len() > AGENTS {
+        return invalid("among", format_args!("has {} items; the limit is {AGENTS}", request.among.len()));
+    }
+    let (all, is_covered) = (&state.index.roster.all, |agent: &&Arc<Agent>| caller.covers(state, &agent.id));
+    let agents: Vec<_> = match (request.agent.as_str(), BTreeSet::from_iter(&request.among)) {
+        ("", among) if among.is_empty() => all.values().filter(is_covered).cloned().collect(),
+        ("", among) => among.into_iter().filter_map(|id| state.get(id)).filter(is_covered).cloned().collect(),
+        (named, _) => vec![caller.agent(state, named)?],
     };
     let hints: Vec<_> = agents.iter().map(|agent| hint::for_agent(state, agent, now)).collect();
     let changes_at = hints.iter().filter_map(|hint| hint::changes_at(state, hint, now)).min();

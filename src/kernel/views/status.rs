@@ -96,7 +96,11 @@ pub(super) fn agent_status(Asking { state, caller, now }: Asking, agent: &Agent)
 }
 
 pub fn agents(asking: Asking, request: &ListAgentsRequest) -> Decided<ListAgentsResponse> {
-    let (page, next_page_token) = input::page_in(&asking.state.index.roster.all, &request.page)?;
+    let all = &asking.state.index.roster.all;
+    let (page, next_page_token) = match request.agent.as_str() {
+        "" => input::page_in(all, &request.page)?,
+        named => input::page_of(all.get_key_value(named), &request.page)?,
+    };
     let agents = page.into_iter().map(|agent| agent_status(asking, agent)).collect();
     Ok(ListAgentsResponse { agents, next_page_token, cursor: Some(asking.state.cursor()) })
 }

@@ -123,8 +123,23 @@ fn spending_is_ranked_over_all_history_and_adds_up_over_time() {
     assert_eq!(spending.periods.iter().fold(Tally::default(), |sum, one| sum + one.tally.unwrap()), team.spent());
     let by_agent = spending.agents.iter().map(|share| share.spend.unwrap().lifetime.unwrap());
     assert_eq!(by_agent.fold(Tally::default(), |sum, one| sum + one), team.spent());
+    assert_eq!(spending.agents.iter().map(|share| &share.agent).collect::<Vec<_>>(), ["bob", "alice"]);
     let own = agents[1].ok(req!(GetSpendingRequest { agent: "bob" }));
     assert_eq!((own.spend.unwrap().lifetime.unwrap().turns, own.agents.len()), (12, 1));
+
+    team.ok(add(spec("dear")));
+    agents[0].work("dear", using(10, 500.0, done()));
+    let ranked = team.ok(req!(GetSpendingRequest {})).agents;
+    assert_eq!(ranked.iter().map(|share| &share.agent).collect::<Vec<_>>(), ["alice", "bob"]);
+}
+
+#[test]
+fn one_agent_can_be_listed_by_name() {
+    let team = Team::start("");
+    let listed =
+        |agent: &str| team.ok(req!(ListAgentsRequest { agent })).agents.into_iter().map(|row| row.agent.unwrap().id);
+    assert_eq!(listed("bob").collect::<Vec<_>>(), ["bob"]);
+    assert_eq!(listed("nobody").count(), 0);
 }
 
 #[test]

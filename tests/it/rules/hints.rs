@@ -124,6 +124,27 @@ fn a_stop_says_why_and_only_a_finished_goal_is_terminal() {
 }
 
 #[test]
+fn a_stream_can_be_narrowed_to_some_agents() {
+    let team = Team::start(GATED);
+    let among = strings(["dave", "carol", "alice", "carol"]);
+    let agents = |hints: Vec<Hint>| hints.into_iter().map(|hint| hint.agent).collect::<Vec<_>>();
+    assert_eq!(
+        agents(team.host("alice").watch(req!(WatchHintsRequest { among: among.clone() })).next().unwrap().hints),
+        ["alice"]
+    );
+
+    let mut hints = team.watch(req!(WatchHintsRequest { among }));
+    assert_eq!(agents(hints.next().unwrap().hints), ["alice", "carol"]);
+    team.ok(req!(RemoveAgentRequest { agent: "carol" }));
+    assert_eq!(hints.next().unwrap().removed, ["carol"]);
+    team.ok(req!(AddAgentRequest { agent: msg!(Agent { id: "dave" }) }));
+    assert_eq!(agents(hints.next().unwrap().hints), ["dave"]);
+
+    let too_many = team.watch(req!(WatchHintsRequest { among: vec![String::new(); 10_001] })).next();
+    assert_eq!(too_many.unwrap_err().reason, Reason::Invalid);
+}
+
+#[test]
 fn the_stream_sends_every_hint_and_then_each_change() {
     let team = Team::start(&format!("goal.policy.hint_retry_delay = '50ms'\n{GATED}"));
     let scheduler = team.issue(req!(IssueTokenRequest { role: Role::Scheduler }));

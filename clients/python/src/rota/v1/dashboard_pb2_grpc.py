@@ -132,7 +132,7 @@ class DashboardServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetBoard(self, request, context):
-        """The first todos of each standing, and the last that were done.
+        """The first todos of each standing, and the last that were done, as far as the log's last 4,608 entries show them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

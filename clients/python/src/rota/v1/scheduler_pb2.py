@@ -27,21 +27,21 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rota/v1/scheduler.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\"\xe5\x02\n\x04Hint\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12#\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32\x13.rota.v1.HintAction\x12(\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x13.rota.v1.StopReason\x12\x13\n\x0breset_token\x18\x05 \x01(\t\x12\x0c\n\x04step\x18\x06 \x01(\r\x12+\n\x08interval\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05rrule\x18\x08 \x01(\t\x12+\n\x07wake_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x64\x65\x61\x64line\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x08\x64\x65livery\x18\x0b \x01(\x0e\x32\x15.rota.v1.HintDelivery\x12\x10\n\x08\x66\x61ilures\x18\x0c \x01(\r\"~\n\tAttention\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.rota.v1.AttentionKind\x12\x0f\n\x07subject\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x05 \x01(\t\x12\x0c\n\x04todo\x18\x06 \x01(\t\"-\n\x0eGetHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\".\n\x0fGetHintResponse\x12\x1b\n\x04hint\x18\x01 \x01(\x0b\x32\r.rota.v1.Hint\"0\n\x11WatchHintsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"C\n\x12WatchHintsResponse\x12\x1c\n\x05hints\x18\x01 \x03(\x0b\x32\r.rota.v1.Hint\x12\x0f\n\x07removed\x18\x02 \x03(\t\"Y\n\x16\x41\x63knowledgeHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04hint\x18\x04 \x01(\t\"k\n\x17\x41\x63knowledgeHintResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x10\n\x08replaced\x18\x02 \x01(\x08\x12\x1b\n\x04hint\x18\x03 \x01(\x0b\x32\r.rota.v1.Hint\"a\n\x0f\x46\x61ilHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04hint\x18\x04 \x01(\t\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"R\n\x10\x46\x61ilHintResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1b\n\x04hint\x18\x02 \x01(\x0b\x32\r.rota.v1.Hint\"%\n\x15WatchAttentionRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"?\n\x16WatchAttentionResponse\x12%\n\tattention\x18\x01 \x03(\x0b\x32\x12.rota.v1.Attention\"X\n\x12\x43laimNoticeRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\x12\x0f\n\x07release\x18\x04 \x01(\x08\"I\n\x13\x43laimNoticeResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0f\n\x07\x63laimed\x18\x02 \x01(\x08*\x87\x02\n\nHintAction\x12\x1b\n\x17HINT_ACTION_UNSPECIFIED\x10\x00\x12\x17\n\x13HINT_ACTION_RUN_NOW\x10\x01\x12\x1d\n\x19HINT_ACTION_WAIT_FOR_USER\x10\x02\x12%\n!HINT_ACTION_WAIT_FOR_REASSIGNMENT\x10\x03\x12#\n\x1fHINT_ACTION_WAIT_FOR_TRANSITION\x10\x04\x12!\n\x1dHINT_ACTION_WAIT_FOR_EVIDENCE\x10\x05\x12\x1f\n\x1bHINT_ACTION_WAIT_FOR_CHANGE\x10\x06\x12\x14\n\x10HINT_ACTION_STOP\x10\x07*\xbf\x01\n\nStopReason\x12\x1b\n\x17STOP_REASON_UNSPECIFIED\x10\x00\x12\x17\n\x13STOP_REASON_STOPPED\x10\x01\x12\x16\n\x12STOP_REASON_PAUSED\x10\x02\x12)\n%STOP_REASON_PEER_COORDINATION_BLOCKED\x10\x03\x12\x18\n\x14STOP_REASON_TERMINAL\x10\x04\x12\x1e\n\x1aSTOP_REASON_AUTOMATION_OFF\x10\x05*\xa1\x01\n\x0cHintDelivery\x12\x1d\n\x19HINT_DELIVERY_UNSPECIFIED\x10\x00\x12\x19\n\x15HINT_DELIVERY_PENDING\x10\x01\x12\x1e\n\x1aHINT_DELIVERY_ACKNOWLEDGED\x10\x02\x12\x1d\n\x19HINT_DELIVERY_BACKING_OFF\x10\x03\x12\x18\n\x14HINT_DELIVERY_FAILED\x10\x04*\xe7\x03\n\rAttentionKind\x12\x1e\n\x1a\x41TTENTION_KIND_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x41TTENTION_KIND_QUESTION\x10\x01\x12\x1f\n\x1b\x41TTENTION_KIND_BLOCKED_TODO\x10\x02\x12!\n\x1d\x41TTENTION_KIND_UNKNOWN_EFFECT\x10\x03\x12\x1d\n\x19\x41TTENTION_KIND_STUCK_TODO\x10\x04\x12\'\n#ATTENTION_KIND_ESCALATED_OBLIGATION\x10\x05\x12\x1f\n\x1b\x41TTENTION_KIND_FAILED_TIMER\x10\x06\x12!\n\x1d\x41TTENTION_KIND_PROVIDER_FAULT\x10\x07\x12\x1f\n\x1b\x41TTENTION_KIND_BUDGET_SPENT\x10\x08\x12(\n$ATTENTION_KIND_UNREACHABLE_WITH_WORK\x10\t\x12\x1e\n\x1a\x41TTENTION_KIND_STALE_CLAIM\x10\n\x12\x1c\n\x18\x41TTENTION_KIND_AMENDMENT\x10\x14\x12!\n\x1d\x41TTENTION_KIND_INVALID_SOURCE\x10\x15\x12\x1d\n\x19\x41TTENTION_KIND_NO_PLANNER\x10\x16\x32\xcf\x03\n\x10SchedulerService\x12<\n\x07GetHint\x12\x17.rota.v1.GetHintRequest\x1a\x18.rota.v1.GetHintResponse\x12G\n\nWatchHints\x12\x1a.rota.v1.WatchHintsRequest\x1a\x1b.rota.v1.WatchHintsResponse0\x01\x12T\n\x0f\x41\x63knowledgeHint\x12\x1f.rota.v1.AcknowledgeHintRequest\x1a .rota.v1.AcknowledgeHintResponse\x12?\n\x08\x46\x61ilHint\x12\x18.rota.v1.FailHintRequest\x1a\x19.rota.v1.FailHintResponse\x12S\n\x0eWatchAttention\x12\x1e.rota.v1.WatchAttentionRequest\x1a\x1f.rota.v1.WatchAttentionResponse0\x01\x12H\n\x0b\x43laimNotice\x12\x1b.rota.v1.ClaimNoticeRequest\x1a\x1c.rota.v1.ClaimNoticeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rota/v1/scheduler.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/common.proto\"\xe5\x02\n\x04Hint\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12#\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32\x13.rota.v1.HintAction\x12(\n\x0bstop_reason\x18\x04 \x01(\x0e\x32\x13.rota.v1.StopReason\x12\x13\n\x0breset_token\x18\x05 \x01(\t\x12\x0c\n\x04step\x18\x06 \x01(\r\x12+\n\x08interval\x18\x07 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05rrule\x18\x08 \x01(\t\x12+\n\x07wake_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x64\x65\x61\x64line\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x08\x64\x65livery\x18\x0b \x01(\x0e\x32\x15.rota.v1.HintDelivery\x12\x10\n\x08\x66\x61ilures\x18\x0c \x01(\r\"~\n\tAttention\x12\r\n\x05\x63\x61use\x18\x01 \x01(\t\x12$\n\x04kind\x18\x02 \x01(\x0e\x32\x16.rota.v1.AttentionKind\x12\x0f\n\x07subject\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x05 \x01(\t\x12\x0c\n\x04todo\x18\x06 \x01(\t\"-\n\x0eGetHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\".\n\x0fGetHintResponse\x12\x1b\n\x04hint\x18\x01 \x01(\x0b\x32\r.rota.v1.Hint\"?\n\x11WatchHintsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\r\n\x05\x61mong\x18\x03 \x03(\t\"C\n\x12WatchHintsResponse\x12\x1c\n\x05hints\x18\x01 \x03(\x0b\x32\r.rota.v1.Hint\x12\x0f\n\x07removed\x18\x02 \x03(\t\"Y\n\x16\x41\x63knowledgeHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04hint\x18\x04 \x01(\t\"k\n\x17\x41\x63knowledgeHintResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x10\n\x08replaced\x18\x02 \x01(\x08\x12\x1b\n\x04hint\x18\x03 \x01(\x0b\x32\r.rota.v1.Hint\"a\n\x0f\x46\x61ilHintRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04hint\x18\x04 \x01(\t\x12\r\n\x05\x65rror\x18\x05 \x01(\t\"R\n\x10\x46\x61ilHintResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1b\n\x04hint\x18\x02 \x01(\x0b\x32\r.rota.v1.Hint\"%\n\x15WatchAttentionRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"?\n\x16WatchAttentionResponse\x12%\n\tattention\x18\x01 \x03(\x0b\x32\x12.rota.v1.Attention\"X\n\x12\x43laimNoticeRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x63\x61use\x18\x03 \x01(\t\x12\x0f\n\x07release\x18\x04 \x01(\x08\"I\n\x13\x43laimNoticeResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0f\n\x07\x63laimed\x18\x02 \x01(\x08*\x87\x02\n\nHintAction\x12\x1b\n\x17HINT_ACTION_UNSPECIFIED\x10\x00\x12\x17\n\x13HINT_ACTION_RUN_NOW\x10\x01\x12\x1d\n\x19HINT_ACTION_WAIT_FOR_USER\x10\x02\x12%\n!HINT_ACTION_WAIT_FOR_REASSIGNMENT\x10\x03\x12#\n\x1fHINT_ACTION_WAIT_FOR_TRANSITION\x10\x04\x12!\n\x1dHINT_ACTION_WAIT_FOR_EVIDENCE\x10\x05\x12\x1f\n\x1bHINT_ACTION_WAIT_FOR_CHANGE\x10\x06\x12\x14\n\x10HINT_ACTION_STOP\x10\x07*\xbf\x01\n\nStopReason\x12\x1b\n\x17STOP_REASON_UNSPECIFIED\x10\x00\x12\x17\n\x13STOP_REASON_STOPPED\x10\x01\x12\x16\n\x12STOP_REASON_PAUSED\x10\x02\x12)\n%STOP_REASON_PEER_COORDINATION_BLOCKED\x10\x03\x12\x18\n\x14STOP_REASON_TERMINAL\x10\x04\x12\x1e\n\x1aSTOP_REASON_AUTOMATION_OFF\x10\x05*\xa1\x01\n\x0cHintDelivery\x12\x1d\n\x19HINT_DELIVERY_UNSPECIFIED\x10\x00\x12\x19\n\x15HINT_DELIVERY_PENDING\x10\x01\x12\x1e\n\x1aHINT_DELIVERY_ACKNOWLEDGED\x10\x02\x12\x1d\n\x19HINT_DELIVERY_BACKING_OFF\x10\x03\x12\x18\n\x14HINT_DELIVERY_FAILED\x10\x04*\xe7\x03\n\rAttentionKind\x12\x1e\n\x1a\x41TTENTION_KIND_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x41TTENTION_KIND_QUESTION\x10\x01\x12\x1f\n\x1b\x41TTENTION_KIND_BLOCKED_TODO\x10\x02\x12!\n\x1d\x41TTENTION_KIND_UNKNOWN_EFFECT\x10\x03\x12\x1d\n\x19\x41TTENTION_KIND_STUCK_TODO\x10\x04\x12\'\n#ATTENTION_KIND_ESCALATED_OBLIGATION\x10\x05\x12\x1f\n\x1b\x41TTENTION_KIND_FAILED_TIMER\x10\x06\x12!\n\x1d\x41TTENTION_KIND_PROVIDER_FAULT\x10\x07\x12\x1f\n\x1b\x41TTENTION_KIND_BUDGET_SPENT\x10\x08\x12(\n$ATTENTION_KIND_UNREACHABLE_WITH_WORK\x10\t\x12\x1e\n\x1a\x41TTENTION_KIND_STALE_CLAIM\x10\n\x12\x1c\n\x18\x41TTENTION_KIND_AMENDMENT\x10\x14\x12!\n\x1d\x41TTENTION_KIND_INVALID_SOURCE\x10\x15\x12\x1d\n\x19\x41TTENTION_KIND_NO_PLANNER\x10\x16\x32\xcf\x03\n\x10SchedulerService\x12<\n\x07GetHint\x12\x17.rota.v1.GetHintRequest\x1a\x18.rota.v1.GetHintResponse\x12G\n\nWatchHints\x12\x1a.rota.v1.WatchHintsRequest\x1a\x1b.rota.v1.WatchHintsResponse0\x01\x12T\n\x0f\x41\x63knowledgeHint\x12\x1f.rota.v1.AcknowledgeHintRequest\x1a .rota.v1.AcknowledgeHintResponse\x12?\n\x08\x46\x61ilHint\x12\x18.rota.v1.FailHintRequest\x1a\x19.rota.v1.FailHintResponse\x12S\n\x0eWatchAttention\x12\x1e.rota.v1.WatchAttentionRequest\x1a\x1f.rota.v1.WatchAttentionResponse0\x01\x12H\n\x0b\x43laimNotice\x12\x1b.rota.v1.ClaimNoticeRequest\x1a\x1c.rota.v1.ClaimNoticeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.scheduler_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_HINTACTION']._serialized_start=1478
-  _globals['_HINTACTION']._serialized_end=1741
-  _globals['_STOPREASON']._serialized_start=1744
-  _globals['_STOPREASON']._serialized_end=1935
-  _globals['_HINTDELIVERY']._serialized_start=1938
-  _globals['_HINTDELIVERY']._serialized_end=2099
-  _globals['_ATTENTIONKIND']._serialized_start=2102
-  _globals['_ATTENTIONKIND']._serialized_end=2589
+  _globals['_HINTACTION']._serialized_start=1493
+  _globals['_HINTACTION']._serialized_end=1756
+  _globals['_STOPREASON']._serialized_start=1759
+  _globals['_STOPREASON']._serialized_end=1950
+  _globals['_HINTDELIVERY']._serialized_start=1953
+  _globals['_HINTDELIVERY']._serialized_end=2114
+  _globals['_ATTENTIONKIND']._serialized_start=2117
+  _globals['_ATTENTIONKIND']._serialized_end=2604
   _globals['_HINT']._serialized_start=124
   _globals['_HINT']._serialized_end=481
   _globals['_ATTENTION']._serialized_start=483
@@ -51,25 +51,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETHINTRESPONSE']._serialized_start=658
   _globals['_GETHINTRESPONSE']._serialized_end=704
   _globals['_WATCHHINTSREQUEST']._serialized_start=706
-  _globals['_WATCHHINTSREQUEST']._serialized_end=754
-  _globals['_WATCHHINTSRESPONSE']._serialized_start=756
-  _globals['_WATCHHINTSRESPONSE']._serialized_end=823
-  _globals['_ACKNOWLEDGEHINTREQUEST']._serialized_start=825
-  _globals['_ACKNOWLEDGEHINTREQUEST']._serialized_end=914
-  _globals['_ACKNOWLEDGEHINTRESPONSE']._serialized_start=916
-  _globals['_ACKNOWLEDGEHINTRESPONSE']._serialized_end=1023
-  _globals['_FAILHINTREQUEST']._serialized_start=1025
-  _globals['_FAILHINTREQUEST']._serialized_end=1122
-  _globals['_FAILHINTRESPONSE']._serialized_start=1124
-  _globals['_FAILHINTRESPONSE']._serialized_end=1206
-  _globals['_WATCHATTENTIONREQUEST']._serialized_start=1208
-  _globals['_WATCHATTENTIONREQUEST']._serialized_end=1245
-  _globals['_WATCHATTENTIONRESPONSE']._serialized_start=1247
-  _globals['_WATCHATTENTIONRESPONSE']._serialized_end=1310
-  _globals['_CLAIMNOTICEREQUEST']._serialized_start=1312
-  _globals['_CLAIMNOTICEREQUEST']._serialized_end=1400
-  _globals['_CLAIMNOTICERESPONSE']._serialized_start=1402
-  _globals['_CLAIMNOTICERESPONSE']._serialized_end=1475
-  _globals['_SCHEDULERSERVICE']._serialized_start=2592
-  _globals['_SCHEDULERSERVICE']._serialized_end=3055
+  _globals['_WATCHHINTSREQUEST']._serialized_end=769
+  _globals['_WATCHHINTSRESPONSE']._serialized_start=771
+  _globals['_WATCHHINTSRESPONSE']._serialized_end=838
+  _globals['_ACKNOWLEDGEHINTREQUEST']._serialized_start=840
+  _globals['_ACKNOWLEDGEHINTREQUEST']._serialized_end=929
+  _globals['_ACKNOWLEDGEHINTRESPONSE']._serialized_start=931
+  _globals['_ACKNOWLEDGEHINTRESPONSE']._serialized_end=1038
+  _globals['_FAILHINTREQUEST']._serialized_start=1040
+  _globals['_FAILHINTREQUEST']._serialized_end=1137
+  _globals['_FAILHINTRESPONSE']._serialized_start=1139
+  _globals['_FAILHINTRESPONSE']._serialized_end=1221
+  _globals['_WATCHATTENTIONREQUEST']._serialized_start=1223
+  _globals['_WATCHATTENTIONREQUEST']._serialized_end=1260
+  _globals['_WATCHATTENTIONRESPONSE']._serialized_start=1262
+  _globals['_WATCHATTENTIONRESPONSE']._serialized_end=1325
+  _globals['_CLAIMNOTICEREQUEST']._serialized_start=1327
+  _globals['_CLAIMNOTICEREQUEST']._serialized_end=1415
+  _globals['_CLAIMNOTICERESPONSE']._serialized_start=1417
+  _globals['_CLAIMNOTICERESPONSE']._serialized_end=1490
+  _globals['_SCHEDULERSERVICE']._serialized_start=2607
+  _globals['_SCHEDULERSERVICE']._serialized_end=3070
 # @@protoc_insertion_point(module_scope)

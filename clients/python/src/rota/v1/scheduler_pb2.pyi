@@ -149,12 +149,14 @@ class GetHintResponse(_message.Message):
     def __init__(self, hint: _Optional[_Union[Hint, _Mapping]] = ...) -> None: ...
 
 class WatchHintsRequest(_message.Message):
-    __slots__ = ("goal", "agent")
+    __slots__ = ("goal", "agent", "among")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    AMONG_FIELD_NUMBER: _ClassVar[int]
     goal: str
     agent: str
-    def __init__(self, goal: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+    among: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, goal: _Optional[str] = ..., agent: _Optional[str] = ..., among: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class WatchHintsResponse(_message.Message):
     __slots__ = ("hints", "removed")

@@ -955,7 +955,7 @@ export const DashboardService: GenService<{
     output: typeof ListGoalSummariesResponseSchema;
   },
   /**
-   * The first todos of each standing, and the last that were done.
+   * The first todos of each standing, and the last that were done, as far as the log's last 4,608 entries show them.
    *
    * @generated from rpc rota.v1.DashboardService.GetBoard
    */
