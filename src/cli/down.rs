@@ -31,6 +31,10 @@ pub async fn run(common: &Common) -> Result<()> {
     }
     wait_until("`rota up`", || teams.iter().all(|team| !team.is_running())).await?;
 
+    // First, so that a command in another terminal does not bring the daemon straight back.
+    if others.is_empty() && dir.on_demand_address().is_some() {
+        dir.set_on_demand_address(None)?;
+    }
     let is_ours = others.is_empty() && daemon::probe(&dir).await.is_some_and(|daemon| daemon.idle_exit.is_some());
     if is_ours {
         // The daemon may exit before its answer is out.

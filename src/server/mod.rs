@@ -109,6 +109,11 @@ impl Daemon {
     /// Opens the store and the port. Calls are answered once [`Self::serve`] runs.
     pub async fn open(config: Config) -> Result<Self> {
         config.data.create().with_context(|| format!("cannot create {}", config.data.path().display()))?;
+        let is_on_demand = config.idle_exit.is_some() && config.store.is_none();
+        if !is_on_demand {
+            // At once, or a command could start a background daemon while this one opens its store.
+            config.data.set_on_demand_address(None)?;
+        }
         // The store comes first, so that a second daemon is told of the first and not of a busy port.
         let lock = config.store.is_some().then(|| Lock::take(config.data.path())).transpose()?;
         let (store, recovery) = open_store(&config.data, config.store.clone()).await?;
@@ -118,7 +123,6 @@ impl Daemon {
                 return tokio::task::spawn_blocking(move || store.close()).await?.map_err(Into::into).and(Err(error));
             }
         };
-        let is_on_demand = config.idle_exit.is_some() && config.store.is_none();
         let Config { data, idle_exit, clock, .. } = config;
         let engine = Engine::start(store, clock).await?;
         tokens::ensure_owner_token(&engine, &data).await?;

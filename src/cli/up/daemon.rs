@@ -19,6 +19,8 @@ use crate::server::DEFAULT_ADDRESS;
 const FREE_PORT: &str = "127.0.0.1:0";
 const IDLE_EXIT: &str = "10m";
 
+const LOG_BYTES: u64 = 1 << 20;
+
 const POLL: Duration = Duration::from_millis(5);
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -45,7 +47,8 @@ impl Dormant {
     pub fn find(common: &Common) -> Option<Self> {
         let dir = common.data_dir().ok().filter(|dir| common.named_address().is_none() && dir.address().is_err())?;
         let is_owner = matches!(common.target(), Ok(Target::Local { token: None, .. }));
-        let address = dir.on_demand_address().filter(|_| is_owner && variable("ROTA_STORE").is_none())?;
+        let has_own_settings = ["ROTA_STORE", "ROTA_CONFIG"].into_iter().any(|name| variable(name).is_some());
+        let address = dir.on_demand_address().filter(|_| is_owner && !has_own_settings)?;
         Some(Self { dir, address })
     }
 
@@ -76,6 +79,10 @@ async fn start_on_one_of(addresses: &[&str], dir: &DataDir, registry: &Registry)
     while probe(dir).await.is_none() {
         if let Some(lock) = registry.try_lock_daemon()? {
             let Some(address) = addresses.next() else { bail!("the daemon did not start: {}", last_words(&log)) };
+            // Not on every start, or starts that fail would wipe out the crash that caused them.
+            if fs::metadata(&log).is_ok_and(|log| log.len() > LOG_BYTES) {
+                set_aside(&log);
+            }
             let mut serve = in_background(dir, &log)?;
             serve.args(["serve", "--listen", address, "--idle-exit", IDLE_EXIT]).current_dir(dir.path());
             // As its standard input, the lock lasts exactly as long as the daemon.
@@ -95,13 +102,16 @@ pub async fn probe(dir: &DataDir) -> Option<GetDaemonResponse> {
     timeout(PROBE_TIMEOUT, client.call(GetDaemonRequest {})).await.ok()?.ok()
 }
 
-/// This program, out of reach of the terminal's signals, with its output in `log`. The last run's is kept beside it.
+/// This program, out of reach of the terminal's signals, with its output added to `log`.
 pub fn in_background(dir: &DataDir, log: &Path) -> Result<Command> {
-    let _ = fs::rename(log, log.with_extension("log.old"));
     let log = File::options().append(true).create(true).open(log)?;
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("--data").arg(dir.path()).process_group(0).stdout(log.try_clone()?).stderr(log);
     Ok(command)
+}
+
+pub fn set_aside(log: &Path) {
+    let _ = fs::rename(log, log.with_extension("log.old"));
 }
 
 pub fn last_words(log: &Path) -> String {

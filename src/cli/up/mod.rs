@@ -186,6 +186,7 @@ impl Up {
             return Ok(ExitCode::SUCCESS);
         }
         let log = self.registry.team_log(self.goal());
+        daemon::set_aside(&log);
         let mut command = daemon::in_background(&self.common.data_dir()?, &log)?;
         command.arg("up").args(self.args.until_idle.then_some("--until-idle"));
         command.args(self.args.notify.iter().map(|notify| format!("--notify={notify}")));

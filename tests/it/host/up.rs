@@ -105,7 +105,7 @@ fn down_stops_a_detached_team_and_the_daemon_only_with_the_last_one() {
     assert!(!is_running("g") && is_running("h") && home.json("lease list --goal g")["leases"].is_null());
     assert_eq!(home.rota("down").ok(), "Stopped the agents of h, and the daemon.\n");
     assert!(!is_running("h"));
-    assert!(home.data().address().is_err());
+    home.rota("status").refused("no daemon");
     assert!(home.rota("down").ok().starts_with("Nothing"));
 }
 
@@ -150,6 +150,13 @@ fn a_mistake_in_the_plan_is_reported_before_any_work() {
     home.rota(&format!("{UP} bad.toml --detach")).refused("bad.toml:6");
 }
 
+/// As going idle would.
+fn end_daemon(home: &Home) {
+    kill_process(Pid::from_raw(home.daemon_pid() as i32).unwrap(), Signal::TERM).unwrap();
+    let lock = std::fs::File::open(home.data().path().join("up/daemon.lock")).unwrap();
+    lock.lock().unwrap();
+}
+
 #[test]
 fn the_owners_commands_bring_back_a_background_daemon_that_has_exited() {
     let home = Home::with_plan("g", "true");
@@ -159,25 +166,27 @@ fn the_owners_commands_bring_back_a_background_daemon_that_has_exited() {
     let (reader, address) = (home.token("--role reader"), home.data().address().unwrap());
     for (command, shown) in [("status", "Sure?"), ("report", "2 of 2 done"), ("log", "alice"), ("gate approve q", "q")]
     {
-        home.rota("down").ok();
+        end_daemon(&home);
         assert_has(&home.rota(command).ok(), &[shown]);
     }
 
-    home.rota("down").ok();
+    end_daemon(&home);
     home.rota("admin verify").ok();
     home.rota("run --agent alice --once -- true").refused("no daemon");
     home.rota(&format!("status --addr {address}")).refused("set ROTA_TOKEN");
     home.rota_as(&reader, "status").refused("no daemon");
     home.rota_with(&[("ROTA_TURN", "t1")], "status").refused("set ROTA_TOKEN");
     home.rota_with(&[("ROTA_STORE", "some database")], "status").refused("no daemon");
+    home.rota_with(&[("ROTA_CONFIG", "some.toml")], "status").refused("no daemon");
     assert!(home.rota("down").ok().starts_with("Nothing"));
+    home.rota("status").refused("no daemon");
 }
 
 #[test]
 fn no_command_starts_a_daemon_where_serve_ran_last() {
     let home = Home::with_plan("g", "true");
     home.rota(&format!("{UP} g.toml --until-idle")).ok();
-    home.rota("down").ok();
+    end_daemon(&home);
     let mut serve = home.spawn("serve --listen 127.0.0.1:0");
     wait_until(|| home.data().address().is_ok());
     home.rota(&format!("{UP} g.toml --until-idle")).ok();
