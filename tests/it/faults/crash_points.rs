@@ -69,6 +69,12 @@ fn start(witness: &mut Witness, flags: &str) -> String {
     trace
 }
 
+/// Verifying moves all that is pending to sled. A checkpoint could otherwise meet the kill before the test has connected.
+fn attach_at_rest(witness: &Witness, flags: &str) -> Strace {
+    witness.team.ok(VerifyStoreRequest {});
+    Strace::attach(&witness.team.daemon, flags)
+}
+
 #[test]
 fn while_it_replays_the_journals_tail() {
     sweep(|witness, flags| {
@@ -92,7 +98,7 @@ fn while_it_sets_a_torn_frame_aside_and_rebuilds_sled() {
 #[test]
 fn while_it_commits_checkpoints_and_closes() {
     sweep(|witness, flags| {
-        let strace = Strace::attach(&witness.team.daemon, flags);
+        let strace = attach_at_rest(witness, flags);
         witness.write(70);
         witness.team.daemon.terminate();
         strace.stop()
@@ -102,7 +108,7 @@ fn while_it_commits_checkpoints_and_closes() {
 #[test]
 fn while_it_compacts() {
     sweep(|witness, flags| {
-        let strace = Strace::attach(&witness.team.daemon, flags);
+        let strace = attach_at_rest(witness, flags);
         let outcome = witness.raw().send(&msg!(CompactStoreRequest { keep: Duration::ZERO })).next();
         // No answer at all is a kill, and strace has yet to see the last thread end.
         if outcome.is_err_and(|status| status.details().is_empty()) {
