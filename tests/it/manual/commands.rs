@@ -15,7 +15,7 @@ fn program() -> Command {
 
 /// The arguments of each `rota` on a line of shell.
 fn invocations(line: &str) -> Vec<Vec<String>> {
-    let words = shlex::split(&line.replace("cargo run --release --", "rota")).unwrap_or_default();
+    let words = shlex::split(&line.replace("cargo run --", "rota")).unwrap_or_default();
     let commands =
         words.split(|word| ["&", "&&", "|", "||", ";"].contains(&word.as_str()) || word.starts_with(['>', '<']));
     let bare = commands.map(|words| words.iter().skip_while(|word| word.contains('=')).cloned().collect::<Vec<_>>());

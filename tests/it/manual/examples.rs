@@ -38,7 +38,7 @@ set -x
 
 /// What a page needs to be run: each text in its script is replaced, with `&` standing for the text itself.
 const STAGING: &[(&str, &[(&str, &str)])] = &[
-    ("README.md", &[("cargo run --release --", "rota")]),
+    ("README.md", &[("cargo run --", "rota")]),
     ("docs/api.md", &[("~/.local/share/rota", "$ROTA_DATA"), ("curl -s", "& --fail")]),
     ("docs/cli.md", &[("rota turn begin", APPLY)]),
     (
