@@ -2,6 +2,10 @@
 
 import contextlib
 import json
+from collections.abc import Callable
+from functools import partial
+
+from google.protobuf.message import Message
 
 from rota import v1
 from suite import install
@@ -11,7 +15,7 @@ from suite.width.stage import GOAL, Stage
 
 
 def watches(stage: Stage) -> None:
-    """Until the first message, which is the present state."""
+    """Until each has given the present state."""
     cursor = stage.prepare("ListLeases", page={"size": 1}).cursor
     stage.prepare("RaiseSignal", signal=stage.new_id())
     for name, fields in [
@@ -22,7 +26,14 @@ def watches(stage: Stage) -> None:
         ("rpc WatchPeers", {}),
     ]:
         with contextlib.closing(stage.client.watch(stage.request(name.split()[1], **fields))) as watcher:
-            stage.timed(name, watcher.next, lambda response: response.ByteSize())
+            stage.timed(name, partial(_read_present_state, watcher.next), lambda size: size)
+
+
+def _read_present_state(receive: Callable[[], Message]) -> int:
+    """Gives its bytes. A snapshot of many peers comes in several messages."""
+    response = receive()
+    is_partial = isinstance(response, v1.WatchPeersResponse) and response.partial
+    return response.ByteSize() + (_read_present_state(receive) if is_partial else 0)
 
 
 def turns(stage: Stage) -> None:
