@@ -81,7 +81,7 @@ impl TurnStream {
             return None;
         }
         if let Some(contract) = &response.contract {
-            let epoch = contract.fence.as_ref().map_or(0, |fence| fence.epoch);
+            let epoch = contract.epoch();
             if self.delivered.0 == contract.turn && self.delivered.1 == epoch {
                 response.contract = None;
                 return is_answer.then_some(response);

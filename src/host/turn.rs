@@ -6,10 +6,6 @@ use super::{check, sources};
 use crate::proto::*;
 
 impl Contract {
-    pub fn epoch(&self) -> u64 {
-        self.fence.as_ref().map_or(0, |fence| fence.epoch)
-    }
-
     pub fn record(&self, result: &TurnResult) -> RecordResultRequest {
         let (goal, agent, turn) = (self.goal.clone(), self.agent.clone(), self.turn.clone());
         RecordResultRequest {

@@ -1,6 +1,7 @@
 //! The one data model: the generated messages, and the few helpers that every layer needs on them.
 
 mod action;
+mod contract;
 mod descriptor;
 pub mod json;
 mod names;

@@ -92,7 +92,7 @@ fn todo(number: &u64) -> TodoSpec {
 
 /// A successor inherits the write scope.
 pub fn completion(contract: Contract, with_successor: bool, last: bool) -> Settle {
-    let epoch = contract.fence.map_or(0, |fence| fence.epoch);
+    let epoch = contract.epoch();
     let commit = format!("{:040x}", u128::from(epoch).wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835));
     let commit = Evidence { kind: EvidenceKind::Commit.into(), r#ref: commit, ..Evidence::default() };
     let successor = || {
