@@ -65,7 +65,7 @@ def overlapping(size: int) -> Bulk:
 def globbed(size: int) -> Bulk:
     """Each todo names a file of its own, and one lease's glob matches them all."""
     files = [_todo(number, writes=[f"src/m{number}.rs"]) for number in range(1, size)]
-    return Bulk([_todo(0, writes=["src/*.rs"]), *files], _peers(1), [("t0", *_peers(1))])
+    return Bulk([_todo(0, writes=["src/*.rs"]), *files], ["holder"], [("t0", "holder")])
 
 
 def idle_agents(size: int) -> Bulk:
