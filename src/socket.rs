@@ -1,8 +1,8 @@
 //! A socket that sends many messages in one system call.
 //!
-//! HTTP/2 flushes after each message, and a send costs a fifth as much as a turn. So a flush here keeps a few bytes back,
-//! and has the connection's task run again, behind the tasks that are ready now. The bytes go when that task next reads,
-//! or keeps flushing with nothing to add. That suits only a protocol that does one or the other whenever it runs.
+//! HTTP/2 flushes after each message, and a send costs a fifth as much as a turn. So on a busy connection a flush keeps
+//! a few bytes back, and has the connection's task run again, behind the tasks that are ready now. The bytes go when
+//! that task next reads, or keeps flushing with nothing to add. That suits only a protocol that does one or the other.
 
 use std::io;
 use std::pin::Pin;
@@ -14,6 +14,8 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 const WORTH_A_SEND_BYTES: usize = 2 << 10;
 /// HTTP/2 flushes twice after a large message.
 const FLUSHES_PUT_OFF: u8 = 2;
+/// A connection is busy for this many sends after a large read. On any other, waiting would only add delay.
+const BUSY_SENDS: u8 = 32;
 const GATHERED_BYTES: usize = 32 << 10;
 
 pub struct Gathering<S: AsyncWrite + Unpin> {
@@ -21,13 +23,14 @@ pub struct Gathering<S: AsyncWrite + Unpin> {
     unsent: BytesMut,
     /// Since the last write.
     flushes: u8,
+    busy_sends: u8,
     /// The last read left more behind.
     is_backlogged: bool,
 }
 
 impl<S: AsyncWrite + Unpin> Gathering<S> {
     pub fn new(socket: S) -> Self {
-        Self { socket, unsent: BytesMut::new(), flushes: 0, is_backlogged: false }
+        Self { socket, unsent: BytesMut::new(), flushes: 0, busy_sends: 0, is_backlogged: false }
     }
 
     fn poll_send(&mut self, context: &mut Context) -> Poll<io::Result<()>> {
@@ -36,6 +39,7 @@ impl<S: AsyncWrite + Unpin> Gathering<S> {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
                 sent => self.unsent.advance(sent),
             }
+            self.busy_sends = self.busy_sends.saturating_sub(1);
         }
         // Most connections are idle, and should hold no buffer.
         self.unsent = BytesMut::new();
@@ -52,7 +56,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for Gathering<S> {
             context.waker().wake_by_ref();
             return Poll::Pending;
         }
+        let room = buffer.remaining();
         ready!(Pin::new(&mut self.socket).poll_read(context, buffer))?;
+        if room - buffer.remaining() >= WORTH_A_SEND_BYTES {
+            self.busy_sends = BUSY_SENDS;
+        }
         self.is_backlogged = buffer.remaining() == 0;
         Poll::Ready(Ok(()))
     }
@@ -65,13 +73,13 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Gathering<S> {
         }
         self.flushes = 0;
         let room = GATHERED_BYTES - self.unsent.len();
-        self.unsent.reserve(room);
         self.unsent.extend_from_slice(&bytes[..bytes.len().min(room)]);
         Poll::Ready(Ok(bytes.len().min(room)))
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
-        if (1..WORTH_A_SEND_BYTES).contains(&self.unsent.len()) && self.flushes < FLUSHES_PUT_OFF {
+        let is_little = (1..WORTH_A_SEND_BYTES).contains(&self.unsent.len());
+        if is_little && self.busy_sends > 0 && self.flushes < FLUSHES_PUT_OFF {
             self.flushes += 1;
             context.waker().wake_by_ref();
         } else {
@@ -95,18 +103,36 @@ impl<S: AsyncWrite + Unpin> Drop for Gathering<S> {
 
 #[cfg(test)]
 mod tests {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 
     use super::*;
 
+    async fn busy() -> (Gathering<DuplexStream>, DuplexStream) {
+        let (near, mut far) = tokio::io::duplex(WORTH_A_SEND_BYTES);
+        let mut near = Gathering::new(near);
+        far.write_all(&[0; WORTH_A_SEND_BYTES]).await.unwrap();
+        near.read_exact(&mut [0; WORTH_A_SEND_BYTES]).await.unwrap();
+        (near, far)
+    }
+
     #[tokio::test]
-    async fn messages_leave_together_once_it_reads() {
+    async fn a_quiet_connection_sends_at_once() {
         let (near, mut far) = tokio::io::duplex(64);
         let mut near = Gathering::new(near);
+        near.write_u8(7).await.unwrap();
+        near.flush().await.unwrap();
+        assert!(near.unsent.is_empty());
+        assert_eq!(far.read_u8().await.unwrap(), 7);
+    }
+
+    #[tokio::test]
+    async fn messages_leave_together_once_it_reads() {
+        let (mut near, mut far) = busy().await;
         for message in ["one", "two"] {
             near.write_all(message.as_bytes()).await.unwrap();
             near.flush().await.unwrap();
         }
+        assert_eq!(near.unsent, "onetwo");
         let answer = async {
             let mut heard = [0; 64];
             let length = far.read(&mut heard).await.unwrap();
@@ -119,8 +145,7 @@ mod tests {
     /// As HTTP/1.1 does, while it holds a request that came early.
     #[tokio::test]
     async fn a_task_that_only_flushes_is_run_until_its_bytes_have_left() {
-        let (near, mut far) = tokio::io::duplex(64);
-        let mut near = Gathering::new(near);
+        let (mut near, mut far) = busy().await;
         near.write_u8(7).await.unwrap();
         tokio::spawn(std::future::poll_fn(move |context| {
             assert!(Pin::new(&mut near).poll_flush(context).is_ready());

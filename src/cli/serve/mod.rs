@@ -42,7 +42,7 @@ impl Args {
         // The thread that commits needs a core of its own.
         let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        // Tasks that a commit wakes go ahead of new requests, so that clients work on replies while the daemon does too.
+        // Tasks that a commit wakes go ahead of new requests, so that clients and the daemon work at the same time.
         runtime.worker_threads(workers).global_queue_interval(1).enable_all().build()?.block_on(serve(config))?;
         Ok(ExitCode::SUCCESS)
     }

@@ -69,7 +69,7 @@ fn start(witness: &mut Witness, flags: &str) -> String {
     trace
 }
 
-/// Verifying moves all that is pending to sled. A checkpoint could otherwise meet the kill before the test has connected.
+/// Verifying leaves nothing to checkpoint. A checkpoint could meet the kill before the test has connected.
 fn attach_at_rest(witness: &Witness, flags: &str) -> Strace {
     witness.team.ok(VerifyStoreRequest {});
     Strace::attach(&witness.team.daemon, flags)
