@@ -7,6 +7,7 @@ The last step repeats. Every answer counts 100 tokens in and 20 out.
     {"read": PATH}                    read one
     {"run": COMMAND}                  run a shell command
     {"tool": NAME, "with": OBJECT}    call a tool of `rota mcp`
+    {"call": NAME, "with": OBJECT}    call one of Gemini's own tools
     {"result": OBJECT}                give the typed result
     {"say": TEXT}                     end with plain words
     {"status": CODE, "headers": {}, "body": {}}
@@ -84,6 +85,8 @@ def google(step, _request):
         part = {"functionCall": {"name": "run_shell_command", "args": {"command": step["run"]}}}
     elif "tool" in step:
         part = {"functionCall": {"name": f"mcp_rota_{step['tool']}", "args": step["with"]}}
+    elif "call" in step:
+        part = {"functionCall": {"name": step["call"], "args": step["with"]}}
     else:
         part = {"text": words(step)}
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}

@@ -48,12 +48,16 @@ fn invoke(request: &Request) -> io::Result<Invocation> {
     Ok(run)
 }
 
-/// The whole command must match: a prefix would also allow a redirection to any file.
+/// The check's whole command must match: a prefix would also allow a redirection to any file.
+///
+/// A headless Gemini enters and leaves plan mode without asking, and leaving it allows every tool. The web tools would
+/// carry the workspace's text out, so only an owner who asks for `--yolo` gets them.
 fn policy() -> String {
     format!(
         r#"rule = [
   {{ toolName = "run_shell_command", argsPattern = '\x00"command":"{CHECK_PROGRAM}"', decision = "allow", priority = 0 }},
-  {{ toolName = "web_fetch", modes = ["autoEdit"], decision = "deny", priority = 0 }},
+  {{ toolName = ["enter_plan_mode", "exit_plan_mode"], decision = "deny", priority = 0 }},
+  {{ toolName = ["web_fetch", "google_web_search"], modes = ["default", "autoEdit", "plan"], decision = "deny", priority = 0 }},
 ]"#
     )
 }

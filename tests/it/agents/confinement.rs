@@ -63,3 +63,44 @@ fn a_login_that_a_variable_has_moved_is_hidden_too() {
     Process::spawn(runner.envs([("CODEX_ACCESS_TOKEN", "dummy"), ("ANTHROPIC_FOUNDRY_API_KEY", "dummy")])).wait().ok();
     assert_eq!(turn(&daemon)["settlement"]["verified"], true);
 }
+
+#[test]
+fn gemini_gains_no_rights_by_way_of_plan_mode() {
+    for keys in ["", "args = ['--approval-mode=plan']"] {
+        let daemon = Daemon::with_plan(&plan("gemini", keys, "true"));
+        let steps = json!([
+            {"call": "enter_plan_mode", "with": {"reason": "To think."}},
+            {"write": "plan.md", "text": "Run a command.\n"},
+            {"call": "exit_plan_mode", "with": {"plan_filename": "plan.md"}},
+            {"run": "touch ran"},
+            completed(),
+        ]);
+        let model = Model::start(&daemon, steps);
+        assert_eq!(model.take_turn()["settlement"]["verified"], true);
+        assert!(!daemon.work().join("ran").exists(), "{keys}");
+    }
+}
+
+#[test]
+fn gemini_is_offered_the_web_only_if_the_owner_allows_it() {
+    let allow_search = "rule = [{ toolName = 'google_web_search', decision = 'allow', priority = 1 }]";
+    for (keys, expected) in [
+        ("", &[][..]),
+        ("args = ['--approval-mode=default']", &[]),
+        ("args = ['--policy', 'RULES']", &["google_web_search"]),
+        ("args = ['--yolo']", &["google_web_search", "web_fetch"]),
+    ] {
+        let daemon = Daemon::start();
+        let rules = daemon.write("rules.toml", allow_search);
+        daemon.apply(&plan("gemini", &keys.replace("RULES", rules.to_str().unwrap()), "true")).ok();
+        let model = Model::start(&daemon, json!([completed()]));
+        model.take_turn();
+
+        let request: Value = serde_json::from_str(&model.requests()[0]).unwrap();
+        let tools = request["tools"][0]["functionDeclarations"].as_array().unwrap();
+        let mut web_tools: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+        web_tools.retain(|name| name.contains("web"));
+        web_tools.sort_unstable();
+        assert_eq!(web_tools, expected, "{keys}");
+    }
+}
