@@ -17,10 +17,10 @@ pub enum Error {
     #[error("the journal is damaged in {} at offset {offset}: {problem}; restore it from a backup", file.display())]
     Damaged { file: PathBuf, offset: u64, problem: &'static str },
     #[error(
-        "the journal ends at frame {found} but once reached frame {expected}; restore it from a backup, \
-         or delete {} to accept the loss", heads.display()
+        "the journal is damaged in {} at offset {offset}: it can be read up to frame {found}, but frame {expected} \
+         was synced; restore it from a backup, or delete {} to accept the loss", file.display(), heads.display()
     )]
-    FramesLost { found: u64, expected: u64, heads: PathBuf },
+    FramesLost { file: PathBuf, offset: u64, found: u64, expected: u64, heads: PathBuf },
     /// Rebuilding sled from the journal mends this, so callers see it only if that failed too.
     #[error("sled is unusable: {0}")]
     Heads(String),

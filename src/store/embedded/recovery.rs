@@ -46,8 +46,18 @@ pub fn recover(journal: &Journal, heads_dir: &Path, limits: Limits) -> Result<Re
     let from = usable.map_or(Mark::default(), |marker| marker.last);
     let tail = reader.find_tail(from)?;
     let last = tail.last;
-    if let Some(expected) = found.map(|marker| marker.last.number).filter(|&number| number > last.number + 1) {
-        return Err(Error::FramesLost { found: last.number, expected, heads: heads_dir.to_owned() });
+    // A marker names only frames that were synced, so no crash can have torn one of those.
+    if let Some(marker) = found
+        && marker.last.number > last.number
+    {
+        let segment = journal.segment_at(last.end);
+        return Err(Error::FramesLost {
+            offset: segment.file_offset(last.end),
+            file: segment.path,
+            found: last.number,
+            expected: marker.last.number,
+            heads: heads_dir.to_owned(),
+        });
     }
 
     let mut recovery = Recovery { torn_tail: set_aside(journal, &tail)?, ..Recovery::default() };

@@ -64,15 +64,54 @@ fn a_last_frame_with_any_byte_changed_is_set_aside() {
 }
 
 #[test]
-fn a_bad_last_frame_that_sled_already_holds_leaves_no_trace_there() {
+fn damage_to_a_last_frame_that_the_marker_names_stops_start_up_until_the_loss_is_accepted() {
+    for is_closed in [true, false] {
+        let dir = tempdir().unwrap();
+        let store = open(dir.path());
+        commit_turns(&store, 1..=3);
+        let frame = last_frame(&store);
+        if is_closed {
+            store.close().unwrap();
+        } else {
+            store.edition().unwrap().state.flush().unwrap();
+        }
+        drop(store);
+        let segment = first_segment(dir.path());
+        let intact = fs::read(&segment).unwrap();
+
+        for offset in frame.clone() {
+            let mut flipped = intact.clone();
+            flipped[offset] ^= 0x40;
+            for damaged in [&intact[..offset], &flipped] {
+                fs::write(&segment, damaged).unwrap();
+                let before = save(dir.path());
+                let message = refusal(dir.path()).to_string();
+                assert!(message.contains(&format!("{} at offset {}", segment.display(), frame.start)), "{message}");
+                assert!(save(dir.path()) == before);
+            }
+        }
+
+        fs::remove_dir_all(dir.path().join("heads")).unwrap();
+        let store = open(dir.path());
+        assert!(store.recovery().torn_tail.is_some());
+        assert_turns(&store, 2);
+    }
+}
+
+#[test]
+fn a_torn_frame_just_after_the_markers_is_set_aside() {
     let dir = tempdir().unwrap();
     let store = open(dir.path());
-    commit_turns(&store, 1..=3);
+    commit_turns(&store, 1..=2);
     store.close().unwrap();
-    edit(&first_segment(dir.path()), |content| content.truncate(content.len() - 1));
+    let store = open(dir.path());
+    commit_turns(&store, [3]);
+    let frame = last_frame(&store);
+    drop(store);
+    edit(&first_segment(dir.path()), |content| content.truncate(frame.end - 1));
 
     let store = open(dir.path());
-    assert!(store.recovery().torn_tail.is_some() && store.recovery().rebuilt.is_some());
+    assert!(store.recovery().torn_tail.is_some());
     assert_turns(&store, 2);
 }
 
