@@ -8,6 +8,7 @@ mod browser;
 mod calls;
 mod connections;
 mod dashboard;
+mod data_lock;
 mod directory;
 mod health;
 mod metrics;
@@ -91,18 +92,26 @@ pub struct Daemon {
     ports: Ports,
     /// Local clients trust the address only while this is open.
     address: File,
-    /// Keeps the data directory to this daemon, where no embedded store does.
-    lock: Option<Lock>,
+    /// Keeps the data directory to this daemon.
+    lock: Lock,
 }
 
 /// The database at `url`, or else the store in `data`.
 pub async fn open_store(data: &DataDir, url: Option<String>) -> Result<(Arc<dyn Store>, Recovery)> {
     let Some(url) = url else {
-        let store = Arc::new(EmbeddedStore::open(data.path())?);
-        return Ok((store.clone(), store.recovery().clone()));
+        return Ok(with_recovery(EmbeddedStore::open(data.path())?));
     };
+    open_database(url).await
+}
+
+async fn open_database(url: String) -> Result<(Arc<dyn Store>, Recovery)> {
     let store = tokio::task::spawn_blocking(move || PostgresStore::open(&url)).await??;
     Ok((Arc::new(store), Recovery::default()))
+}
+
+fn with_recovery(store: EmbeddedStore) -> (Arc<dyn Store>, Recovery) {
+    let recovery = store.recovery().clone();
+    (Arc::new(store), recovery)
 }
 
 impl Daemon {
@@ -110,13 +119,12 @@ impl Daemon {
     pub async fn open(config: Config) -> Result<Self> {
         config.data.create().with_context(|| format!("cannot create {}", config.data.path().display()))?;
         let is_on_demand = config.idle_exit.is_some() && config.store.is_none();
-        if !is_on_demand {
-            // At once, or a command could start a background daemon while this one opens its store.
-            config.data.set_on_demand_address(None)?;
-        }
-        // The store comes first, so that a second daemon is told of the first and not of a busy port.
-        let lock = config.store.is_some().then(|| Lock::take(config.data.path())).transpose()?;
-        let (store, recovery) = open_store(&config.data, config.store.clone()).await?;
+        // The lock comes first, so that a second daemon is told of the first and not of a busy port.
+        let lock = Lock::take(config.data.path())?;
+        let (store, recovery) = match config.store.clone() {
+            Some(url) => open_database(url).await?,
+            None => with_recovery(EmbeddedStore::open_locked(lock.clone())?),
+        };
         let ports = match Ports::bind(&config).await {
             Ok(ports) => ports,
             Err(error) => {
@@ -125,9 +133,12 @@ impl Daemon {
         };
         let Config { data, idle_exit, clock, .. } = config;
         let engine = Engine::start(store, clock).await?;
-        tokens::ensure_owner_token(&engine, &data).await?;
+        tokens::ensure_owner_token(&engine, &data, &lock).await?;
         let address = ports.local_address()?.to_string();
+        // Only now is the start certain. One that is refused must leave the last daemon's marker as it was.
+        lock.ensure_held()?;
         data.set_on_demand_address(is_on_demand.then_some(&address))?;
+        lock.ensure_held()?;
         let address = data.set_address(&address)?;
         let (sessions, activity, calls, stopping) = Default::default();
         let (directories, connections) = (Directories::new(&engine), Connections::new());
@@ -147,9 +158,9 @@ impl Daemon {
         Ok(Self { api, data, ports, address, lock })
     }
 
-    /// Serves until `stop`, a StopDaemon call or the idle exit. Then it drains, and closes the store.
+    /// Serves until `stop`, a StopDaemon call, the idle exit or the loss of its store. Then it drains, and closes the store.
     pub async fn serve(self, stop: impl Future<Output = ()>) -> Result<()> {
-        let Self { api, data, ports, address: _address, lock: _lock } = self;
+        let Self { api, data, ports, address: _address, lock } = self;
         let (health, only_health) = health::service().await;
         let server = ports.serve(
             &api,
@@ -163,6 +174,7 @@ impl Daemon {
                 () = health::follow(&api, &health) => {}
                 () = api.connections.sweep() => {}
                 () = directory::elsewhere::follow(&api) => {}
+                () = data_lock::lost(&api, &lock) => {}
                 () = activity::idle(&api) => tracing::info!("nobody has needed the daemon for a while"),
             }
             health::set(&health, false).await;
@@ -173,7 +185,9 @@ impl Daemon {
             served = server => served,
             () = deadline => Ok(()),
         };
-        data.clear_address().ok();
+        if lock.ensure_held().is_ok() {
+            data.clear_address().ok();
+        }
         api.engine.stop().await?;
         served
     }

@@ -11,6 +11,7 @@ use crate::data_dir::DataDir;
 use crate::engine::Engine;
 use crate::kernel::{Caller, sign_in, token};
 use crate::proto::*;
+use crate::store::embedded::Lock;
 
 const TOKEN_PREFIX: &str = "rota_";
 
@@ -70,7 +71,7 @@ fn new_secret() -> String {
 }
 
 /// Whoever can read the data directory is the owner, so a token that is missing or revoked there is replaced.
-pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
+pub async fn ensure_owner_token(engine: &Engine, data: &DataDir, lock: &Lock) -> Result<()> {
     if let Ok(secret) = data.owner_token()
         && Bearer::authenticate(engine.tokens(), &secret).await.is_ok_and(|bearer| bearer.caller.is_owner())
     {
@@ -78,5 +79,6 @@ pub async fn ensure_owner_token(engine: &Engine, data: &DataDir) -> Result<()> {
     }
     let secret = new_secret();
     engine.tokens().run(&Caller::daemon(), |tx| token::issue_first(tx, &token::hash(&secret))).await?;
+    lock.ensure_held()?;
     Ok(data.set_owner_token(&secret)?)
 }

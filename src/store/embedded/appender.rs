@@ -26,7 +26,7 @@ impl Appender {
     /// Cuts off whatever follows `last`, and makes sure that the rest is on disk.
     pub fn open(journal: &Journal, last: Mark, segment_limit_bytes: u64) -> Result<Self> {
         let segment = journal.segment_at(last.end);
-        let file = files::open(&segment.path)?;
+        let file = journal.lock.open(&segment.path)?;
         let mut appender = Self { last, segment, file, file_bytes: 0, segment_limit_bytes };
         appender.cut()?;
         files::sync(&journal.dir)?;
@@ -35,6 +35,8 @@ impl Appender {
 
     /// After a failure, [`Self::cut`] must succeed before the next call.
     pub fn append(&mut self, journal: &Journal, frame: &Frame) -> Result<()> {
+        // A write to a removed file succeeds, and would be acknowledged although no start can find it.
+        journal.lock.ensure_held()?;
         if self.last.end - self.segment.start >= self.segment_limit_bytes {
             self.cut()?;
             journal.add_segment(self.last.end)?;

@@ -14,6 +14,7 @@ use super::appender::Appender;
 use super::error::{At, Result};
 use super::frame::{Frame, Mark};
 use super::journal::Journal;
+use super::lock::Lock;
 use super::packer::Packer;
 use super::pages;
 use super::recovery::{self, Recovered, Recovery};
@@ -35,8 +36,8 @@ pub struct Edition {
 }
 
 impl Edition {
-    pub fn open(dir: &Path, limits: Limits) -> Result<(Self, Recovery)> {
-        let journal = Journal::open(dir.join(JOURNAL))?;
+    pub fn open(lock: &Lock, dir: &Path, limits: Limits) -> Result<(Self, Recovery)> {
+        let journal = Journal::open(lock.clone(), dir.join(JOURNAL))?;
         let Recovered { appender, heads, positions, recovery } = recovery::recover(&journal, &dir.join(HEADS), limits)?;
         let state = Arc::new(State::new(journal, heads, positions, limits));
         let shared = Arc::clone(&state);
@@ -112,6 +113,7 @@ impl Edition {
     /// Leaves nothing for the next start to replay.
     pub fn close(mut self) -> Result<()> {
         self.stop_threads();
+        self.state.journal.lock.ensure_held()?;
         self.appender.lock().cut()?;
         while self.state.flush()? {}
         self.state.heads.write().close()
@@ -120,8 +122,11 @@ impl Edition {
     /// Returns once no thread has its files open, so that they can be moved.
     pub fn release(self) {
         let heads = self.dir.join(HEADS);
+        let lock = self.state.journal.lock.clone();
         drop(self);
-        pages::wait_for_lock(&heads);
+        if lock.ensure_held().is_ok() {
+            pages::wait_for_lock(&heads);
+        }
     }
 
     fn stop_threads(&mut self) {

@@ -12,6 +12,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("another daemon is using {}; stop it, or choose another data directory", .0.display())]
     Locked(PathBuf),
+    #[error("{} was removed or replaced while it was in use, so nothing more is written there", .0.display())]
+    Replaced(PathBuf),
     #[error("{} has format version {version}, which is newer than this build reads; upgrade rota", file.display())]
     NewerFormat { file: PathBuf, version: u32 },
     #[error("the journal is damaged in {} at offset {offset}: {problem}; restore it from a backup", file.display())]

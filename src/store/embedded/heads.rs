@@ -11,6 +11,7 @@ use super::files;
 use super::frame::Mark;
 use super::journal::Journal;
 use super::layout::{self, Space};
+use super::lock::Lock;
 use super::marker::Marker;
 use super::page::{Entries, Entry};
 use super::pages::{self, Pages};
@@ -18,6 +19,7 @@ use super::reader::Reader;
 use super::tree::Tree;
 
 pub struct Heads {
+    lock: Lock,
     dir: PathBuf,
     pages: Pages,
     marker: Marker,
@@ -35,19 +37,19 @@ pub struct Checkpoint {
 }
 
 impl Heads {
-    pub fn open(dir: PathBuf, marker: Marker) -> Result<Self> {
+    pub fn open(lock: Lock, dir: PathBuf, marker: Marker) -> Result<Self> {
         // From here on sled may write, so a power loss must not find the marker saying that all is synced.
         let marker = Marker::in_use(marker.last, marker.tree);
-        marker.write(&dir)?;
+        marker.write(&lock, &dir)?;
         files::sync(&Marker::path(&dir))?;
-        Ok(Self { pages: Pages::open(&dir)?, dir, marker, spare_pages: Vec::new(), held_pages: None })
+        Ok(Self { pages: Pages::open(&lock, &dir)?, lock, dir, marker, spare_pages: Vec::new(), held_pages: None })
     }
 
     /// Throws away whatever `dir` holds, and replays the journal as far as `until`.
     pub fn build(dir: PathBuf, journal: &Journal, until: Mark, batch_bytes: u64) -> Result<Self> {
-        files::remove_dir(&dir)?;
-        files::create_dir(&dir)?;
-        let mut heads = Self::open(dir, Marker::in_use(Mark::default(), Tree::default()))?;
+        journal.lock.remove_dir(&dir)?;
+        journal.lock.create_dir(&dir)?;
+        let mut heads = Self::open(journal.lock.clone(), dir, Marker::in_use(Mark::default(), Tree::default()))?;
         heads.replay(journal, until, batch_bytes)?;
         Ok(heads)
     }
@@ -78,11 +80,13 @@ impl Heads {
     /// Writes new pages and then the marker, so that a kill at any moment leaves the old tree or the new one.
     pub fn write(&self, batch: &Batch, journal: &Journal) -> Result<Checkpoint> {
         let changes = layout::changes(batch, &mut Reader::new(journal))?;
+        // sled keeps a large value in a file of its own, which it creates and removes by path.
+        self.lock.ensure_held()?;
         let mut unused_pages = self.spare_pages.clone();
         let (tree, replaced_pages) = self.marker.tree.update(&self.pages, &changes.sorted(), &mut unused_pages)?;
         self.pages.flush()?;
         let marker = Marker::in_use(batch.last, tree);
-        marker.write(&self.dir).map_err(|error| Error::Heads(error.to_string()))?;
+        marker.write(&self.lock, &self.dir).map_err(|error| Error::Heads(error.to_string()))?;
         Ok(Checkpoint { marker, replaced_pages, unused_pages })
     }
 
@@ -114,6 +118,7 @@ impl Heads {
     }
 
     pub fn sweep(&self, unused_pages: &[u64]) -> Result<()> {
+        self.lock.ensure_held()?;
         unused_pages.iter().try_for_each(|&id| self.pages.remove(id))?;
         self.pages.flush()
     }
@@ -124,7 +129,7 @@ impl Heads {
         self.pages = Pages::default();
         pages::wait_for_lock(&self.dir);
         files::walk(&self.dir, &files::sync)?;
-        self.marker.synced().write(&self.dir)?;
+        self.marker.synced().write(&self.lock, &self.dir)?;
         files::sync(&Marker::path(&self.dir))
     }
 

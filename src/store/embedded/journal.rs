@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 
 use super::codec::{put_sealed, take_sealed};
 use super::error::{At, Error, Result};
-use super::files;
+use super::lock::Lock;
 
 const MAGIC: &[u8; 12] = b"rota journal";
 /// Version 2 has the same layout, but its history may have been compacted, which a reader of 1 would not notice.
@@ -21,6 +21,7 @@ pub struct Journal {
     /// Random, and part of every frame's checksum.
     pub id: u64,
     pub dir: PathBuf,
+    pub lock: Lock,
     /// Where each segment starts, ascending from 0.
     starts: RwLock<Vec<u64>>,
 }
@@ -58,11 +59,11 @@ impl Segment {
 
 impl Journal {
     /// Checks every segment's header, or starts an empty journal if there is none.
-    pub fn open(dir: PathBuf) -> Result<Self> {
-        files::create_dir(&dir)?;
+    pub fn open(lock: Lock, dir: PathBuf) -> Result<Self> {
+        lock.create_dir(&dir)?;
         let starts = list_segments(&dir)?;
         if starts.is_empty() {
-            let journal = Self { id: uuid::Uuid::new_v4().as_u64_pair().0, dir, starts: RwLock::default() };
+            let journal = Self { id: uuid::Uuid::new_v4().as_u64_pair().0, dir, lock, starts: RwLock::default() };
             journal.add_segment(0)?;
             return Ok(journal);
         }
@@ -78,14 +79,14 @@ impl Journal {
             };
             return Err(Error::Damaged { file: segment.path, offset: 0, problem });
         }
-        Ok(Self { id, dir, starts: RwLock::new(starts) })
+        Ok(Self { id, dir, lock, starts: RwLock::new(starts) })
     }
 
     /// Does no harm if repeated after a failure.
     pub fn add_segment(&self, start: u64) -> Result<()> {
         let mut header = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 24]].concat();
         put_sealed(&mut header[16..], &[self.id, start], 0);
-        files::write_whole(&self.dir, &segment_name(start), &header)?;
+        self.lock.write_whole(&self.dir, &segment_name(start), &header)?;
         let mut starts = self.starts.write();
         if starts.last() != Some(&start) {
             starts.push(start);

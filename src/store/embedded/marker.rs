@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::codec::{put_sealed, take_sealed};
 use super::error::{At, Result};
-use super::files;
 use super::frame::Mark;
+use super::lock::Lock;
 use super::pages::Link;
 use super::tree::Tree;
 
@@ -60,13 +60,13 @@ impl Marker {
     }
 
     /// One small write in place, which a killed process cannot tear. It does not sync.
-    pub fn write(&self, dir: &Path) -> Result<()> {
+    pub fn write(&self, lock: &Lock, dir: &Path) -> Result<()> {
         let Self { last: Mark { number, start, end, checksum }, tree, boot } = *self;
         let root = tree.root.unwrap_or(Link { id: NO_ROOT, checksum: 0 });
         let words = [boot, number, start, end, checksum, tree.next_page_id, root.id, root.checksum.into()];
         let mut bytes = [0; 72];
         put_sealed(&mut bytes, &words, LAYOUT_VERSION);
         let path = Self::path(dir);
-        files::open(&path)?.write_all_at(&bytes, 0).at(&path)
+        lock.open(&path)?.write_all_at(&bytes, 0).at(&path)
     }
 }

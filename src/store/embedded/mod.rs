@@ -3,7 +3,7 @@
 //! A commit is a `frame` that the `appender` syncs to the `journal`. It then waits in a `batch` until the flusher in
 //! `state` moves it to the `heads`: a `tree` whose `pages` are in sled. A `view` reads both. Together they are an
 //! `edition`, which `upkeep` reads as `frozen`, and replaces by a `rewrite`. The `packer` compresses old
-//! segments.
+//! segments. Every change to a file by its path goes through the `lock`.
 
 mod appender;
 mod batch;
@@ -16,6 +16,7 @@ mod frozen;
 mod heads;
 mod journal;
 mod layout;
+mod lock;
 mod marker;
 mod packed;
 mod packer;
@@ -31,7 +32,7 @@ mod tree;
 mod upkeep;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -41,7 +42,7 @@ use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard, RwLockU
 use self::edition::Edition;
 use self::error::Error;
 pub use self::error::Error as OpenError;
-pub use self::files::Lock;
+pub use self::lock::Lock;
 pub use self::recovery::Recovery;
 use self::rewrite::Scrap;
 use super::{Commit, Reads, Snapshot, Store, StoreError};
@@ -62,7 +63,6 @@ const LIMITS: Limits =
 
 /// Dropping it without [`Store::close`] loses nothing, and leaves the journal's tail for the next start to replay.
 pub struct EmbeddedStore {
-    dir: PathBuf,
     limits: Limits,
     /// `None` once closed, and from a swap until the next call opens the new one.
     edition: RwLock<Option<Edition>>,
@@ -80,6 +80,11 @@ impl EmbeddedStore {
         Self::open_with(dir, LIMITS)
     }
 
+    /// As [`Self::open`], for a caller that has taken the directory's lock because it keeps other files there too.
+    pub fn open_locked(lock: Lock) -> Result<Self, OpenError> {
+        Self::open_locked_with(lock, LIMITS)
+    }
+
     pub fn exists(dir: &Path) -> bool {
         [edition::JOURNAL, rewrite::NEXT].iter().any(|name| dir.join(name).exists())
     }
@@ -90,15 +95,28 @@ impl EmbeddedStore {
 
     fn open_with(dir: &Path, limits: Limits) -> Result<Self, OpenError> {
         files::create_dir(dir)?;
-        let lock = Lock::take(dir)?;
-        rewrite::finish_swap(dir)?;
-        Scrap::clear(dir)?;
-        let (edition, recovery) = Edition::open(dir, limits)?;
+        Self::open_locked_with(Lock::take(dir)?, limits)
+    }
+
+    fn open_locked_with(lock: Lock, limits: Limits) -> Result<Self, OpenError> {
+        rewrite::finish_swap(&lock)?;
+        Scrap::clear(&lock)?;
+        let (edition, recovery) = Edition::open(&lock, lock.dir(), limits)?;
         if edition.last_frame().number == 0 {
-            files::sync_path_to(dir)?;
+            files::sync_path_to(lock.dir())?;
         }
-        let (dir, edition, lock) = (dir.to_owned(), RwLock::new(Some(edition)), Mutex::new(Some(lock)));
-        Ok(Self { dir, limits, edition, upkeep: Mutex::default(), is_closed: AtomicBool::new(false), recovery, lock })
+        Ok(Self {
+            limits,
+            edition: RwLock::new(Some(edition)),
+            upkeep: Mutex::default(),
+            is_closed: AtomicBool::new(false),
+            recovery,
+            lock: Mutex::new(Some(lock)),
+        })
+    }
+
+    fn lock(&self) -> Result<Lock, Error> {
+        self.lock.lock().clone().ok_or(Error::Closed)
     }
 
     fn ensure_open(&self) -> Result<(), Error> {
@@ -113,8 +131,9 @@ impl EmbeddedStore {
             let slot = self.edition.upgradable_read();
             if slot.is_none() {
                 self.ensure_open()?;
-                rewrite::finish_swap(&self.dir)?;
-                let (edition, _) = Edition::open(&self.dir, self.limits)?;
+                let lock = self.lock()?;
+                rewrite::finish_swap(&lock)?;
+                let (edition, _) = Edition::open(&lock, lock.dir(), self.limits)?;
                 *RwLockUpgradableReadGuard::upgrade(slot) = Some(edition);
             }
         }

@@ -1,6 +1,6 @@
 //! Compresses old segments, on a thread that gives way to all others.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -58,12 +58,12 @@ impl Packer {
 pub fn pack_old(journal: &Journal, plain_segments: usize, go_on: impl Fn() -> bool + Copy) -> Result<()> {
     let draft = journal.dir.join(DRAFT);
     for segment in journal.segments_before_last(plain_segments).into_iter().filter(|segment| !segment.is_packed()) {
-        let (plain, to) = (File::open(&segment.path).at(&segment.path)?, files::open(&draft)?);
+        let (plain, to) = (File::open(&segment.path).at(&segment.path)?, journal.lock.open(&draft)?);
         let written = to.set_len(0).and_then(|()| packed::pack(&plain, &to, go_on));
-        written.inspect_err(|_| drop(fs::remove_file(&draft))).at(&draft)?;
-        fs::rename(&draft, segment.packed_path()).at(&draft)?;
+        written.inspect_err(|_| drop(journal.lock.remove_file(&draft))).at(&draft)?;
+        journal.lock.rename(&draft, &segment.packed_path())?;
         files::sync(&journal.dir)?;
-        fs::remove_file(&segment.path).at(&segment.path)?;
+        journal.lock.remove_file(&segment.path)?;
     }
     Ok(())
 }

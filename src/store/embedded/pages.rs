@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::codec::short_checksum;
 use super::error::{At, Error, Result};
 use super::files;
+use super::lock::Lock;
 
 const CACHE_BYTES: u64 = 4 << 20;
 /// Each of the 256 shards of sled's cache evicts only on every 64th access. Without a few more for each read, scattered
@@ -29,11 +30,13 @@ pub struct Link {
 pub struct Pages(Option<sled::Db>);
 
 impl Pages {
-    pub fn open(dir: &Path) -> Result<Self> {
+    pub fn open(lock: &Lock, dir: &Path) -> Result<Self> {
         wait_for_lock(dir);
+        lock.ensure_held()?;
         // Without its periodic flush, sled writes only when it is told to.
         let config = sled::Config::new().path(dir).cache_capacity(CACHE_BYTES).flush_every_ms(None);
         let pages = Self(Some(guard(|| config.open())?));
+        lock.ensure_held()?;
         files::walk(dir, &make_private)?;
         Ok(pages)
     }

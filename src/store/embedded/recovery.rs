@@ -9,7 +9,6 @@ use super::Limits;
 use super::appender::Appender;
 use super::codec::short_checksum;
 use super::error::{Error, Result};
-use super::files;
 use super::frame::Mark;
 use super::heads::Heads;
 use super::journal::Journal;
@@ -89,7 +88,7 @@ fn resume(
     last: Mark,
     limits: Limits,
 ) -> Result<(Heads, HashMap<String, u64>)> {
-    let mut heads = Heads::open(heads_dir.to_owned(), marker)?;
+    let mut heads = Heads::open(journal.lock.clone(), heads_dir.to_owned(), marker)?;
     heads.replay(journal, last, limits.batch_bytes)?;
     let positions = heads.positions()?;
     Ok((heads, positions))
@@ -100,7 +99,7 @@ fn set_aside(journal: &Journal, tail: &Tail) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let name = format!("{:020}-{:08x}.torn", tail.last.end, short_checksum(&tail.torn));
-    files::write_whole(&journal.dir, &name, &tail.torn)?;
+    journal.lock.write_whole(&journal.dir, &name, &tail.torn)?;
     let path = journal.dir.join(name);
     warn!(file = %path.display(), bytes = tail.torn.len(), "set aside the journal's bad last frame");
     Ok(Some(path))

@@ -1,6 +1,5 @@
 //! Writes a new edition beside the one that is serving, and swaps the two so that a crash leaves one or the other.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -10,6 +9,7 @@ use super::edition::{Edition, HEADS, JOURNAL};
 use super::error::{self, At};
 use super::files;
 use super::frame::{self, Frame, Mark};
+use super::lock::Lock;
 use super::reader::Reader;
 use crate::store::{Commit, Piece, StoreError, Value, Write};
 
@@ -36,28 +36,32 @@ pub struct Draft {
 }
 
 /// Deletes the scrap when it is dropped.
-pub struct Scrap(PathBuf);
+pub struct Scrap {
+    lock: Lock,
+    dir: PathBuf,
+}
 
 impl Scrap {
-    pub fn clear(dir: &Path) -> error::Result<Self> {
-        files::remove_dir(&dir.join(SCRAP))?;
-        Ok(Self(dir.join(SCRAP)))
+    pub fn clear(lock: &Lock) -> error::Result<Self> {
+        let dir = lock.dir().join(SCRAP);
+        lock.remove_dir(&dir)?;
+        Ok(Self { lock: lock.clone(), dir })
     }
 }
 
 impl Drop for Scrap {
     fn drop(&mut self) {
-        if let Err(error) = files::remove_dir(&self.0) {
+        if let Err(error) = self.lock.remove_dir(&self.dir) {
             tracing::warn!(%error, "could not delete files that are no longer needed");
         }
     }
 }
 
 impl Draft {
-    pub fn new(dir: &Path, limits: Limits) -> Result<Self> {
-        let scrap = Scrap::clear(dir)?;
-        files::create_dir(&scrap.0)?;
-        let (edition, _) = Edition::open(&scrap.0, limits)?;
+    pub fn new(lock: &Lock, limits: Limits) -> Result<Self> {
+        let scrap = Scrap::clear(lock)?;
+        lock.create_dir(&scrap.dir)?;
+        let (edition, _) = Edition::open(lock, &scrap.dir, limits)?;
         Ok(Self { edition, frame: Frame::draft(&[]), goal: String::new(), position: 0, _scrap: scrap })
     }
 
@@ -97,7 +101,7 @@ impl Draft {
 
     /// Copies the rest of `old`, to which nothing may be committed any more, and makes this edition the store.
     /// Whether or not that fails, `old` is closed and the store must be opened again.
-    pub fn replace(mut self, old: Edition, copied: Mark, dir: &Path) -> Result<Scrap> {
+    pub fn replace(mut self, old: Edition, copied: Mark) -> Result<Scrap> {
         self.copy(&old, copied)?;
         self.write()?;
         // A bad last frame is taken for a write that a crash tore, so the last one here is empty.
@@ -105,8 +109,8 @@ impl Draft {
         let Self { edition, _scrap: scrap, .. } = self;
         edition.release();
         old.release();
-        fs::rename(&scrap.0, dir.join(NEXT)).at(&scrap.0)?;
-        finish_swap(dir)?;
+        scrap.lock.rename(&scrap.dir, &scrap.lock.dir().join(NEXT))?;
+        finish_swap(&scrap.lock)?;
         Ok(scrap)
     }
 
@@ -135,13 +139,14 @@ impl Draft {
 }
 
 /// Moves a complete edition into place, if there is one. It can be cut short at any point and run again.
-pub fn finish_swap(dir: &Path) -> error::Result<()> {
+pub fn finish_swap(lock: &Lock) -> error::Result<()> {
+    let dir = lock.dir();
     let next = dir.join(NEXT);
     if !next.try_exists().at(&next)? {
         return Ok(());
     }
     let rename = |from: &Path, to: &Path| {
-        fs::rename(from, to).at(from)?;
+        lock.rename(from, to)?;
         files::sync(dir)
     };
     files::sync(dir)?;

@@ -39,7 +39,7 @@ impl EmbeddedStore {
             return Err(was_written(goal));
         }
         drop(recent);
-        let scrap = draft.replace(edition.take().ok_or(Error::Closed)?, copied, &self.dir);
+        let scrap = draft.replace(edition.take().ok_or(Error::Closed)?, copied);
         drop(edition);
         // Calls go on while the old files are deleted.
         drop(self.edition()?);
@@ -55,7 +55,7 @@ impl Upkeep for EmbeddedStore {
     fn restore(&self, expected: &BTreeMap<String, u64>, pieces: Pieces) -> Result<(), StoreError> {
         let _upkeep = self.upkeep.lock();
         drop(self.edition()?);
-        let (mut draft, mut replaced) = (Draft::new(&self.dir, self.limits)?, BTreeMap::new());
+        let (mut draft, mut replaced) = (Draft::new(&self.lock()?, self.limits)?, BTreeMap::new());
         for piece in pieces {
             self.ensure_open()?;
             let piece = piece?;
@@ -71,7 +71,7 @@ impl Upkeep for EmbeddedStore {
         let _upkeep = self.upkeep.lock();
         let bytes = || self.edition().map(|edition| edition.last_frame().end);
         let before = bytes()?;
-        self.rewrite(Draft::new(&self.dir, self.limits)?, &BTreeMap::new(), sieve_for)?;
+        self.rewrite(Draft::new(&self.lock()?, self.limits)?, &BTreeMap::new(), sieve_for)?;
         Ok(before.saturating_sub(bytes()?))
     }
 

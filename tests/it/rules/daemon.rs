@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::harness::Daemon;
+use crate::harness::{Daemon, Sandbox, Signal};
 
 /// A goal with `a` done in the turn that is returned, and `b` open. The daemon has stopped cleanly.
 fn stopped_after_a_turn() -> (Team<Daemon>, Contract) {
@@ -59,6 +59,48 @@ fn a_second_daemon_on_the_same_directory_is_refused_and_disturbs_nothing() {
     let address = team.daemon.address();
     team.daemon.rota("serve --listen 127.0.0.1:0").refused("another");
     assert_eq!((team.daemon.address(), team.standing("a")), (address, Standing::Ready));
+}
+
+#[test]
+fn a_daemon_whose_directory_was_replaced_stops_and_leaves_the_new_one_alone() {
+    let mut team = Team::embedded(TWO_TODOS);
+    let data = team.daemon.data();
+    // Frozen, so that it meets the new store and not just an empty place.
+    team.daemon.signal(Signal::STOP);
+    fs::rename(data.path(), data.path().with_extension("old")).unwrap();
+    let mut successor = team.daemon.launch();
+    wait_until(|| data.address().is_ok());
+    let owner = Api::new(data.clone(), None);
+    owner.ok(plan(ONE_TODO));
+    let address = data.address().unwrap();
+
+    team.daemon.signal(Signal::CONT);
+    team.daemon.process.wait().refused("was removed or replaced");
+    assert_eq!(data.address().unwrap(), address);
+
+    successor.signal(Signal::KILL);
+    successor.wait();
+    team.daemon.restart();
+    assert!(!owner.ok(GetDaemonRequest {}).rebuilt);
+    assert_eq!(owner.standing("a"), Standing::Ready);
+    owner.refused(Reason::NotFound, req!(GetTodoRequest { todo: "b" }));
+}
+
+#[test]
+fn only_a_start_that_succeeds_clears_the_on_demand_marker() {
+    let mut daemon = Daemon::within(Sandbox::new(), "--listen 127.0.0.1:0 --idle-exit 1h");
+    let marker = Some(daemon.address());
+    daemon.rota("serve --listen 127.0.0.1:0").refused("another daemon");
+    assert_eq!(daemon.data().on_demand_address(), marker);
+
+    daemon.terminate().ok();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    daemon.rota(&format!("serve --listen {}", taken.local_addr().unwrap())).exits(1);
+    assert_eq!(daemon.data().on_demand_address(), marker);
+
+    let _foreground = daemon.spawn("serve --listen 127.0.0.1:0");
+    wait_until(|| daemon.data().address().is_ok());
+    assert_eq!(daemon.data().on_demand_address(), None);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn heads_left_open_in_another_boot_are_rebuilt() {
     drop(open(dir.path()));
     let left_open = Marker::read(&heads).unwrap();
     assert_ne!(left_open.boot, closed.boot);
-    Marker { boot: left_open.boot ^ 0xff, ..left_open }.write(&heads).unwrap();
+    Marker { boot: left_open.boot ^ 0xff, ..left_open }.write(&Lock::take(dir.path()).unwrap(), &heads).unwrap();
 
     let store = open(dir.path());
     assert_eq!(store.recovery().rebuilt.as_deref(), Some("the machine restarted while it was open"));
@@ -108,7 +108,7 @@ fn a_page_that_sled_lost_or_altered_never_reads_as_absent() {
     let mut mended_while_open = 0;
     for id in 0..Marker::read(&heads).unwrap().tree.next_page_id {
         restore(dir.path(), &saved);
-        let pages = Pages::open(&heads).unwrap();
+        let pages = Pages::open(&Lock::take(dir.path()).unwrap(), &heads).unwrap();
         if id % 2 == 0 { pages.remove(id) } else { pages.put(id, &[1]).map(drop) }.unwrap();
         drop(pages);
 

@@ -3,6 +3,7 @@ mod journal;
 mod model;
 mod packing;
 mod parsers;
+mod replaced;
 mod rewrite;
 
 use std::collections::BTreeMap;
@@ -74,7 +75,7 @@ fn save(dir: &Path) -> Files {
 }
 
 fn restore(dir: &Path, saved: &Files) {
-    files::remove_dir(dir).unwrap();
+    fs::remove_dir_all(dir).unwrap();
     for (path, content) in saved {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();

@@ -50,7 +50,7 @@ fn damage_to_a_packed_segment_is_named_and_never_misread() {
                 Ok(store) => assert_turns(&store, TURNS),
                 Err(error) => assert!(error.to_string().contains("00000000000000000000.lz4"), "at {at}: {error}"),
             }
-            files::remove_dir(&dir.path().join("heads")).unwrap();
+            Lock::take(dir.path()).unwrap().remove_dir(&dir.path().join("heads")).unwrap();
         }
     }
 }

@@ -47,7 +47,7 @@ fn fuzz_journals() {
     let (journal, path) = (dir.path().join("journal"), dir.path().join("journal/00000000000000000000.log"));
     fuzz::bytes(&[&fs::read(&path).unwrap()], |bytes| {
         fs::write(&path, bytes).unwrap();
-        let Ok(journal) = Journal::open(journal.clone()) else { return };
+        let Ok(journal) = Journal::open(Lock::take(dir.path()).unwrap(), journal.clone()) else { return };
         let mut reader = Reader::new(&journal);
         let Ok(tail) = reader.find_tail(Mark::default()) else { return };
         let mut last = Mark::default();
