@@ -1,5 +1,6 @@
 //! Conditions that todos wait for. When one comes true, a deferred todo becomes a candidate and a monitor ends.
 
+use std::collections::VecDeque;
 use std::fmt;
 
 use compact_str::format_compact;
@@ -112,7 +113,28 @@ pub fn todo_finished(tx: &mut Tx, id: &str) -> Decided<()> {
 }
 
 /// Acts on a todo's condition if it already holds, or no longer can.
+///
+/// That may end a monitor, which settles the conditions of others, in a chain as long as the goal has todos. So a call
+/// that is made from inside another only queues its todo, and the outermost call works through the queue.
 pub fn look_now(tx: &mut Tx, id: &str) -> Decided<()> {
+    if let Some(pending) = &mut tx.pending_conditions {
+        pending.push_back(Id::from(id));
+        return Ok(());
+    }
+    tx.pending_conditions = Some(VecDeque::from([Id::from(id)]));
+    let outcome = look_at_pending(tx);
+    tx.pending_conditions = None;
+    outcome
+}
+
+fn look_at_pending(tx: &mut Tx) -> Decided<()> {
+    while let Some(id) = tx.pending_conditions.as_mut().and_then(VecDeque::pop_front) {
+        look_at(tx, &id)?;
+    }
+    Ok(())
+}
+
+fn look_at(tx: &mut Tx, id: &str) -> Decided<()> {
     let Some(todo) = tx.get::<Todo>(id).cloned() else { return Ok(()) };
     match todo.awaited().and_then(|condition| condition.when.as_ref()) {
         Some(When::Time(time)) if *time <= tx.now => came_true(tx, id),

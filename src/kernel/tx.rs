@@ -1,12 +1,13 @@
 //! A command's view of a goal. It sees its own writes, and leaves no trace unless it finishes.
 
+use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use super::limits::EVENTS_PER_ENTRY;
 use super::record::Kind;
 use super::views::peers::Touched;
-use super::{Asking, Caller, Decided, Key, Slot, State, Stored};
+use super::{Asking, Caller, Decided, Id, Key, Slot, State, Stored};
 use crate::proto::{Event, EventKind, Head, LogEntry, Timestamp};
 
 /// Those of settling one turn and beginning the next.
@@ -44,6 +45,8 @@ pub struct Tx<'a> {
     pub(super) now: Timestamp,
     writes: Vec<Write>,
     events: Vec<Event>,
+    /// While `resume::look_now` runs, the todos whose conditions it has yet to look at.
+    pub(super) pending_conditions: Option<VecDeque<Id>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +71,14 @@ impl<'a> Tx<'a> {
         now: Timestamp,
         command: impl FnOnce(&mut Self) -> Decided<T>,
     ) -> Decided<(T, Option<Change>)> {
-        let mut tx = Self { state, caller, now, writes: Vec::with_capacity(USUAL_WRITES), events: Vec::new() };
+        let mut tx = Self {
+            state,
+            caller,
+            now,
+            writes: Vec::with_capacity(USUAL_WRITES),
+            events: Vec::new(),
+            pending_conditions: None,
+        };
         let start = tx.savepoint();
         match command(&mut tx) {
             Ok(answer) => Ok((answer, tx.finish(start.head))),

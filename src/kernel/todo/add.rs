@@ -163,6 +163,10 @@ impl<'a> Batch<'a> {
     }
 
     fn link(self, tx: &mut Tx, id: &str, spec: &TodoSpec) -> Decided<()> {
+        // A monitor has ended by now if it was to watch until an earlier member of the batch ended.
+        if tx.get::<Todo>(id).is_none() {
+            return Ok(());
+        }
         resolve_dependencies(tx, id)?;
         if !spec.uses.is_empty() {
             source::trace(tx, id)?;

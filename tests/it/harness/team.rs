@@ -112,6 +112,10 @@ impl Team<Stepped> {
         daemon.serving = Some((stop, served));
     }
 
+    pub fn stop(&mut self) {
+        self.daemon.stop();
+    }
+
     pub fn now(&self) -> Timestamp {
         self.daemon.clock.lock().wall
     }

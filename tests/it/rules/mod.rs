@@ -5,6 +5,7 @@ mod attention;
 mod backup;
 mod breaker;
 mod budgets;
+mod chains;
 mod compaction;
 mod daemon;
 mod dashboard;
