@@ -101,7 +101,7 @@ fn todos_are_added_edited_and_claimed() {
     let daemon = Daemon::with_plan(PLAN);
     let add = "todo add Third --id c --after a,b --priority P0 --writes 'src/*.rs' --check probe --body '- one'";
     assert_eq!(daemon.rota(add).ok(), "Added todo c.\n");
-    assert_eq!(daemon.rota("todo add Third").ok(), "The same todo is open already, as c.\n");
+    assert_eq!(daemon.rota(&add.replace("--id c ", "")).ok(), "The same todo is open already, as c.\n");
     assert_has(&daemon.rota("todo show c").ok(), &["waiting", "a, b", "p0", "src/*.rs", "probe: true", "- one"]);
     assert_has(&daemon.rota("todo add '' --id 'x y'").refused("INVALID"), &["title", "id"]);
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::spec::{self, distinct};
-use super::{UNFINISHED, check_may_change, check_status, cycle, lifecycle, save, set_body};
+use super::{UNFINISHED, check_may_change, check_status, cycle, lifecycle, save, set_body, twin};
 use crate::kernel::access::Actor;
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::limits::OPEN_TODOS;
@@ -22,7 +22,7 @@ pub struct Batch<'a> {
     pub field: Path<'a>,
     /// The todo that they succeed, if any.
     pub follows: &'a str,
-    /// An unfinished twin stands in for a spec with no id.
+    /// A [`twin`] stands in for a spec with no id.
     pub reuse_twins: bool,
 }
 
@@ -84,12 +84,23 @@ impl<'a> Batch<'a> {
 
         let mut added = Added::default();
         let mut new = Vec::new();
-        for (_, spec) in specs {
-            let id = match self.twin(tx, spec) {
-                Some(twin) => added.twins.push_mut(twin).clone(),
-                None => new.push_mut((self.create(tx, spec, specs)?, spec)).0.clone(),
-            };
-            added.ids.push(id);
+        let mut unlinked = twin::Unlinked::default();
+        for &(_, spec) in specs {
+            let draft = self.draft(tx, spec)?;
+            if self.reuse_twins
+                && spec.id.is_empty()
+                && let Some(twin) = twin::find(tx, &draft, spec, &unlinked)?
+            {
+                added.twins.push(twin.clone());
+                added.ids.push(twin);
+                continue;
+            }
+            let id = self.create(tx, draft, &spec.body, specs)?;
+            if let Some(condition) = &spec.resume_when {
+                unlinked.insert(id.clone(), condition);
+            }
+            added.ids.push(id.clone());
+            new.push((id, spec));
         }
         // Only now does every member of the batch exist.
         for (id, spec) in new {
@@ -98,18 +109,8 @@ impl<'a> Batch<'a> {
         Ok(added)
     }
 
-    fn twin(self, state: &State, spec: &TodoSpec) -> Option<String> {
-        if !self.reuse_twins || !spec.id.is_empty() {
-            return None;
-        }
-        let same_target = |todo: &Todo| todo.unblocks == spec.unblocks && todo.gate.as_deref() == spec.gate.as_ref();
-        let mut titled = state.index.titled(spec::class_of(spec).into(), &spec.title);
-        let twin =
-            titled.find(|todo| todo.id != self.follows && todo.status() == TodoStatus::Open && same_target(todo));
-        twin.map(|todo| todo.id.clone())
-    }
-
-    fn create(self, tx: &mut Tx, spec: &TodoSpec, batch: &[Listed]) -> Decided<String> {
+    /// The todo that a spec describes, before it has a body, an age or a made id.
+    fn draft(self, tx: &Tx, spec: &TodoSpec) -> Decided<Todo> {
         let mut todo = Todo {
             id: spec.id.clone(),
             title: spec.title.clone(),
@@ -128,19 +129,23 @@ impl<'a> Batch<'a> {
             unblocks: spec.unblocks.clone(),
             gate: spec.gate.as_ref().map(|gate| Box::new(crate::kernel::gate::canonical(gate))),
             monitor: spec.monitor.as_ref().map(|monitor| Box::new(monitor::fixed_in_time(monitor, tx.now))),
-            sequence: tx.next_sequence(),
             author: if self.actor.is_owner { String::new() } else { self.actor.agent.to_owned() },
             follows: self.follows.to_owned(),
             ..Todo::default()
         };
+        if todo.is_work() && !self.actor.is_owner && !self.inherits_writes(tx)? {
+            todo.writes = intent::permitted_writes(tx, todo.writes)?;
+        }
+        Ok(todo)
+    }
+
+    fn create(self, tx: &mut Tx, mut todo: Todo, body: &str, batch: &[Listed]) -> Decided<String> {
+        todo.sequence = tx.next_sequence();
         if todo.id.is_empty() {
             todo.id = made_id(tx, batch)?;
         } else if let Some(withdrawn) = tx.find::<Todo>(&todo.id)?.cloned() {
             (todo.version, todo.spent) = (withdrawn.version, withdrawn.spent);
             lifecycle::take_back_withdrawal(tx, &withdrawn);
-        }
-        if todo.is_work() && !self.actor.is_owner && !self.inherits_writes(tx)? {
-            todo.writes = intent::permitted_writes(tx, todo.writes)?;
         }
         if todo.gate.is_none() {
             let head = tx.head_mut();
@@ -148,7 +153,7 @@ impl<'a> Batch<'a> {
             head.has_had_work = true;
             requirement::work_changed(tx);
         }
-        set_body(tx, &mut todo, &spec.body);
+        set_body(tx, &mut todo, body);
         let kind = if todo.gate.is_some() { EventKind::GateOpened } else { EventKind::TodoAdded };
         tx.log(kind, &todo.id).by(self.actor.agent).saying(&todo.title);
         let id = todo.id.clone();

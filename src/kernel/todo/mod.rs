@@ -6,6 +6,7 @@ pub mod edit;
 pub mod lifecycle;
 pub mod spec;
 pub mod succession;
+mod twin;
 
 use super::access::Actor;
 use super::limits::INLINE_BODY_BYTES;

@@ -28,6 +28,7 @@ mod sign_in;
 mod todos;
 mod trace;
 mod turns;
+mod twins;
 
 use rota::proto::resume_condition::When;
 use rota::proto::todo_change::{Change, FollowUp, Reopen, Supersede};

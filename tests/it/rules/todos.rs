@@ -95,11 +95,3 @@ fn a_cycle_is_refused_and_shown() {
     team.refused(Reason::Invalid, change("a", supersede(TodoSpec { after: strings(["b"]), ..spec("c") })));
     team.refused(Reason::Invalid, add(TodoSpec { after: strings(["b"]), unblocks: "a".into(), ..spec("c") }));
 }
-
-#[test]
-fn adding_an_open_todos_twin_returns_it() {
-    let team = Team::start(ONE_TODO);
-    assert_eq!(team.ok(add(msg!(TodoSpec { title: "a" }))).twins, ["a"]);
-    team.ok(complete_unleased("a"));
-    assert_eq!(team.ok(add(msg!(TodoSpec { title: "a" }))).ids, ["t1"]);
-}
