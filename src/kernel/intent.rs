@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::budget::GOAL;
 use super::input::{Path, Problems};
-use super::limits::{OBJECTIVE_CHARS, REF_CHARS, TITLE_CHARS};
+use super::limits::{OBJECTIVE_CHARS, TITLE_CHARS};
 use super::refusal::refuse;
 use super::todo::add::references;
 use super::todo::spec::{self, known_agent, known_check};
@@ -58,10 +58,7 @@ pub fn validate_statements(problems: &mut Problems, at: Path, statements: &[Stri
 }
 
 pub fn validate_permissions(problems: &mut Problems, at: Path, scopes: &[String]) {
-    problems.each(at, scopes, |problems, at, scope| {
-        problems.text(at, scope, REF_CHARS);
-        write_scope::problem(scope).into_iter().for_each(|problem| problems.add(at, problem));
-    });
+    problems.each(at, scopes, |problems, at, scope| write_scope::validate(problems, at, scope));
 }
 
 pub fn validate(state: &State, problems: &mut Problems, at: Path, intent: &Intent) {

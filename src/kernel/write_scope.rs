@@ -2,11 +2,23 @@
 
 use std::borrow::Cow;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{ErrorKind, Glob, GlobBuilder, GlobMatcher};
 
 use super::Id;
+use super::input::{Path, Problems};
+use super::limits::REF_CHARS;
 
 const GLOB: [char; 6] = ['*', '?', '[', ']', '{', '}'];
+
+pub fn validate(problems: &mut Problems, at: Path, scope: &str) {
+    if scope.chars().count() > REF_CHARS {
+        problems.text(at, scope, REF_CHARS);
+    } else if let Some(problem) = problem(scope) {
+        problems.add(at, problem);
+    } else if let Some(flaw) = flaw(scope) {
+        problems.add(at, flaw);
+    }
+}
 
 pub fn problem(scope: &str) -> Option<&'static str> {
     if scope.trim().is_empty() {
@@ -20,6 +32,37 @@ pub fn problem(scope: &str) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Why a scope would not cover what its author means by it. Stored scopes may have such a flaw, and new ones may not.
+fn flaw(scope: &str) -> Option<String> {
+    let is_git_exclusion = [":!", ":^", ":("].iter().any(|magic| scope.starts_with(magic));
+    let is_negated = scope.split(['/', '{', ',']).any(|piece| piece.trim_start().starts_with('!'));
+    if is_git_exclusion || is_negated {
+        return Some(format!("{scope:?} leaves paths out, which a scope cannot do; list the paths that may change"));
+    }
+    if is_plain(scope) {
+        return None;
+    }
+    let error = glob(&comparable_scope(scope)).err()?;
+    // A name such as `app/[user-id]` is no glob, but it stands for itself.
+    let is_name = !comparable_scope(scope).contains(['*', '?', '{', '}']);
+    if is_name && matches!(error.kind(), ErrorKind::InvalidRange(..)) {
+        return None;
+    }
+    Some(format!("{scope:?} is not a valid glob: {}", error.kind()))
+}
+
+fn comparable_path(path: &str) -> String {
+    parts(&path.to_lowercase()).collect::<Vec<_>>().join("/")
+}
+
+fn comparable_scope(scope: &str) -> String {
+    comparable_path(scope.strip_suffix("/**").unwrap_or(scope))
+}
+
+fn glob(scope: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(scope).literal_separator(true).build()
 }
 
 fn parts(scope: &str) -> impl Iterator<Item = &str> {
@@ -157,16 +200,14 @@ pub fn within(inner: &[String], outer: &[String]) -> bool {
 ///
 /// A scope also stands for itself, since `app/[id]` is a common name. Letter case is ignored, as in `overlap`.
 pub fn outside<'a>(scopes: &[String], paths: &'a [String]) -> Vec<&'a str> {
-    let plain = |path: &str| parts(&path.to_lowercase()).collect::<Vec<_>>().join("/");
-    let scopes: Vec<_> = scopes.iter().map(|scope| plain(scope.strip_suffix("/**").unwrap_or(scope))).collect();
-    let glob = |scope: &String| Some(GlobBuilder::new(scope).literal_separator(true).build().ok()?.compile_matcher());
-    let globs: Vec<GlobMatcher> = scopes.iter().filter_map(glob).collect();
+    let scopes: Vec<_> = scopes.iter().map(|scope| comparable_scope(scope)).collect();
+    let globs: Vec<GlobMatcher> = scopes.iter().filter_map(|scope| Some(glob(scope).ok()?.compile_matcher())).collect();
     let names = |path: &str| scopes.iter().any(|scope| scope == path) || globs.iter().any(|glob| glob.is_match(path));
     let covered = |path: &str| {
         let mut ends = path.match_indices('/').map(|(end, _)| end).chain([0, path.len()]);
         !path.starts_with("../") && ends.any(|end| names(&path[..end]))
     };
-    paths.iter().map(String::as_str).filter(|path| !scopes.is_empty() && !covered(&plain(path))).collect()
+    paths.iter().map(String::as_str).filter(|path| !scopes.is_empty() && !covered(&comparable_path(path))).collect()
 }
 
 #[cfg(test)]
@@ -221,6 +262,18 @@ mod tests {
             }
         }
         assert!(outside(&[], &["../a".to_owned()]).is_empty());
+    }
+
+    #[test]
+    fn a_scope_that_negates_or_is_a_broken_glob_is_flawed() {
+        let negated = ["!tests", " !tests", "./!tests", "src/!(gen)", "{src,!tests}", ":!tests", ":(exclude)tests"];
+        let broken = ["src/[ab", "src/{a,b", "src/a,b}", "src/[z-a]*.rs"];
+        for scope in negated.into_iter().chain(broken) {
+            assert!(flaw(scope).is_some(), "{scope}");
+        }
+        for scope in ["**", "a!b", "[!.]*", "{a,b}/*.rs", "app/[id]", "app/[user-id]/**", "app/[[...slug]]"] {
+            assert_eq!(flaw(scope), None, "{scope}");
+        }
     }
 
     #[test]

@@ -202,7 +202,8 @@ fn wakeups(scene @ &Scene { state, .. }: &Scene) -> Call {
     match (question, below(4)) {
         (Some(Question { gate, .. }), 0..3) => {
             let verdict = pick(&[Verdict::Approve, Verdict::Reject, Verdict::Defer]);
-            call!(&owner(), AnswerGateRequest { gate, verdict, resume_when: dice::condition(state) })
+            let resume_when = (verdict == Verdict::Defer).then(|| dice::condition(state));
+            call!(&owner(), AnswerGateRequest { gate, verdict, resume_when })
         }
         (_, 0) => call!(&who, RaiseSignalRequest { signal: pick(&dice::SIGNALS) }),
         _ if state.index.monitors == 0 => {

@@ -73,6 +73,10 @@ pub fn add_agent(tx: &mut Tx, request: &AddAgentRequest) -> Decided<AddAgentResp
 pub fn validate_agent(problems: &mut Problems, at: Path, agent: &Agent) {
     problems.id(at.field("id"), &agent.id);
     budget::validate(problems, at.field("budget"), &agent.budget.unwrap_or_default());
+    if agent.budget.is_some_and(|budget| budget.concurrent_turns > Some(1)) {
+        let problem = "cannot be above 1: an agent takes one turn at a time. Add agents to run more at once";
+        problems.add(at.field("budget").field("concurrent_turns"), problem);
+    }
     agent.preset.iter().for_each(|preset| vision::validate(problems, at.field("preset"), preset));
     if let Some(host) = &agent.host {
         problems.each(at.field("host").field("capabilities"), &host.capabilities, |problems, at, name| {

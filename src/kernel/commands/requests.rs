@@ -42,6 +42,9 @@ pub fn answer(tx: &mut Tx, asked: &AnswerRequestRequest) -> Decided<AnswerReques
     let request = received(tx, &asked.request)?;
     let (reply, mut problems) = (asked.reply.clone().unwrap_or_default(), Problems::default());
     request::validate_reply(&mut problems, Path::Root("reply"), &reply);
+    if !reply.request.is_empty() && reply.request != request.id {
+        problems.add("reply.request", format_args!("names another request than {}", request.id));
+    }
     problems.finish()?;
     Ok(AnswerRequestResponse { receipt: None, request: Some(request::answer(tx, request, &reply)?.shown()) })
 }

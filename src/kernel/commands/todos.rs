@@ -49,7 +49,7 @@ pub fn edit(tx: &mut Tx, request: &EditTodoRequest) -> Decided<EditTodoResponse>
         problems.add("fields", "names nothing to change");
     }
     tx.require::<Todo>(add::references(&wanted))?;
-    spec::validate(tx, &mut problems, at, &wanted);
+    spec::validate_keeping(tx, &mut problems, at, &wanted, &todo.writes);
     add::validate_references(tx, &mut problems, at, &wanted, &Default::default())?;
     problems.finish()?;
 
@@ -129,7 +129,8 @@ fn complete_once(tx: &mut Tx, request: &CompleteTodoRequest) -> Decided<Complete
 
 /// The agent that holds the todo by hand, or nobody when the owner completes a todo that is free to be started.
 fn holder_by_hand(tx: &Tx, todo: &Todo, fence: Option<&Fence>) -> Decided<String> {
-    if fence.is_some_and(|fence| fence.epoch != 0) {
+    let is_of_another_goal = |fence: &Fence| ![0, tx.goal().incarnation].contains(&fence.incarnation);
+    if fence.is_some_and(|fence| fence.epoch != 0 || is_of_another_goal(fence)) {
         let lease = lease::fenced(tx, fence)?;
         if !lease.turn.is_empty() {
             let turn = tx.suggest(format_args!("turn show {}", lease.turn));

@@ -17,6 +17,8 @@ pub fn answer_gate(tx: &mut Tx, request: &AnswerGateRequest) -> Decided<AnswerGa
     let condition = request.resume_when.clone().unwrap_or_default();
     if request.verdict() == Verdict::Defer {
         resume::validate(&mut problems, Path::Root("resume_when"), &condition);
+    } else if request.resume_when.is_some() {
+        problems.add("resume_when", "goes only with the verdict defer");
     }
     problems.finish()?;
 

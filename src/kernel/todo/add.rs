@@ -1,5 +1,7 @@
 //! Adding todos: a batch is checked as a whole, so its members may name each other.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::spec::{self, distinct};
@@ -60,14 +62,15 @@ impl<'a> Batch<'a> {
         let signals: Vec<_> = specs.iter().filter_map(|(_, spec)| resume::signal_mark(condition(spec)?)).collect();
         state.require::<Mark>(signals.iter().map(String::as_str))?;
 
+        let stored_writes = self.followed(state)?.map(|todo| writes_handed_on(&todo)).unwrap_or_default();
         let mut batch = HashMap::default();
         for &(index, spec) in specs {
             let at = self.field.item(index);
-            spec::validate(state, problems, at, spec);
+            spec::validate_keeping(state, problems, at, spec, &stored_writes);
             if spec.id.is_empty() {
                 continue;
             }
-            let taken = |todo: &&std::sync::Arc<Todo>| !self.actor.is_owner || todo.outcome() != Outcome::Withdrawn;
+            let taken = |todo: &&Arc<Todo>| !self.actor.is_owner || todo.outcome() != Outcome::Withdrawn;
             if batch.insert(spec.id.as_str(), spec).is_some() || state.find::<Todo>(&spec.id)?.filter(taken).is_some() {
                 problems.add(at.field("id"), format_args!("there is already a todo {:?}", spec.id));
             }
@@ -163,8 +166,11 @@ impl<'a> Batch<'a> {
 
     /// A successor keeps within the write scopes of the work that it follows, if that has any.
     fn inherits_writes(self, state: &State) -> Decided<bool> {
-        let followed = if self.follows.is_empty() { None } else { Some(state.todo(self.follows)?) };
-        Ok(followed.is_some_and(|todo| todo.is_work() && !todo.writes.is_empty()))
+        Ok(self.followed(state)?.is_some_and(|todo| todo.is_work() && !todo.writes.is_empty()))
+    }
+
+    fn followed(self, state: &State) -> Decided<Option<Arc<Todo>>> {
+        if self.follows.is_empty() { Ok(None) } else { state.todo(self.follows).map(Some) }
     }
 
     fn link(self, tx: &mut Tx, id: &str, spec: &TodoSpec) -> Decided<()> {
@@ -192,6 +198,12 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
+}
+
+/// The scopes that a todo's successors may get from it: its own, and for a monitor those of the todos that it adds.
+fn writes_handed_on(todo: &Todo) -> Vec<String> {
+    let on_change = todo.monitor.iter().flat_map(|monitor| &monitor.on_change);
+    todo.writes.iter().chain(on_change.flat_map(|spec| &spec.writes)).cloned().collect()
 }
 
 /// Made ids stay above every `tN` of 32 bits that anyone chose, so until they are larger they need no look-up.

@@ -1,12 +1,18 @@
 //! What a todo's author may write, checked field by field.
 
 use crate::kernel::input::{Path, Problems};
-use crate::kernel::limits::{BODY_BYTES, ID_CHARS, OPEN_TODOS, REF_CHARS, TITLE_CHARS};
+use crate::kernel::limits::{BODY_BYTES, ID_CHARS, OPEN_TODOS, TITLE_CHARS};
 use crate::kernel::{Decided, State, gate, monitor, requirement, resume, write_scope};
 use crate::proto::{Agent, Priority, Todo, TodoClass, TodoSpec};
 
 /// Checks all but the references to other todos.
 pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpec) {
+    validate_keeping(state, problems, at, spec, &[]);
+}
+
+/// As [`validate`], for a spec that takes over the write scopes of a stored todo. A flaw in one of those is not its
+/// author's doing, and must not keep the todo from being edited or followed.
+pub fn validate_keeping(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpec, stored_writes: &[String]) {
     if !spec.id.is_empty() {
         problems.id(at.field("id"), &spec.id);
     }
@@ -19,9 +25,8 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpe
         problems.add(at.field("after"), format_args!("has {} items; the limit is {OPEN_TODOS}", spec.after.len()));
     }
     problems.each(at.field("writes"), &spec.writes, |problems, at, scope| {
-        problems.text(at, scope, REF_CHARS);
-        if let Some(problem) = write_scope::problem(scope) {
-            problems.add(at, problem);
+        if !stored_writes.contains(scope) {
+            write_scope::validate(problems, at, scope);
         }
     });
     problems.each(at.field("needs"), &spec.needs, |problems, at, need| gate::validate_need(problems, at, need));

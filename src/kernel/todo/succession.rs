@@ -96,9 +96,16 @@ fn replacement(state: &State, actor: Actor, todo: &Todo, spec: &TodoSpec) -> Dec
     spec.uses.extend(todo.uses.iter().cloned());
     spec.after.extend(state.index.handoffs.of(&todo.id).map(Id::to_string));
     if state.get::<Todo>(&todo.unblocks).is_some() {
+        if !spec.unblocks.is_empty() && spec.unblocks != todo.unblocks {
+            let problem = format_args!("must be left out: what replaces {} unblocks {} too", todo.id, todo.unblocks);
+            return invalid("unblocks", problem);
+        }
         spec.unblocks = todo.unblocks.clone();
     }
     if !actor.is_owner && todo.status() == TodoStatus::Deferred && !todo.candidate {
+        if spec.resume_when.is_some() && spec.resume_when != todo.resume_when {
+            refuse!(Forbidden, "only the owner may change what {} waits for; leave `resume_when` out", todo.id);
+        }
         spec.resume_when = todo.resume_when.clone();
     }
     Ok(spec)

@@ -130,6 +130,12 @@ pub fn write(tx: &mut Tx, at: Path, agent: &str, patch: &Vision, in_replan: bool
             "is required to close a vision: the evidence, the reason or the successor",
         );
     }
+    if !vision.is_closed() && !patch.closed_by.trim().is_empty() {
+        return invalid(
+            at.field("closed_by"),
+            "goes only with a `state` that closes the vision, such as vision_closed",
+        );
+    }
     let turns_away =
         written.as_ref().is_some_and(|before| !before.is_closed() && before.mainline() != vision.mainline());
     if in_replan && turns_away && patch.path.as_ref().is_none_or(|path| path.outcome() != PathOutcome::Replan) {

@@ -29,6 +29,7 @@ mod todos;
 mod trace;
 mod turns;
 mod twins;
+mod unused_input;
 
 use rota::proto::resume_condition::When;
 use rota::proto::todo_change::{Change, FollowUp, Reopen, Supersede};

@@ -29,6 +29,12 @@ pub fn apply(tx: &mut Tx, problems: &mut Problems, previous: &Plan, plan: &Plan)
     };
     intent::set_by_owner(tx, goal)?;
     validate(tx, problems, Path::Root("goal"), &after);
+    if after.state != 0 && after.state != current.state {
+        problems.add("goal.state", "is not set by a plan; use UpdateGoal");
+    }
+    if after.automation_off && !current.automation_off {
+        problems.add("goal.automation_off", "is not set by a plan; use UpdateGoal");
+    }
     Ok(current != *tx.goal())
 }
 

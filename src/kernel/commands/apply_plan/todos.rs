@@ -153,6 +153,10 @@ fn change(tx: &mut Tx, before: Option<&TodoSpec>, after: &TodoSpec) -> Decided<(
             check_not_running(tx, &todo.id, "deferred")?;
             lifecycle::defer(tx, Actor::OWNER, &todo.id, condition)
         }
+        (Some(_), TodoStatus::Blocked) => {
+            let reopen = tx.suggest(format_args!("todo reopen {}", todo.id));
+            refuse!(IllegalTransition, "{} is blocked, so `resume_when` cannot defer it; run `{reopen}` first", todo.id)
+        }
         (None, TodoStatus::Deferred) => lifecycle::reopen(tx, Actor::OWNER, &todo.id),
         _ => Ok(()),
     }
