@@ -1,4 +1,4 @@
-//! The flags that every command takes, and how they lead to a daemon.
+//! The flags that commands share, and how they lead to a daemon. `unused_flags.rs` says which command takes which.
 
 use std::env;
 use std::ffi::OsString;
@@ -7,6 +7,7 @@ use std::path::{self, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::output;
+use super::unused_flags::Typed;
 use crate::client::Target;
 use crate::data_dir::DataDir;
 use crate::proto::json;
@@ -37,6 +38,8 @@ pub struct Common {
     /// An operation id for a change: repeating the command with it returns the first answer
     #[arg(long, global = true, value_name = "ID")]
     op: Option<String>,
+    #[arg(skip)]
+    pub(super) typed: Typed,
 }
 
 impl Common {
@@ -67,6 +70,16 @@ impl Common {
     /// As given by `--goal`.
     pub fn named_goal(&self) -> Option<&str> {
         given(self.goal.as_deref())
+    }
+
+    /// For a command that learns its goal from `source`, which comes before `ROTA_GOAL` but must agree with `--goal`.
+    pub fn ensure_goal_is(&self, goal: &str, source: &str) -> Result<()> {
+        match self.named_goal() {
+            Some(named) if self.typed.has("goal") && named != goal => {
+                bail!(Usage(format!("--goal names {named}, but {source} names {goal}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// As if `--goal` had named this one.

@@ -93,7 +93,10 @@ impl Command {
 impl Which {
     async fn session(self, common: &Common) -> Result<Session> {
         match self.id {
-            Some(goal) => Ok(Session::open(common)?.with_goal(goal)),
+            Some(goal) => {
+                common.ensure_goal_is(&goal, "the argument")?;
+                Ok(Session::open(common)?.with_goal(goal))
+            }
             None => Session::in_goal(common).await,
         }
     }

@@ -26,6 +26,7 @@ mod log;
 mod mcp;
 mod monitor;
 pub mod output;
+mod party;
 mod peers;
 mod progress;
 mod report;
@@ -43,6 +44,7 @@ mod todo;
 mod token;
 mod turn;
 mod ui;
+mod unused_flags;
 mod up;
 mod vision;
 mod worktree;
@@ -50,10 +52,12 @@ mod worktree;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use common::{Common, Usage};
+use party::Party;
 pub use session::Session;
+use unused_flags::Typed;
 
 /// Keeps a team of AI agents working on a long goal.
 #[derive(Parser)]
@@ -156,9 +160,6 @@ impl Command {
 
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
-        if let Some(daemon) = self.wakes_daemon().then(|| up::daemon::Dormant::find(common)).flatten() {
-            block_on(daemon.wake())?;
-        }
         match self {
             Self::Init(args) => block_on(async { args.run(common) }),
             Self::Serve(args) => args.run(common),
@@ -204,8 +205,8 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    match Cli::try_parse() {
-        Ok(Cli { command, common }) => command.run(&common).unwrap_or_else(|error| output::fail(&error)),
+    match command().try_get_matches() {
+        Ok(matches) => run(&matches).unwrap_or_else(|error| output::fail(&error)),
         Err(help) if !help.use_stderr() => help.exit(),
         // It quotes the arguments, which may hold anyone's text.
         Err(misuse) => {
@@ -213,6 +214,21 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let Cli { command, mut common } = Cli::from_arg_matches(matches)?;
+    common.typed = Typed::of(matches);
+    common.typed.ensure_all_used()?;
+    if let Some(daemon) = command.wakes_daemon().then(|| up::daemon::Dormant::find(&common)).flatten() {
+        block_on(daemon.wake())?;
+    }
+    if common.typed.has("agent")
+        && let Some(party) = Party::of(&common.typed.command, matches)
+    {
+        block_on(party.ensure_is_named_agent(&common))?;
+    }
+    command.run(&common)
 }
 
 /// Runs a command on this thread alone, which starts far sooner than a pool. It may yield `()` or an `ExitCode`.

@@ -47,7 +47,7 @@ pub struct End {
     #[arg(long, value_name = "WHEN", value_parser = flags::condition)]
     until: Option<ResumeCondition>,
     /// End after this many unchanged polls in a row
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_unchanged: Option<u32>,
 }
 

@@ -38,7 +38,7 @@ enum Command {
     Tail {
         peer: String,
         /// At most 65536 [default: 4096]
-        #[arg(long, value_name = "N")]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         bytes: Option<u32>,
     },
     /// List what needs you, with unreachable agents' work and stale claims

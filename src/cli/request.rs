@@ -64,7 +64,7 @@ pub struct Answering {
     #[arg(long, value_name = "REF", value_parser = flags::evidence)]
     evidence: Vec<Evidence>,
     /// The revision that this answers [default: the one last read]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     revision: Option<u32>,
 }
 
@@ -72,7 +72,7 @@ pub struct Answering {
 pub struct Withdrawal {
     id: String,
     /// Refuse unless the request is still at this revision
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     revision: Option<u32>,
     /// Leave a reserved amendment a minute in which it may still commit
     #[arg(long)]

@@ -57,7 +57,7 @@ fn reach(situation: &[&str]) -> (Daemon, String) {
     daemon.apply(PLAN).ok();
     let (last, steps) = situation.split_last().unwrap();
     steps.iter().for_each(|step| _ = daemon.rota(&format!("{step} --goal g")).ok());
-    let run = daemon.rota(&format!("{last} --goal g"));
+    let run = daemon.rota_with(&[("ROTA_GOAL", "g")], last);
     (daemon, run.stdout + &run.stderr)
 }
 

@@ -9,6 +9,7 @@ mod cli_commands;
 mod cli_plans;
 mod cli_suggestions;
 mod cli_turns;
+mod cli_unused_flags;
 mod cli_usage;
 mod conformance;
 mod connect;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use self::keeper::Keeper;
-use super::{Common, flags, output, text};
+use super::{Common, Usage, flags, output, text};
 use crate::proto::*;
 
 #[derive(clap::Args)]
@@ -45,8 +45,14 @@ enum Command {
 impl Args {
     pub async fn run(self, common: &Common) -> Result<()> {
         let keeper = Keeper::find(common, self.store.filter(|url| !url.is_empty()))?;
+        if common.typed.has("store") && matches!(keeper, Keeper::Daemon(_)) {
+            bail!(Usage("--store works on a database directly, so it cannot go with an address or ROTA_TOKEN".into()));
+        }
         match self.command {
             Command::Export { file } if *file == *file::STANDARD => {
+                if common.json {
+                    bail!(Usage("--json needs standard output, and the backup goes there; name a file".into()));
+                }
                 let contents = keeper.export(file::standard_output()?).await?;
                 output::warn(format_args!("Exported {}.", summary(&contents)));
                 Ok(())

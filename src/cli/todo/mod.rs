@@ -76,7 +76,7 @@ pub struct Edit {
     #[command(flatten)]
     spec: SpecFlags,
     /// Refuse unless the todo is still at this version
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     version: Option<u64>,
     /// Your lease's epoch, if it is leased
     #[arg(long, value_name = "N")]

@@ -87,7 +87,7 @@ fn a_source_that_goes_missing_during_the_work_fails_it_though_its_check_passes()
 #[test]
 fn the_command_line_looks_before_and_after_too() {
     let team = start();
-    let rota = |line: &str| team.daemon.rota(&format!("{line} --agent alice"));
+    let rota = |line: &str| team.daemon.rota_with(&[("ROTA_AGENT", "alice")], line);
     team.daemon.write("c.txt", "made");
     fs::remove_file(team.daemon.work().join("b.txt")).unwrap();
     rota("todo done c").refused("SOURCE_INVALID: the evidence of b is unavailable");
