@@ -161,7 +161,7 @@ impl Command {
     /// Each arm chooses its runtime: `block_on` for most, and the daemon builds its own.
     fn run(self, common: &Common) -> Result<ExitCode> {
         match self {
-            Self::Init(args) => block_on(async { args.run(common) }),
+            Self::Init(args) => block_on(args.run(common)),
             Self::Serve(args) => args.run(common),
             Self::Up(args) => block_on(args.run(common)),
             Self::Down => block_on(down::run(common)),
