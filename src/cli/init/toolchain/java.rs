@@ -15,7 +15,8 @@ pub fn detect(project: &Project) -> Detected {
 fn gradle(project: &Project) -> Detected {
     let Some(file) = GRADLE_FILES.into_iter().find(|name| project.has(name)) else { return Ok(None) };
     let gradle = launcher(project, "gradlew", "gradle", file)?;
-    // A daemon would outlive its check. The build cache is keyed by content, so it is safe to reuse, unlike `build`.
+    // A daemon would outlive its check. The build cache is keyed by content and covers every subproject, so builds stay
+    // incremental with no `build` folder kept.
     Ok(Some(Recipe { test: Some(format!("{gradle} --no-daemon --build-cache test")), ..Recipe::default() }))
 }
 
