@@ -3,10 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::text::{self, Fields};
-use super::{Common, Session};
-use crate::plan::PlanFile;
+use super::{Common, Session, workplace};
+use crate::host::workplace::AgentsWork;
+use crate::host::worktree::{Repository, in_repository};
+use crate::plan::{Launch, PlanFile};
 use crate::proto::apply_plan_response::Changes;
-use crate::proto::{ApplyPlanRequest, ApplyPlanResponse};
+use crate::proto::{ApplyPlanRequest, ApplyPlanResponse, Checkout};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,6 +22,7 @@ pub struct Args {
 impl Args {
     pub async fn run(self, common: &Common) -> Result<()> {
         let file = PlanFile::load(&self.plan)?;
+        common.ensure_goal_is(file.goal(), "the plan")?;
         let session = Session::open(common)?;
         let response = send(&session, &file, self.dry_run).await?;
         session.show(&response, || describe(&file, &response, self.dry_run))
@@ -28,7 +31,15 @@ impl Args {
 
 /// Applies a plan. Whatever the daemon finds wrong with it comes back with its line.
 pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<ApplyPlanResponse> {
-    let request = ApplyPlanRequest { operation_id: session.op(), plan: Some(file.plan.clone()), dry_run };
+    let lands = lands(file)?;
+    let checkout = checkout(file, lands, dry_run).await?;
+    let request = ApplyPlanRequest {
+        operation_id: session.op(),
+        plan: Some(file.plan.clone()),
+        dry_run,
+        lands: lands && checkout.is_some(),
+        checkout,
+    };
     match session.client.call(request).await {
         Err(refusal) if !refusal.violations.is_empty() => {
             let violations = refusal.violations.iter().map(|bad| (&*bad.field, &*bad.description));
@@ -37,6 +48,37 @@ pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<A
         }
         answer => Ok(answer?),
     }
+}
+
+/// Whether the plan's work is to land on a branch.
+fn lands(file: &PlanFile) -> Result<bool> {
+    let dir = file.directory()?;
+    let in_worktrees = |launch: &Launch| {
+        workplace::agents_work(&dir, &launch.placement, launch.cli.as_ref()) == AgentsWork::InWorktrees
+    };
+    let goal = file.plan.goal.clone().unwrap_or_default();
+    let has_settings = !goal.setup.is_empty() || !goal.caches.is_empty() || goal.landing.is_some();
+    Ok(goal.worktree.unwrap_or(has_settings) || file.launches.iter().any(in_worktrees))
+}
+
+/// The repository that the plan is in. It is changed only to give it an id, and only for a plan that lands there.
+async fn checkout(file: &PlanFile, lands: bool, dry_run: bool) -> Result<Option<Checkout>> {
+    let dir = file.directory()?;
+    if !in_repository(&dir) {
+        return Ok(None);
+    }
+    let repository = match Repository::find(&dir).await {
+        Err(_) if !lands => return Ok(None),
+        found => found?,
+    };
+    let landing = file.plan.goal.as_ref().and_then(|goal| goal.landing.as_ref());
+    if let Some(base) = landing.map(|landing| &landing.base).filter(|base| !base.is_empty())
+        && !repository.has_branch(base).await?
+    {
+        return Err(file.explain([("goal.landing.base", &*format!("there is no branch {base:?}"))], 0).into());
+    }
+    let id = if lands && !dry_run { Some(repository.make_id()?) } else { repository.id()? };
+    Ok(Some(repository.describe(id, file.goal()).await?))
 }
 
 pub fn describe(file: &PlanFile, response: &ApplyPlanResponse, dry_run: bool) -> String {

@@ -1,12 +1,11 @@
 //! `rota goal close`: tests the acceptance here and now. It declares nothing; the daemon says whether the goal is open.
 
-use std::env;
-
 use anyhow::{Result, bail};
 
-use super::{Session, route, text, worktree};
+use super::inspect::Inspection;
+use super::{Session, route, text};
 use crate::client;
-use crate::host::check::{self, Site};
+use crate::host::identity;
 use crate::proto::*;
 
 #[derive(clap::Args)]
@@ -22,29 +21,22 @@ pub struct Args {
 impl Args {
     pub async fn run(self, session: &Session) -> Result<()> {
         let (client, goal) = (&session.client, session.goal());
-        let read_route = || client.call(GetRouteRequest { goal: session.goal(), agent: String::new() });
-        let (before, status, daemon) = tokio::try_join!(
-            read_route(),
-            client.call(GetStatusRequest { goal: session.goal() }),
-            client.call(GetDaemonRequest {}),
-        )?;
-        if daemon.token.unwrap_or_default().role() != Role::Owner {
+        if identity::token(client).await?.role() != Role::Owner {
             bail!(client::Error::new(Reason::Forbidden, "only the owner closes a goal"));
         }
-        let dir = env::current_dir()?;
-        let behind = worktree::survey(&dir, &goal).await.filter(|branch| branch.new_commits > 0);
-        if let Some(branch) = behind.filter(|_| !before.checks.is_empty()) {
-            bail!("the checks would not see the goal's work; merge {} here first", branch.name);
-        }
+        // This may find that work has left the branch, which the route must then show.
+        let mut inspection = Inspection::open(session, None).await?;
+        let read_route = || client.call(GetRouteRequest { goal: session.goal(), agent: String::new() });
+        let before = read_route().await?;
         let request = VerifyAcceptanceRequest { goal, work_revision: before.work_revision, ..Default::default() };
         // These go first, so that a mistyped id does not waste the checks.
         if !self.confirm.is_empty() {
             let citations = self.confirm.into_iter().map(|condition| Citation { condition, todos: Vec::new() });
             client.call(VerifyAcceptanceRequest { citations: citations.collect(), ..request.clone() }).await?;
         }
-        let timeout = status.goal.and_then(|goal| goal.policy?.check_timeout);
-        let checks = check::audit(&mut Site::new(dir, &request.goal), &before.checks, timeout).await?;
-        let (operation_id, checks, no_followup) = (session.op(), checks.checks, self.reason);
+        let checks = inspection.audit(&before.checks).await?;
+        let operation_id = session.op();
+        let no_followup = self.reason;
         client.call(VerifyAcceptanceRequest { operation_id, checks, no_followup, ..request }).await?;
         conclude(session, &read_route().await?)
     }

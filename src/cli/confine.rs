@@ -30,7 +30,7 @@ impl Args {
     fn become_command(&self) -> Result<std::convert::Infallible> {
         let (program, arguments) = self.command.split_first().context("the command is empty")?;
         let mut command = Command::new(program);
-        command.args(arguments).env("TMPDIR", &self.confinement.tmp);
+        command.args(arguments).envs(self.confinement.variables());
         for name in &self.confinement.unset {
             command.env_remove(name);
         }

@@ -17,7 +17,7 @@ pub enum Command {
     Stop(Which),
     /// Let a stopped goal go on
     Resume(Which),
-    /// Run the acceptance checks here, and say that nothing more is wanted. Exits 1 with what keeps the goal open
+    /// Run the acceptance checks, and say that nothing more is wanted. Exits 1 with what keeps the goal open
     Close {
         #[command(flatten)]
         which: Which,

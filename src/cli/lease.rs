@@ -72,7 +72,7 @@ impl Command {
                 session.show(&response, || response.lease.iter().map(describe).collect())
             }
             Self::Release(held) => {
-                let request = ReleaseLeaseRequest { goal, operation_id, fence: held.fence(), usage: None };
+                let request = ReleaseLeaseRequest { goal, operation_id, fence: held.fence(), ..Default::default() };
                 session.show(&client.call(request).await?, || format!("Released {}.", held.todo))
             }
             Self::Transfer { held, to, ttl } => {

@@ -1,6 +1,5 @@
 //! `rota mcp`, and the hook that goes with it.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,9 +9,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::common::variable;
 use super::stop::Stop;
-use super::{Common, flags, output};
+use super::{Common, flags, output, workplace};
 use crate::client::Client;
-use crate::host::confine::Confinement;
+use crate::host::workplace::{Rights, Workplace};
 use crate::mcp::{self, Settings};
 use crate::proto::{Duration, MAX_REQUEST_BYTES};
 
@@ -62,15 +61,16 @@ impl Args {
     }
 
     async fn serve(self, common: &Common) -> Result<()> {
-        let tmp =
-            tempfile::Builder::new().prefix("rota-mcp-").tempdir().context("cannot make a temporary directory")?;
-        let writable: Vec<_> = self.checks.writable.iter().map(PathBuf::from).collect();
-        let confinement = Confinement::for_checks(&writable, &common.private_dirs()?, tmp.path().to_owned());
+        let writable = self.checks.writable.iter().map(PathBuf::from).collect();
+        let rights = if self.checks.unconfined {
+            Rights::Unconfined
+        } else {
+            Rights::Confined { writable, private: common.private_dirs()? }
+        };
         let settings = Settings {
             goal: common.named_goal().unwrap_or_default().to_owned(),
             agent: common.agent()?,
-            dir: env::current_dir()?,
-            confinement: (!self.checks.unconfined).then_some(confinement),
+            workplace: Workplace { rights, ..workplace::here(common)? },
             ttl: self.ttl,
             answer_within: self.answer_within,
         };

@@ -4,8 +4,8 @@ mod admin;
 mod agent;
 mod amend;
 mod apply;
-mod attest;
 mod bench;
+mod branch;
 mod budget;
 mod close;
 mod common;
@@ -20,6 +20,7 @@ mod goal;
 mod guard;
 mod hint;
 mod init;
+mod inspect;
 mod lease;
 mod link;
 mod log;
@@ -47,7 +48,7 @@ mod ui;
 mod unused_flags;
 mod up;
 mod vision;
-mod worktree;
+mod workplace;
 
 use std::process::ExitCode;
 

@@ -43,6 +43,10 @@ impl Session {
         Self { goal, ..self }
     }
 
+    pub fn common(&self) -> &Common {
+        &self.common
+    }
+
     pub fn goal(&self) -> String {
         self.goal.clone()
     }

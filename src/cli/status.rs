@@ -9,7 +9,7 @@ use crate::proto::*;
 
 pub async fn run(common: &Common) -> Result<()> {
     let session = Session::in_goal(common).await?;
-    let status = session.client.call(GetStatusRequest { goal: session.goal() }).await?;
+    let (status, _) = super::branch::status(&session, ".".as_ref()).await?;
     session.show(&status, || describe(&status))
 }
 
@@ -38,6 +38,7 @@ pub fn summary(status: &GetStatusResponse) -> Fields {
             .add("goal", format_args!("{}: {}", goal.id, one_line(&goal.objective)))
             .add("state", state(goal, status));
     }
+    fields.each("branch", status.branch.as_ref().map(|branch| &branch.name));
     fields.each("todos", status.progress.as_ref().map(progress));
     fields
 }
@@ -109,12 +110,13 @@ pub fn agents(agents: &[AgentStatus], if_empty: &str) -> String {
         [
             status.agent.as_ref().map(|agent| agent.id.clone()).unwrap_or_default(),
             if in_turn { "working".into() } else { decision.map(|d| text::words(d.state())).unwrap_or_default() },
+            text::grouped(spent.attempts),
             text::grouped(spent.turns),
             text::dollars(spent.cost_usd),
             decision.map(|decision| decision.why.clone()).unwrap_or_default(),
         ]
     };
-    text::table(["AGENT", "STATE", "TURNS", "COST", "WHY"], agents.iter().map(row), if_empty)
+    text::table(["AGENT", "STATE", "TURNS", "DELIVERED", "COST", "WHY"], agents.iter().map(row), if_empty)
 }
 
 pub fn spend(spend: &Spend) -> String {
@@ -135,5 +137,6 @@ fn against(used: Option<Tally>, turns: Option<u64>, tokens: Option<u64>, cost_us
         None => text::count(used, noun),
     };
     let cost = text::join(" of ", [used.cost_usd].into_iter().chain(cost_usd).map(text::dollars));
-    format!("{}, {}, {cost}", of(used.turns, turns, "turn"), of(used.tokens, tokens, "token"))
+    let turns = format!("{} run, {} delivered", of(used.attempts, turns, "turn"), text::grouped(used.turns));
+    format!("{turns}, {}, {cost}", of(used.tokens, tokens, "token"))
 }

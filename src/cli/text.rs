@@ -119,8 +119,12 @@ pub fn dollars(amount: f64) -> String {
 
 /// A failed attempt spends no turn, so attempts are shown where there were more of them.
 pub fn tally(tally: &Tally) -> String {
-    let attempts = when(tally.attempts > tally.turns, format_args!(" in {}", count(tally.attempts, "attempt")));
-    format!("{}{attempts}, {}, {}", count(tally.turns, "turn"), count(tally.tokens, "token"), dollars(tally.cost_usd))
+    let turns = match tally.attempts {
+        0 => count(tally.turns, "turn"),
+        run if run == tally.turns => count(run, "turn"),
+        run => format!("{} run, {} delivered", count(run, "turn"), grouped(tally.turns)),
+    };
+    format!("{turns}, {}, {}", count(tally.tokens, "token"), dollars(tally.cost_usd))
 }
 
 /// As it is typed: whole hours stay hours, so a window reads `24h` and not `1day`.

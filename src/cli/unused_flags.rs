@@ -20,7 +20,7 @@ const CHANGES_AS_AGENT: &[&str] = &COMMON_FLAGS;
 const USED_FLAGS: &[(&str, &str, &[&str])] = &[
     ("", "completions|guard|confine", &[]),
     ("", "serve", &["data"]),
-    ("", "init", &["json", "goal"]),
+    ("", "init", &["json", "goal", "data"]),
     ("", "down", &["json", "data", "goal"]),
     ("", "bench", READS_STORE),
     ("", "status|report|log|peers", READS_GOAL),
@@ -121,7 +121,7 @@ const DEPENDENCIES: &[Dependency] = &[
     },
     Dependency {
         commands: &["sidecar"],
-        arguments: &["host", "ttl", "plans", "capability", "worktree", "no_worktree", "setup", "command"],
+        arguments: &["host", "ttl", "plans", "capability", "worktree", "no_worktree", "setup", "unconfined", "command"],
         effective: Effective::OnlyWithOneOf(&["crontab"]),
         message: "a command and the flags of `rota run` say what a crontab line runs, so they need --crontab",
     },

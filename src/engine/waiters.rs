@@ -8,8 +8,8 @@ use tokio::sync::{Notify, oneshot};
 use tokio::time::{Instant, sleep};
 
 use super::Goal;
-use crate::kernel::{Refusal, State};
-use crate::proto::Timestamp;
+use crate::kernel::{Caller, Decided, Refusal, State, Tx};
+use crate::proto::{Reason, Timestamp};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pace {
@@ -95,6 +95,28 @@ impl Goal {
         }
         woken.await.ok();
         Ok(())
+    }
+
+    /// As [`Self::run`], for a command that may have to come after a move of the branch, which takes milliseconds.
+    pub async fn run_after_landings<T>(
+        &self,
+        caller: &Caller,
+        mut command: impl FnMut(&mut Tx) -> Decided<T>,
+    ) -> Result<T, Refusal> {
+        const PATIENCE: Duration = Duration::from_secs(10);
+        let mut deadline = None;
+        loop {
+            let position = self.submitted();
+            let refusal = match self.run(caller, &mut command).await {
+                Err(refusal) if refusal.reason == Reason::LandingUnderWay => refusal,
+                answer => return answer,
+            };
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + PATIENCE);
+            let changed = Box::pin(tokio::time::timeout_at(deadline, self.changed_from(Pace::Prompt, position, None)));
+            if changed.await.is_err() || Instant::now() >= deadline {
+                return Err(refusal);
+            }
+        }
     }
 
     /// Returns once the goal has a commit above `position`, or it is `time`.

@@ -1,11 +1,13 @@
 //! Confines checks with Landlock. A check runs code that an agent wrote, and must not be its way out of a sandbox.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::agent::ADAPTERS;
+use super::package_caches;
 
 /// As arguments, since a check is confined by being started through `rota confine`.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -13,40 +15,75 @@ pub struct Confinement {
     /// All that it may change.
     #[arg(long)]
     pub write: Vec<PathBuf>,
-    /// Directories in which it may open no file, unless that is beneath a deeper path in `write`.
+    /// It may change all that the user may, and only `hide` applies.
+    #[arg(long)]
+    pub write_anywhere: bool,
+    /// Directories in which it may open no file, unless that is beneath a deeper path in `write` or `read`.
     #[arg(long)]
     pub hide: Vec<PathBuf>,
+    #[arg(long)]
+    pub read: Vec<PathBuf>,
     /// Variables that it does not inherit.
     #[arg(long)]
     pub unset: Vec<String>,
-    /// Its `TMPDIR`, which it may also change.
-    #[arg(long)]
-    pub tmp: PathBuf,
+    /// Variables that it gets, each as its name and then its value.
+    #[arg(long, num_args = 2, allow_hyphen_values = true)]
+    pub set: Vec<OsString>,
+    /// Where its package caches are, and the variables that say so. They are in `write` and `set` too.
+    #[arg(skip)]
+    pub package_caches: Option<PathBuf>,
+    #[arg(skip)]
+    pub package_variables: Vec<(&'static str, OsString)>,
 }
 
 impl Confinement {
-    /// Hides Rota's `private` directories and the user's logins. A path in `writable` may begin with `~`.
-    pub fn for_checks(writable: &[PathBuf], private: &[PathBuf], tmp: PathBuf) -> Self {
+    /// Hides Rota's `private` directories and the user's logins, and puts package caches under `caches`. A path in
+    /// `writable` may begin with `~`.
+    pub fn for_checks(writable: &[PathBuf], private: &[PathBuf], caches: &Path) -> io::Result<Self> {
         let home = std::env::home_dir().unwrap_or_default();
-        let expand = |path: &PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
         let logins =
             ADAPTERS.iter().map(|adapter| adapter.name).chain(["ssh"]).map(|name| home.join(format!(".{name}")));
         let logins = logins.chain(ADAPTERS.iter().filter_map(|adapter| (adapter.moved_login)()));
         let secrets = ADAPTERS.iter().flat_map(|adapter| adapter.secrets).chain(&["ROTA_TOKEN", "ROTA_ADDR"]);
-        Self {
-            write: writable.iter().map(expand).collect(),
+        let mut write = expanded(writable);
+        let variables = package_caches::variables(caches, &write)?;
+        write.push(caches.to_owned());
+        Ok(Self {
+            write,
             hide: private.iter().cloned().chain(logins).collect(),
             unset: secrets.map(|name| name.to_string()).collect(),
-            tmp,
-        }
+            set: variables.iter().flat_map(|(name, value)| [name.into(), value.clone()]).collect(),
+            package_caches: Some(caches.to_owned()),
+            package_variables: variables,
+            ..Self::default()
+        })
     }
 
-    /// Arguments with which this program runs `argv` confined, and lets it change its working directory too.
-    pub fn wrap(&self, argv: &[OsString]) -> Vec<OsString> {
-        let mut wrapped = vec!["confine".into(), "--write=.".into(), "--tmp".into(), self.tmp.clone().into()];
-        wrapped.extend(self.write.iter().flat_map(|path| ["--write".into(), path.into()]));
-        wrapped.extend(self.hide.iter().flat_map(|path| ["--hide".into(), path.into()]));
+    /// One that forbids nothing until something is hidden.
+    pub fn with_users_rights() -> Self {
+        Self { write_anywhere: true, ..Self::default() }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.set.as_chunks::<2>().0.iter().map(|[name, value]| (name, value))
+    }
+
+    /// Arguments with which this program runs `argv` confined. It may also change its working directory, and `tmp`.
+    pub fn wrap(&self, argv: &[OsString], tmp: &Path) -> Vec<OsString> {
+        let mut wrapped: Vec<OsString> = ["confine", "--write=.", "--set", "TMPDIR"].map(OsString::from).into();
+        wrapped.extend([tmp.into(), "--write".into(), tmp.into()]);
+        if self.write_anywhere {
+            wrapped.push("--write-anywhere".into());
+        } else {
+            // Java ignores `TMPDIR`.
+            let options = package_caches::with_java_property("JAVA_TOOL_OPTIONS", "java.io.tmpdir", tmp);
+            wrapped.extend(["--set".into(), "JAVA_TOOL_OPTIONS".into(), options]);
+        }
+        for (flag, paths) in [("--write", &self.write), ("--hide", &self.hide), ("--read", &self.read)] {
+            wrapped.extend(paths.iter().flat_map(|path| [flag.into(), path.into()]));
+        }
         wrapped.extend(self.unset.iter().map(|name| format!("--unset={name}").into()));
+        wrapped.extend(self.variables().flat_map(|(name, value)| ["--set".into(), name.clone(), value.clone()]));
         wrapped.push("--".into());
         wrapped.extend_from_slice(argv);
         wrapped
@@ -56,6 +93,12 @@ impl Confinement {
     pub fn enter(&self) -> Result<()> {
         system::enter(self)
     }
+}
+
+/// With the home directory in place of a leading `~`.
+pub fn expanded(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let home = std::env::home_dir().unwrap_or_default();
+    paths.iter().map(|path| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest))).collect()
 }
 
 pub fn is_possible() -> bool {
@@ -97,13 +140,26 @@ mod system {
     }
 
     pub fn enter(confinement: &Confinement) -> Result<()> {
-        let hidden: Vec<_> = confinement.hide.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let writable = confinement.write.iter().chain([&confinement.tmp]).filter_map(|path| path.canonicalize().ok());
-        let writable = writable.flat_map(|path| around(&path, &hidden)).chain(DEVICES.map(PathBuf::from));
+        let real = |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| path.canonicalize().ok()).collect() };
+        let hidden = real(&confinement.hide);
+        let all_around =
+            |roots: &[PathBuf]| -> Vec<_> { real(roots).iter().flat_map(|root| around(root, &hidden)).collect() };
+        let readable = [around(Path::new("/"), &hidden), all_around(&confinement.read)].concat();
+        if confinement.write_anywhere {
+            Ruleset::default()
+                .handle_access(AccessFs::ReadFile | AccessFs::Refer)?
+                .create()?
+                // Landlock otherwise forbids moving a file to another directory.
+                .add_rules(path_beneath_rules(["/"], AccessFs::Refer))?
+                .add_rules(path_beneath_rules([readable, all_around(&confinement.write)].concat(), AccessFs::ReadFile))?
+                .restrict_self()?;
+            return Ok(());
+        }
+        let writable = all_around(&confinement.write).into_iter().chain(DEVICES.map(PathBuf::from));
         ruleset()?
             // Build tools list the directories above their own.
             .add_rules(path_beneath_rules(["/"], AccessFs::ReadDir))?
-            .add_rules(path_beneath_rules(around(Path::new("/"), &hidden), AccessFs::from_read(NEWEST)))?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
             .add_rules(path_beneath_rules(writable, AccessFs::from_all(NEWEST)))?
             .restrict_self()?;
         Ok(drop_capabilities()?)

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::process::Command;
 
-use super::check;
+use super::evidence;
 use crate::client::{self, Client};
 use crate::proto::*;
 
@@ -36,7 +36,7 @@ async fn find(dir: &Path, recorded: &Evidence) -> Option<Evidence> {
         return has_commit(dir, &recorded.r#ref).await.then(|| recorded.clone());
     }
     let (dir, file) = (dir.to_owned(), recorded.clone());
-    tokio::task::spawn_blocking(move || check::anchor(&dir, &file)).await.ok()?
+    tokio::task::spawn_blocking(move || evidence::anchor(&dir, &file)).await.ok()?
 }
 
 async fn has_commit(dir: &Path, id: &str) -> bool {
@@ -51,14 +51,7 @@ pub async fn objection(client: &Client, dir: &Path, contract: &Contract) -> Resu
     if contract.recorded.is_some() {
         return Ok(None);
     }
-    report(client, contract, look(dir, &contract.sources).await).await
-}
-
-/// Gives the first fault that the daemon knows of once it has heard what was `seen`.
-pub async fn report(client: &Client, contract: &Contract, seen: Vec<Source>) -> Result<Option<String>, client::Error> {
-    if contract.sources.is_empty() {
-        return Ok(None);
-    }
+    let seen = look(dir, &contract.sources).await;
     let attestation = Some(Attestation { sources: seen, ..Attestation::default() });
     let (goal, todo) = (contract.goal.clone(), contract.todo.clone());
     let checked = client.call(CheckSourcesRequest { goal, todo, attestation, ..Default::default() }).await?;

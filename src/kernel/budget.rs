@@ -58,6 +58,13 @@ pub fn validate(problems: &mut Problems, at: Path, budget: &Budget) {
     }
     validate_tokens(problems, at.field("turn_tokens"), budget.turn_tokens.unwrap_or(0));
     problems.span(at.field("window"), budget.window, Duration::from_secs(1));
+    for (name, is_zero) in
+        [("turn_tokens", budget.turn_tokens == Some(0)), ("turn_cost_usd", budget.turn_cost_usd == Some(0.0))]
+    {
+        if is_zero {
+            problems.add(at.field(name), "must be above 0; leave it out for no limit");
+        }
+    }
     if budget.concurrent_turns == Some(0) {
         problems.add(at.field("concurrent_turns"), "must be at least 1");
     }
@@ -218,7 +225,9 @@ pub fn admit(state: &State, agent: &Agent, slots: u64, now: Timestamp) -> Result
 fn fits(spend: Spend, reserve: Tally, is_agents: bool) -> Result<(), Shortfall> {
     let (budget, reserved) = (spend.budget.unwrap_or_default(), spend.reserved.unwrap_or_default());
     let exceeded = |spent: Option<Tally>, turns: Option<u64>, tokens: Option<u64>, cost_usd: Option<f64>| {
-        let used = spent.unwrap_or_default() + reserved;
+        // The limit is on turns run, and a reservation's `turns` are runs.
+        let spent = spent.unwrap_or_default();
+        let used = Tally { turns: spent.attempts, ..spent } + reserved;
         let then = used + reserve;
         [
             turns.is_some_and(|most| reserve.turns > 0 && then.turns > most),

@@ -7,7 +7,7 @@ use super::input::{Path, Problems};
 use super::limits::ID_CHARS;
 use super::todo::spec::{distinct, known_agent};
 use super::todo::{amend, lifecycle};
-use super::{Decided, Id, State, Tx, breaker};
+use super::{Decided, Id, State, Tx, breaker, terms};
 use crate::proto::{Agent, Answer, BlockCause, Gate, Lane, Obligation, Outcome, Question, Todo, TodoSpec, UserChannel};
 
 /// How many questions a contract shows.
@@ -108,6 +108,7 @@ pub fn answer(tx: &mut Tx, asked: &Todo, approved: bool, note: &str) -> Decided<
                 next.granted = distinct(todo.granted.iter().chain(covered_needs(Scope::parse(&gate.scope), todo)));
             }
         });
+        terms::note_answer(tx, &todo.id, note);
         if !approved {
             let reason = format!("the owner rejected {}{}{note}", asked.id, if note.is_empty() { "" } else { ": " });
             lifecycle::block(tx, Actor::OWNER, &todo.id, BlockCause::GateRejected, &reason)?;

@@ -41,7 +41,7 @@ pub fn action(state: &State, applicant: Applicant, next: &Next) -> (HintAction, 
         Next::Run { .. } | Next::InTurn(_) => HintAction::RunNow,
         Next::Gated | Next::Held(_) => HintAction::WaitForUser,
         Next::Recovering(_) => HintAction::WaitForEvidence,
-        Next::ProviderDown(_) | Next::Throttled(_) => HintAction::WaitForChange,
+        Next::ProviderDown(_) | Next::Throttled(_) | Next::AwaitsRepair(_) => HintAction::WaitForChange,
         Next::NoWork => idle_action(state, applicant),
     };
     (action, StopReason::Unspecified)

@@ -3,13 +3,20 @@
 use std::sync::Arc;
 
 use super::breaker::{self, Yield};
+use super::landing::{branch, submission};
 use super::limits::RENEWED_TTL;
 use super::refusal::refuse;
+use super::turn::LastRun;
 use super::{Decided, Refusal, State, Tx, effect, requirement, source, turn};
 use crate::proto::{
     Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Timestamp,
-    Todo, TodoStatus, Turn, TurnState, Usage,
+    Todo, TodoStatus, Turn, TurnState,
 };
+
+/// How many commands a turn may run beside its agent, each for as long as a check: the check and its rerun.
+const COMMANDS_IN_PLACE: i64 = 2;
+/// With a branch there are also the check on the base, and a setup.
+const COMMANDS_WITH_BRANCH: i64 = 4;
 
 impl Lease {
     /// The leased todo or obligation.
@@ -25,7 +32,10 @@ impl Lease {
 /// Why a lease ends, other than by its turn's settlement.
 #[derive(Clone, Copy)]
 pub enum Ending {
-    Released(Option<Usage>),
+    Released {
+        last_run: LastRun,
+        blameless: bool,
+    },
     Transferred,
     Revoked,
     /// By an amendment.
@@ -40,7 +50,8 @@ pub fn grant(tx: &mut Tx, work: &str, agent: &str, ttl: Duration, turn: &str) ->
     tx.head_mut().last_epoch += 1;
     let settings = tx.settings();
     // A hung host that still renews must not hold its todo for ever. The last TTL leaves it time to settle.
-    let turn_span = settings.turn_timeout + settings.check_timeout + ttl.min(RENEWED_TTL);
+    let checks = if branch::of(tx).is_some() { COMMANDS_WITH_BRANCH } else { COMMANDS_IN_PLACE };
+    let turn_span = settings.turn_timeout + settings.check_timeout * checks + ttl.min(RENEWED_TTL);
     let renewable_until = (!turn.is_empty()).then(|| tx.now + turn_span);
     let ttl = within_turn(ttl, renewable_until, tx.now);
     let lease = Arc::new(Lease {
@@ -119,8 +130,12 @@ pub fn remove(tx: &mut Tx, work: &str) {
 pub fn end(tx: &mut Tx, work: &str, ending: Ending) -> Decided<()> {
     let Some(lease) = tx.get::<Lease>(work).cloned() else { return Ok(()) };
     remove(tx, work);
+    if matches!(ending, Ending::Revoked | Ending::Cancelled | Ending::Transferred) {
+        submission::withdraw(tx, work);
+    }
     let why = match ending {
-        Ending::Released(_) => "was released".to_owned(),
+        Ending::Released { blameless: true, .. } => "was released when its host stopped".to_owned(),
+        Ending::Released { .. } => "was released".to_owned(),
         Ending::Transferred => "was transferred".to_owned(),
         Ending::Revoked => "was revoked".to_owned(),
         Ending::Cancelled => "was cancelled by an amendment".to_owned(),
@@ -140,17 +155,16 @@ pub fn end(tx: &mut Tx, work: &str, ending: Ending) -> Decided<()> {
 
 fn abandon(tx: &mut Tx, turn: &Turn, lease: &Lease, ending: Ending, failure: String) -> Decided<()> {
     let recorded = turn.result.as_ref();
-    let usage = match ending {
-        Ending::Released(Some(usage)) => Some(usage),
-        _ => recorded.map(|result| result.usage.unwrap_or_default()),
+    let last_run = match ending {
+        Ending::Released { last_run: known @ (LastRun::Used(_) | LastRun::Free), .. } => known,
+        _ => recorded.map_or(LastRun::Unknown, LastRun::of),
     };
-    // Usage that nobody reported is taken to be the reservation, or a budget could be overspent by crashing.
-    let charged = turn::charge_for(tx, turn, usage.unwrap_or(turn.reserved.unwrap_or_default().into()), false);
+    let charged = turn::charge_for(tx, turn, last_run, false);
     let fault = tx.get::<Todo>(lease.work()).and_then(|todo| source::faults(tx, &todo.chain).next());
     let failure = fault.map_or(failure.clone(), |fault| format!("{failure}; {fault}"));
     let outcome = match ending {
         Ending::Expired if lease.graced => Yield::Blameless,
-        Ending::Displaced(_) | Ending::Cancelled => Yield::Blameless,
+        Ending::Displaced(_) | Ending::Cancelled | Ending::Released { blameless: true, .. } => Yield::Blameless,
         _ if fault.is_some() => Yield::Blameless,
         _ => Yield::Abandoned,
     };

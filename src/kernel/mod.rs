@@ -17,6 +17,7 @@ mod hint;
 mod index;
 mod input;
 mod intent;
+mod landing;
 mod lease;
 pub mod limits;
 mod monitor;
@@ -43,6 +44,7 @@ pub mod sign_in;
 mod simulator;
 mod source;
 mod state;
+mod terms;
 #[cfg(test)]
 mod tests;
 pub mod timers;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::budget::{self, Shortfall};
+use super::landing::{health, submission};
 use super::selection::Seeker;
 use super::{Caller, State, closure, intent, obligation, replan};
 use crate::proto::{
-    Action, Agent, GoalState, Host, Lease, Obligation, ObligationKind, Outlook, QuotaState, Role, Standing, Tally,
-    Timestamp, Todo, Turn,
+    Action, Agent, GoalState, Host, Lease, Obligation, ObligationKind, Outlook, QuotaState, Role, Standing, Submission,
+    Tally, Timestamp, Todo, Turn,
 };
 
 /// An agent on one host.
@@ -37,8 +38,10 @@ pub enum Next {
     Stopped,
     NoTurnBudget,
     ProviderDown(Timestamp),
-    /// All that it could do is held by an unknown effect.
+    /// All that it could do is held by an unknown effect, or by work that is not current.
     Held(Arc<Todo>),
+    /// All other work waits for this todo, which is to make the goal's check pass.
+    AwaitsRepair(Arc<Todo>),
     Gated,
     /// A stalled todo waits for its recovery turn.
     Recovering(Arc<Todo>),
@@ -50,7 +53,7 @@ impl Next {
     pub fn state(&self) -> QuotaState {
         match self {
             Self::Stopped | Self::NoTurnBudget => QuotaState::Paused,
-            Self::ProviderDown(_) | Self::Held(_) => QuotaState::BlockedHealth,
+            Self::ProviderDown(_) | Self::Held(_) | Self::AwaitsRepair(_) => QuotaState::BlockedHealth,
             Self::Gated => QuotaState::OperatorGate,
             Self::Recovering(_) | Self::Run { action: Action::Recover, .. } => QuotaState::FocusWait,
             Self::InTurn(turn) if turn.action() == Action::Recover => QuotaState::FocusWait,
@@ -86,20 +89,32 @@ impl<'a> Applicant<'a> {
         let work = match obligation::next(state, *self) {
             Some(owed) => Some(Work::Obligation(owed)),
             None if self.is_behind(state) => return Next::NoWork,
-            None => seeker.select(state, standings).cloned().map(Work::Todo),
+            None if health::repairs(state).is_empty() => seeker.select(state, standings).cloned().map(Work::Todo),
+            None => {
+                let repair = health::select_repair(state, seeker, standings);
+                repair.or_else(|| seeker.select(state, &[Standing::Due])).cloned().map(Work::Todo)
+            }
         };
         let work = work.or_else(|| replan::before_waiting(state, *self).map(Work::Obligation));
         match work.map(|work| self.admit(state, work, now)) {
-            // Polls spend no slot, so one that is due goes ahead of work that must wait for one.
-            Some(Next::Throttled(shortfall)) => {
-                match seeker.select(state, &[Standing::Due]).filter(|_| !self.is_behind(state)) {
-                    Some(monitor) => self.admit(state, Work::Todo(monitor.clone()), now),
-                    None => Next::Throttled(shortfall),
-                }
-            }
+            Some(Next::Throttled(shortfall)) => match self.work_that_needs_no_slot(state) {
+                Some(todo) => self.admit(state, Work::Todo(todo.clone()), now),
+                None => Next::Throttled(shortfall),
+            },
             Some(run) => run,
             None => self.idle(state),
         }
+    }
+
+    /// A submitted change or a due poll goes ahead of work that must wait for the budget.
+    fn work_that_needs_no_slot<'s>(&self, state: &'s State) -> Option<&'s Arc<Todo>> {
+        if self.is_behind(state) {
+            return None;
+        }
+        let seeker = self.seeker();
+        let mut submitted = state.all::<Submission>().into_iter().filter_map(|(id, _)| state.get::<Todo>(id));
+        let submitted = submitted.find(|todo| seeker.check_may_start(state, todo).is_ok());
+        submitted.or_else(|| seeker.select(state, &[Standing::Due]))
     }
 
     /// A worker cannot weigh a new intent, so it adopts one by beginning a turn.
@@ -138,9 +153,12 @@ impl<'a> Applicant<'a> {
             Work::Todo(todo) if is_stalled(state, todo) => Action::Recover,
             Work::Todo(_) => Action::Work,
         };
-        // A host runs an audit, or a monitor's check, by itself, and calls no model.
-        let is_free = action == Action::Audit
-            || matches!(&work, Work::Todo(todo) if action == Action::Poll && !todo.check.is_empty());
+        // A host runs an audit or a monitor's check, and lands submitted work, by itself. That calls no model.
+        let is_free = match &work {
+            Work::Obligation(_) => action == Action::Audit,
+            Work::Todo(todo) if action == Action::Poll => !todo.check.is_empty(),
+            Work::Todo(todo) => submission::of(state, &todo.id).is_some(),
+        };
         let slots = u64::from(action != Action::Poll);
         let reserve = |()| if is_free { Ok(Tally::default()) } else { budget::admit(state, self.agent, slots, now) };
         match budget::check_room(state).and_then(reserve) {
@@ -150,6 +168,9 @@ impl<'a> Applicant<'a> {
     }
 
     fn idle(&self, state: &State) -> Next {
+        if let Some(repair) = health::repairs(state).first().and_then(|id| state.get::<Todo>(id)) {
+            return Next::AwaitsRepair(repair.clone());
+        }
         let in_lane = |standing| self.seeker().first_in_lane(state, standing);
         // Work that waits only for a peer's write scope or for a retry needs nobody's help.
         let retrying = in_lane(Standing::Retrying);

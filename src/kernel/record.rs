@@ -93,6 +93,8 @@ records! {
     Proposal = b'w',
     SourceFault = b'f',
     Ranking = b'z',
+    Branch = b'i',
+    Submission = b'j',
 }
 
 impl Kind {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::landing::lost;
 use super::todo::check_unclaimed;
 use super::write_scope::Step;
 use super::{Refusal, State, effect, lease, source};
@@ -90,13 +91,7 @@ pub fn explain_standing(state: &State, todo: &Todo) -> String {
         Standing::Waiting => explain_wait(state, todo),
         Standing::Gated => explain_gating(state, todo),
         Standing::Retrying => format!("failed, and is retried at {not_before}"),
-        Standing::Held => match source::faults(state, &todo.chain).next() {
-            Some(fault) => format!("is held because {fault}"),
-            None => {
-                let effect = effect::unresolved(state, &todo.id).next().map_or("", |effect| &effect.r#ref);
-                format!("is held until the outcome of {effect} is known")
-            }
-        },
+        Standing::Held => explain_hold(state, todo),
         Standing::Blocked => format!("is blocked: {}", todo.block.as_ref().map_or("", |block| &block.reason)),
         Standing::Deferred => format!("is deferred until {condition}"),
         Standing::Candidate => format!("was deferred until {condition}, and can be reopened"),
@@ -104,6 +99,16 @@ pub fn explain_standing(state: &State, todo: &Todo) -> String {
         Standing::Asking => "is a question for the owner".into(),
         Standing::Done | Standing::Unspecified => "is done".into(),
     }
+}
+
+fn explain_hold(state: &State, todo: &Todo) -> String {
+    if let Some(fault) = source::faults(state, &todo.chain).next() {
+        return format!("is held because {fault}");
+    }
+    lost::explain_hold(state, todo).unwrap_or_else(|| {
+        let effect = effect::unresolved(state, &todo.id).next().map_or("", |effect| &effect.r#ref);
+        format!("is held until the outcome of {effect} is known")
+    })
 }
 
 fn explain_gating(state: &State, todo: &Todo) -> String {

@@ -1,7 +1,8 @@
 //! A turn's record: its binding, its phase receipts and its end.
 
 use super::limits::MAX_COST_USD;
-use super::{State, Tx, budget};
+use super::todo::amend;
+use super::{State, Tx, budget, ranking};
 use crate::proto::{
     Action, Agent, Attempt, EventKind, Phase, PhaseReceipt, Settlement, ShortName, Tally, Todo, TodoStatus, Turn,
     TurnResult, TurnState, Usage,
@@ -33,15 +34,70 @@ pub fn attempt(turn: &Turn, result: Option<&TurnResult>) -> Attempt {
     Attempt { turn: turn.id.clone(), agent: turn.agent.clone(), kind, summary, next_step, ..Attempt::default() }
 }
 
-/// Tokens and cost count however the turn ends. A slot is spent only on a writeback, and never on a poll or an audit.
-pub fn charge_for(state: &State, turn: &Turn, usage: Usage, written_back: bool) -> Tally {
-    let is_poll = matches!(turn.action(), Action::Poll | Action::Audit);
+/// What is known of a turn's last run of its agent.
+#[derive(Clone, Copy)]
+pub enum LastRun {
+    Used(Usage),
+    /// It is charged its reservation, or a budget could be overspent by crashing.
+    Unknown,
+    /// The agent was not started, or its provider gave no output.
+    Free,
+}
+
+impl LastRun {
+    pub fn reported(usage: Option<Usage>) -> Self {
+        usage.map_or(Self::Unknown, Self::Used)
+    }
+
+    pub fn of(result: &TurnResult) -> Self {
+        let gave_no_output = result.provider_fault.is_some() && result.usage == Some(Usage::default());
+        if gave_no_output { Self::Free } else { Self::reported(result.usage) }
+    }
+}
+
+/// Every run counts, however the turn ends. A poll or an audit is never a turn run, nor a turn delivered.
+pub fn charge_for(state: &State, turn: &Turn, last: LastRun, written_back: bool) -> Tally {
+    let earlier = turn.earlier_runs.unwrap_or_default();
+    let for_last = turn.reserved.unwrap_or_default() - Tally { turns: earlier.attempts, attempts: 0, ..earlier };
+    let last = match last {
+        // A run that is cut short tells of the tokens seen so far, and only its end would have told the cost.
+        LastRun::Used(usage) if !written_back && usage.tokens > 0 && priced(state, turn, usage).cost_usd == 0.0 => {
+            Tally { turns: 0, tokens: usage.tokens, cost_usd: for_last.cost_usd, attempts: for_last.turns }
+        }
+        LastRun::Used(usage) => Tally { attempts: for_last.turns, ..priced(state, turn, usage) },
+        LastRun::Unknown => Tally { attempts: for_last.turns, ..priced(state, turn, for_last.into()) },
+        LastRun::Free => Tally::default(),
+    };
+    let is_delivered = written_back && !matches!(turn.action(), Action::Poll | Action::Audit);
+    earlier + Tally { turns: u64::from(is_delivered), ..last }
+}
+
+fn priced(state: &State, turn: &Turn, usage: Usage) -> Tally {
     let cost_usd = match state.get::<Agent>(&turn.agent).and_then(|agent| budget::price(state, agent)) {
         Some(price) if usage.cost_usd == 0.0 => (usage.tokens as f64 * price / 1e6).min(MAX_COST_USD),
         _ => usage.cost_usd,
     };
-    let (turns, attempts) = (u64::from(written_back && !is_poll), u64::from(!is_poll));
-    Tally::default() + Tally { turns, tokens: usage.tokens, cost_usd, attempts }
+    Tally { tokens: usage.tokens, cost_usd, ..Tally::default() }
+}
+
+/// Raises what an abandoned turn was charged to what its last run used. Returns the whole charge.
+pub fn charge_late(tx: &mut Tx, lost: &Turn, usage: Usage) -> Tally {
+    let charged = lost.settlement.as_ref().and_then(|settlement| settlement.charged).unwrap_or_default();
+    let used = lost.earlier_runs.unwrap_or_default() + priced(tx, lost, usage);
+    let extra = Tally { tokens: used.tokens, cost_usd: used.cost_usd, ..charged } - charged;
+    if extra == Tally::default() {
+        return charged;
+    }
+    budget::charge(tx, &lost.agent, extra);
+    if let Some(todo) = tx.get::<Todo>(lost.work()).cloned() {
+        let spent = ranking::charge(tx, &todo, extra);
+        amend(tx, &todo.id, |todo| todo.spent = Some(spent));
+    }
+    let mut turn = lost.clone();
+    turn.settlement.get_or_insert_default().charged = Some(charged + extra);
+    tx.log(EventKind::UsageReported, lost.work()).by(&lost.agent).under(&lost.id, lost.epoch);
+    tx.close::<Turn>(&lost.id, turn);
+    charged + extra
 }
 
 /// Meters a turn and closes it. Its lease is gone already.

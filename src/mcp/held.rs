@@ -1,51 +1,56 @@
-//! The turn that the server holds, and the host's part in it: the lease, the commands and the attestation.
+//! The turn that the server holds, with its lease.
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
 use super::seat::Seat;
-use crate::client::{Client, LeaseKeeper, Proof};
-use crate::host::check::{self, Site};
-use crate::host::effects::{self, Unresolved};
-use crate::host::{sources, turn};
+use crate::client::{self, Client, LeaseKeeper};
+use crate::host::Halt;
+use crate::host::process::Leash;
+use crate::host::turn::{HostedTurn, Outcome, Repair, Step, TurnHost};
 use crate::proto::*;
 
 /// A check may have taken long, so its receipt waits out a restart of the daemon.
-const SETTLE_PATIENCE: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Held {
     seat: Arc<Seat>,
+    client: Client,
     contract: Contract,
     /// Locked while the server itself works on the turn.
-    site: Arc<Mutex<Site>>,
-    head_before: Option<Evidence>,
-    keeper: LeaseKeeper,
-    _watchers: JoinSet<()>,
+    turn: Arc<Mutex<HostedTurn>>,
+    _keeper: LeaseKeeper,
+    _timer: JoinSet<()>,
+}
+
+/// The model's part in a turn that has begun.
+pub struct Assignment {
+    pub contract: Contract,
+    /// What it must be told of its files.
+    pub note: Option<String>,
 }
 
 impl Held {
-    pub async fn new(seat: &Arc<Seat>, settings: &Settings, contract: Contract, closing: &CancellationToken) -> Self {
+    pub fn new(seat: &Arc<Seat>, settings: &Settings, contract: Contract, closing: &CancellationToken) -> Self {
         seat.report(PresenceState::Working);
-        let keeper = seat.as_host.keep_lease(&contract.goal, contract.fence.clone().unwrap_or_default());
-        let mut site = Site::for_turn(&settings.dir, &contract);
-        site.confinement = settings.confinement.clone();
-        (site.leash.proof, site.leash.lost) = (Some(keeper.proof()), closing.child_token());
-        let (mut proof, lost) = (keeper.proof(), site.leash.lost.clone());
-        let site = Arc::new(Mutex::new(site));
-
-        let mut watchers = JoinSet::new();
-        watchers.spawn(async move {
-            proof.wait_for(|proof| matches!(proof, Proof::Lost(_))).await.ok();
-            lost.cancel();
-        });
-        watchers.spawn(release_on_timeout(seat.as_host.clone(), contract.clone(), site.clone()));
-        let head_before = check::git_head(&settings.dir).await;
-        Self { seat: seat.clone(), contract, site, head_before, keeper, _watchers: watchers }
+        let client = seat.as_host.with_patience(PATIENCE.into());
+        let keeper = client.keep_lease(&contract.goal, contract.fence.clone().unwrap_or_default());
+        let leash = Leash { stop: closing.clone(), ..Leash::held_by(&keeper) };
+        let host = TurnHost {
+            client: client.clone(),
+            workplace: settings.workplace.clone(),
+            is_worker: false,
+            tell: Arc::new(|_| {}),
+        };
+        let turn = Arc::new(Mutex::new(HostedTurn::new(host, contract.clone(), leash)));
+        let mut timer = JoinSet::new();
+        timer.spawn(release_on_timeout(client.clone(), contract.timeout.unwrap_or_default(), turn.clone()));
+        Self { seat: seat.clone(), client, contract, turn, _keeper: keeper, _timer: timer }
     }
 
     /// `None` if the turn has ended, or another process has adopted it.
@@ -55,71 +60,66 @@ impl Held {
         Ok(shown.contract.filter(|contract| contract.fence == self.contract.fence))
     }
 
-    /// Does what comes before the model's work. Gives the contract, unless the turn needed no model and is settled.
-    pub async fn prepare(&mut self) -> Result<Option<Contract>> {
+    /// Does what comes before the model's work. `None` if the turn needed no model, and is settled.
+    ///
+    /// After an error, the turn has been given back.
+    pub async fn prepare(&self) -> Result<Option<Assignment>> {
         if !self.seat.me.may_attest {
-            return Ok(Some(self.contract.clone()));
+            return Ok(Some(Assignment { contract: self.contract.clone(), note: None }));
         }
-        let mut site = self.site.clone().lock_owned().await;
-        self.resolve_effects(&mut site).await?;
-        if let Some(why) = sources::objection(&self.seat.as_host, &site.dir, &self.contract).await? {
-            bail!("The work that this todo builds on is not current: {why:?}. Tell the user, and call next_turn.");
-        }
-        match self.unless_lost(turn::without_agent(&mut site, &self.contract).await)? {
-            Some((result, attestation)) => self.send(result, Some(attestation)).await.map(|_| None),
-            None => Ok(Some(self.contract.clone())),
-        }
-    }
-
-    async fn resolve_effects(&mut self, site: &mut Site) -> Result<()> {
-        match effects::resolve(&self.seat.as_host, site, None, &mut self.contract).await {
-            Ok(()) => Ok(()),
-            Err(Unresolved::Unknown(effect)) => {
-                bail!("Nobody can tell whether the effect {effect:?} happened. Tell the user, and call next_turn.")
+        let mut turn = self.turn.lock().await;
+        match self.begin(&mut turn).await {
+            Ok(assignment) => Ok(assignment),
+            Err(halt) => {
+                give_back(&self.client, &mut turn, &halt).await;
+                Err(halt.into())
             }
-            Err(Unresolved::Interrupted(cause)) => self.unless_lost(Err(cause)),
-            Err(Unresolved::Refused(refusal)) => Err(refusal.into()),
-            Err(Unresolved::Git(error)) => Err(error),
         }
     }
 
-    /// Also gives the receipt of the check, if one ran.
+    async fn begin(&self, turn: &mut HostedTurn) -> Result<Option<Assignment>, Halt> {
+        let note = match turn.begin().await? {
+            Step::Settle(outcome) => return Ok(self.send(turn, *outcome).await.map(|_| None)?),
+            Step::Work(note) => note,
+            Step::Repair(repair) => Some(turn.send_back(repair).await?),
+        };
+        match turn.start_run().await? {
+            Some(why) => Err(Halt::give_up(Reason::Paused, why)),
+            None => Ok(Some(Assignment { contract: turn.contract.clone(), note })),
+        }
+    }
+
+    /// Also gives the receipt of the check, if one ran. After an error for the result's content, the turn is still open.
     pub async fn settle(&self, result: TurnResult) -> Result<(Settlement, Option<CheckReceipt>)> {
-        let mut site = self.site.lock().await;
-        if !self.seat.me.may_attest {
-            return Ok((self.send(result, None).await?, None));
-        }
-        // The owner may have changed the check since the turn began.
-        let contract = self.present_contract().await?.unwrap_or_default();
-        // A malformed result is refused here, before the time for a check is spent on it.
-        if contract.check.is_some() && result.kind() == ResultKind::Completed {
-            self.seat.call(self.contract.record(&result)).await?;
-        }
-        let attested = turn::attest(&mut site, &contract, &result, self.head_before.as_ref()).await;
-        let attestation = self.unless_lost(attested)?;
-        let receipt = attestation.check.clone();
-        Ok((self.send(result, Some(attestation)).await?, receipt))
+        let mut turn = self.turn.lock().await;
+        let outcome = match self.seat.me.may_attest {
+            false => Outcome { result, attestation: Attestation::default() },
+            true => match turn.hand_in(result).await? {
+                Step::Settle(outcome) => *outcome,
+                Step::Repair(Repair::Result(refusal)) => return Err(refusal.into()),
+                Step::Repair(repair) => {
+                    return Err(client::Error::new(Reason::ChangeRejected, turn.send_back(repair).await?).into());
+                }
+                Step::Work(_) => unreachable!("only a turn's beginning leads to its first run"),
+            },
+        };
+        let receipt = outcome.attestation.check.clone();
+        Ok((self.send(&mut turn, outcome).await?, receipt))
     }
 
     /// The attestation needs the host's token. A result has an agent's authority, whoever's token delivers it.
-    async fn send(&self, result: TurnResult, attestation: Option<Attestation>) -> Result<Settlement> {
-        let Contract { goal, agent, turn, .. } = self.contract.clone();
-        let (epoch, result) = (self.contract.epoch(), Some(result));
-        let request = SettleTurnRequest { goal, agent, turn, epoch, result, attestation, ..Default::default() };
-        let settled = self.seat.as_host.with_patience(SETTLE_PATIENCE.into()).call(request).await?;
-        Ok(settled.settlement.unwrap_or_default())
+    async fn send(&self, turn: &mut HostedTurn, outcome: Outcome) -> Result<Settlement, client::Error> {
+        let settlement = self.client.call(turn.settle_request(outcome)).await?.settlement.unwrap_or_default();
+        turn.close(Some(&settlement)).await;
+        Ok(settlement)
     }
 
-    /// Says why a command was interrupted.
-    fn unless_lost<T>(&self, ran: Result<T, check::Interrupted>) -> Result<T> {
-        ran.map_err(|interrupted| match &*self.keeper.proof().borrow() {
-            Proof::Lost(refusal) => refusal.clone().into(),
-            _ => interrupted.into(),
-        })
-    }
-
+    /// Ending the conversation is the owner's doing, and does not count against the todo.
     pub async fn release(self) {
-        release(&self.seat.as_host, &self.contract).await;
+        if self.seat.me.may_attest {
+            return give_back(&self.seat.as_host, &mut *self.turn.lock().await, &Halt::Stopped).await;
+        }
+        self.seat.as_host.call(plain_release(&self.contract)).await.ok();
     }
 }
 
@@ -129,14 +129,21 @@ impl Drop for Held {
     }
 }
 
-/// A conversation that is left open must not hold its todo for ever.
-async fn release_on_timeout(client: Client, contract: Contract, site: Arc<Mutex<Site>>) {
-    tokio::time::sleep(contract.timeout.unwrap_or_default().into()).await;
-    let _no_check_is_running = site.lock().await;
-    release(&client.with_patience(std::time::Duration::MAX), &contract).await;
+/// If this fails, the lease has ended already or will run out.
+async fn give_back(client: &Client, turn: &mut HostedTurn, halt: &Halt) {
+    turn.close(None).await;
+    client.call(turn.release(halt)).await.ok();
 }
 
-/// If this fails, the lease has ended already or will run out.
-async fn release(client: &Client, contract: &Contract) {
-    client.call(contract.release(None)).await.ok();
+/// One that an agent's token may send too.
+fn plain_release(contract: &Contract) -> ReleaseLeaseRequest {
+    ReleaseLeaseRequest { goal: contract.goal.clone(), fence: contract.fence.clone(), ..Default::default() }
+}
+
+/// A conversation that is left open must not hold its todo for ever.
+async fn release_on_timeout(client: Client, timeout: Duration, turn: Arc<Mutex<HostedTurn>>) {
+    tokio::time::sleep(timeout.into()).await;
+    let mut turn = turn.lock().await;
+    turn.close(None).await;
+    client.with_patience(std::time::Duration::MAX).call(plain_release(&turn.contract)).await.ok();
 }

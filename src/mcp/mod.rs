@@ -13,12 +13,10 @@ mod stdio;
 mod tools;
 mod turns;
 
-use std::path::PathBuf;
-
 use tokio_util::sync::CancellationToken;
 
 use crate::client::Client;
-use crate::host::confine::Confinement;
+use crate::host::workplace::Workplace;
 use crate::proto::Duration;
 
 /// Begins the id of each turn taken here, by which a hook tells it from a runner's.
@@ -29,9 +27,7 @@ pub struct Settings {
     pub goal: String,
     /// Empty for the token's only one.
     pub agent: String,
-    /// Where checks run.
-    pub dir: PathBuf,
-    pub confinement: Option<Confinement>,
+    pub workplace: Workplace,
     pub ttl: Duration,
     /// How long a tool may take before it says to call `wait`.
     pub answer_within: Duration,

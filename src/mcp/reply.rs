@@ -27,10 +27,15 @@ pub fn explain(error: &anyhow::Error) -> String {
 fn advice(reason: Reason) -> &'static str {
     match reason {
         Reason::Unavailable => "Rota cannot be reached. Call again, and tell the user if that fails too.",
-        Reason::Unauthenticated | Reason::CostUnknown => "Only the user can put this right. Tell them.",
+        Reason::Unauthenticated | Reason::CostUnknown | Reason::WrongRepository | Reason::NotLanded => {
+            "Only the user can put this right. Tell them."
+        }
         Reason::Forbidden => "An agent may not do this. Go on without it, or ask the user.",
         Reason::StaleEpoch | Reason::TurnSettled => "Your turn has ended. Stop that work, and call next_turn.",
         Reason::TurnOpen => "Another process holds this agent's turn. If it has died, call again in a minute.",
+        Reason::SourceInvalid | Reason::EffectUnknown => {
+            "That work cannot go on yet. Tell the user, and call next_turn."
+        }
         Reason::ReceiptMissing => {
             "The check changed, or this server's token may not attest it. Settle again, or else as progress."
         }

@@ -25,7 +25,7 @@ pub enum Tool {
     Propose,
 }
 
-const RESULT_FIELDS: &str = "kind summary next_step evidence evidence.kind evidence.ref successors no_followup todos \
+const RESULT_FIELDS: &str = "kind summary next_step evidence evidence.kind evidence.ref successors no_followup no_change todos \
     changes changes.todo changes.block changes.reopen changes.supersede changes.supersede.successors changes.close \
     changes.defer changes.defer.* changes.follow_up changes.follow_up.* \
     resume_when resume_when.* question observation observation.* vision vision_unchanged citations citations.* \

@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::held::Held;
+use super::held::{Assignment, Held};
 use super::reply::show;
 use super::seat::Seat;
 use super::{Settings, TURN_PREFIX, bearings};
 use crate::client;
 use crate::host::confine;
+use crate::host::workplace::{GoalBranch, Rights};
 use crate::proto::{
     BeginTurnRequest, BeginTurnResponse, CheckReceipt, Decision, Reason, Settlement, TurnResult, TurnState, json,
 };
@@ -42,11 +43,14 @@ impl Turns {
                 None => self.held = None,
             }
         }
-        if self.settings.confinement.is_some() && !confine::is_possible() {
+        if matches!(self.settings.workplace.rights, Rights::Confined { .. }) && !confine::is_possible() {
             bail!(
                 "Confining checks needs Linux 6.2 or later with Landlock. Tell the user, who may run `rota connect` \
                  again with --unconfined to give checks all their rights."
             );
+        }
+        if seat.me.may_attest {
+            GoalBranch::join(&seat.as_host, &seat.me.goal, &self.settings.workplace).await?;
         }
         let patience = SystemTime::now() + SHORT_WAIT;
         for _ in 0..STEPS_PER_CALL {
@@ -58,15 +62,13 @@ impl Turns {
                 }
                 return bearings::decision("There is no turn for you now. Tell the user why, and stop.", idle);
             };
-            let held = self.held.insert(Held::new(seat, &self.settings, contract, &self.closing).await);
-            match held.prepare().await {
-                Ok(Some(contract)) => return bearings::contract("Your turn has begun.", contract),
-                Ok(None) => self.held = None,
-                Err(error) => {
-                    self.release().await;
-                    return Err(error);
-                }
+            let prepared = self.held.insert(Held::new(seat, &self.settings, contract, &self.closing)).prepare().await;
+            if let Ok(Some(Assignment { contract, note })) = prepared {
+                let note = note.map(|note| format!(" Earlier work on it did not land: {}", Value::from(note)));
+                return bearings::contract(&format!("Your turn has begun.{}", note.unwrap_or_default()), contract);
             }
+            self.held = None;
+            prepared?;
         }
         Ok("Rota took the turns that needed no model. Call next_turn again.".to_owned())
     }

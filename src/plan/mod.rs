@@ -47,16 +47,19 @@ pub struct Launch {
     pub cli: Option<AgentCli>,
     pub host: Host,
     pub ttl: Option<Duration>,
-    pub workplace: Workplace,
+    pub placement: Placement,
 }
 
-/// Where an agent's turns run.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Workplace {
-    /// Whether in git worktrees, if the plan says.
+/// Where an agent's turns and checks run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placement {
+    /// Whether in git worktrees, if the owner says.
     pub worktree: Option<bool>,
-    /// The shell command that prepares a new worktree.
+    /// It has a setting, such as `setup`, that only worktrees have a use for.
+    pub asks_for_worktrees: bool,
+    /// The shell command that prepares each worktree.
     pub setup: Option<String>,
+    pub confine: bool,
 }
 
 impl PlanFile {

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::presets::Presets;
 use super::problems::Problem;
 use super::table::Table;
-use super::{Launch, PlanFile, Workplace, id, values};
+use super::{Launch, Placement, PlanFile, id, values};
 use crate::host::agent::{Adapter, AgentCli};
 use crate::proto::{Agent, Check, Duration, Goal, Host, MAX_TTL, MIN_TTL, Plan, TodoSpec};
 
@@ -22,14 +22,19 @@ pub fn read(document: &DeTable<'_>, problems: &mut Vec<Problem>) -> PlanFile {
     Table::read("the plan", document, problems, |file| {
         let not_in_file =
             ["checks", "state", "automation_off", "incarnation", "created_at", "basis", "acceptance", "reading"];
-        let goal = file.table("goal", |goal| (goal.message::<Goal>(&not_in_file), workplace(goal)));
-        let (goal, workplace) = goal.unzip();
-        let workplace = workplace.unwrap_or_default();
+        let goal = file.table("goal", |goal| goal.message::<Goal>(&not_in_file));
+        let placement = placement(&goal.clone().unwrap_or_default());
         let checks = checks(file);
         let (acceptance, reading, presets) =
             (messages(file, "acceptance"), messages(file, "reading"), Presets::read(file));
-        let agents = file.tables("agent", |table| agent(table, &workplace, &presets));
+        let agents = file.tables("agent", |table| agent(table, &placement, &presets));
         let (agents, launches): (_, Vec<_>) = agents.into_iter().map(|(_, agent)| agent).unzip();
+        let uses_worktrees = launches.iter().flatten().any(|launch| launch.placement.worktree == Some(true));
+        if placement.asks_for_worktrees && placement.worktree == Some(false) && !uses_worktrees {
+            let message = "`setup`, `caches` and `landing` are for worktrees, and `worktree` is false".to_owned();
+            let problem = file.get("goal").map(|goal| Problem::at(goal, message));
+            file.problems.extend(problem);
+        }
         let todos = todos(file);
         let notify = file.table("notify", |notify| notify.parse("command", values::command)).flatten();
         let plan = Plan { goal: goal.map(|goal| Goal { checks, acceptance, reading, ..goal }), agents, todos };
@@ -51,50 +56,69 @@ fn checks(file: &mut Table<'_, '_>) -> Vec<Check> {
         .collect()
 }
 
-fn workplace(goal: &mut Table<'_, '_>) -> Workplace {
-    Workplace { worktree: goal.parse("worktree", values::boolean), setup: goal.parse("setup", values::string) }
+fn placement(goal: &Goal) -> Placement {
+    let setup = Some(goal.setup.clone()).filter(|setup| !setup.is_empty());
+    let asks_for_worktrees = setup.is_some() || !goal.caches.is_empty() || goal.landing.is_some();
+    Placement { worktree: goal.worktree, asks_for_worktrees, setup, confine: true }
 }
 
-fn agent(table: &mut Table<'_, '_>, workplace: &Workplace, presets: &Presets) -> (Agent, Option<Launch>) {
+fn agent(table: &mut Table<'_, '_>, goals: &Placement, presets: &Presets) -> (Agent, Option<Launch>) {
     let agent = Agent { preset: presets.seed(table), ..table.message(&["host", "registered", "preset"]) };
     let command = table.parse("command", values::command);
     let plans = table.parse("plans", values::boolean).unwrap_or(command.is_none());
     let (cli, cli_command) = agent_cli(table).unzip();
     let ttl = table.parse("ttl", ttl);
-    let worktree = table.parse("worktree", values::boolean).or(workplace.worktree);
-    let workplace = Workplace { worktree, ..workplace.clone() };
+    let worktree = table.parse("worktree", values::boolean).or(goals.worktree);
+    let confine = table.parse("confine", values::boolean).unwrap_or(true);
     let mut host = Host { worker: !plans, ..table.message(&["worker"]) };
-    host.reports_no_cost |= cli.as_ref().is_some_and(|cli| !cli.adapter.reports_cost);
+    if table.get("host").or(table.get("command")).is_none() {
+        refuse_keys(table, &["ttl", "worktree", "confine"], "goes only with a `host` or a `command`");
+    }
+    if let Some(cli) = &cli {
+        if !cli.adapter.reports_cost && !host.reports_no_cost {
+            refuse_keys(
+                table,
+                &["reports_no_cost"],
+                &format!("cannot be false, since {} reports none", cli.adapter.name),
+            );
+        }
+        if !confine && !cli.adapter.has_sandbox {
+            refuse_keys(table, &["writable"], "has no use with `confine = false`, which lets checks write anywhere");
+        }
+        host.reports_no_cost |= !cli.adapter.reports_cost;
+    }
+    let placement = Placement { worktree, confine, ..goals.clone() };
     let launch = command.or(cli_command).map(|command| Launch {
         agent: agent.id.clone(),
         command,
         cli,
         host: host.clone(),
         ttl,
-        workplace,
+        placement,
     });
     (Agent { host: Some(host), ..agent }, launch)
 }
 
-/// `host`, and the keys that have a meaning only with it.
-fn agent_cli(table: &mut Table<'_, '_>) -> Option<(AgentCli, Vec<String>)> {
-    let has_host = table.get("host").is_some();
-    let (strays, why) = match has_host {
-        true => (&["command"][..], "cannot go with `host`; give the host's own flags in `args`"),
-        false => (&["args", "silence", "confine", "writable"][..], "goes only with a `host`"),
-    };
-    for key in strays {
+fn refuse_keys(table: &mut Table<'_, '_>, keys: &[&str], why: &str) {
+    for key in keys {
         let problem = table.get(key).map(|value| Problem::at(value, format!("`{key}` {why}")));
         table.problems.extend(problem);
     }
+}
+
+/// `host`, and the keys that have a meaning only with it.
+fn agent_cli(table: &mut Table<'_, '_>) -> Option<(AgentCli, Vec<String>)> {
+    match table.get("host") {
+        Some(_) => refuse_keys(table, &["command"], "cannot go with `host`; give the host's own flags in `args`"),
+        None => refuse_keys(table, &["args", "silence", "writable"], "goes only with a `host`"),
+    }
     let adapter = table.parse("host", |value| Adapter::named(&values::string(value)?));
     let args = table.parse("args", strings).unwrap_or_default();
-    let (silence, confine) = (table.parse("silence", span), table.parse("confine", values::boolean));
+    let silence = table.parse("silence", span);
     let writable = table.parse("writable", outside_paths).unwrap_or_default();
     let usual = AgentCli::new(adapter?);
     let command = [usual.adapter.name.to_owned()].into_iter().chain(args).collect();
-    let (silence, confine) = (silence.unwrap_or(usual.silence), confine.unwrap_or(usual.confine));
-    Some((AgentCli { silence, confine, writable, ..usual }, command))
+    Some((AgentCli { silence: silence.unwrap_or(usual.silence), writable, ..usual }, command))
 }
 
 fn strings(value: &DeValue<'_>) -> Result<Vec<String>, String> {

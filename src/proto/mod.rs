@@ -4,6 +4,7 @@ mod action;
 mod contract;
 mod descriptor;
 pub mod json;
+mod landing;
 mod names;
 mod output;
 mod rpc;

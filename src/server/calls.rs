@@ -21,7 +21,9 @@ impl Api {
         let name = command.goal();
         caller.check(ApplyPlan::ACCESS, name)?;
         let goal = if command.may_create() { self.engine.goal_to_create(name) } else { self.engine.goal(name) };
-        if let Some(updated) = goal.run(&caller, |tx| tx.exists().then(|| command.execute(tx)).transpose()).await? {
+        if let Some(updated) =
+            goal.run_after_landings(&caller, |tx| tx.exists().then(|| command.execute(tx)).transpose()).await?
+        {
             return Ok(updated);
         }
         // Only a new goal needs this.

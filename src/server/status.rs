@@ -15,7 +15,7 @@ const VIOLATIONS_BYTES: usize = 2_400;
 fn code(reason: Reason) -> Code {
     use Reason::*;
     match reason {
-        Invalid | EvidenceRequired | WritebackRejected | QuotaSpendRejected | VisionBudgetExceeded => {
+        Invalid | EvidenceRequired | WritebackRejected | QuotaSpendRejected | VisionBudgetExceeded | ChangeRejected => {
             Code::InvalidArgument
         }
         Unauthenticated => Code::Unauthenticated,
@@ -23,12 +23,14 @@ fn code(reason: Reason) -> Code {
         NotFound => Code::NotFound,
         AlreadyExists | OperationConflict => Code::AlreadyExists,
         LimitExceeded => Code::ResourceExhausted,
-        NeedsRebase => Code::Aborted,
+        NeedsRebase | LandingUnderWay => Code::Aborted,
         CursorInvalid => Code::OutOfRange,
         Unavailable => Code::Unavailable,
         IllegalTransition | LeaseHeld | StaleEpoch | Claimed | NotSelectable | Paused | TurnOpen | TurnSettled
         | ReceiptMissing | ValidationFailed | IdentityMismatch | EffectUnknown | ReplanNoop | CostUnknown
-        | NotFrozen | RootIntent | SourceInvalid | OperationExpired => Code::FailedPrecondition,
+        | NotFrozen | RootIntent | SourceInvalid | OperationExpired | WrongRepository | NotLanded | TermsChanged => {
+            Code::FailedPrecondition
+        }
         Unspecified => Code::Internal,
     }
 }

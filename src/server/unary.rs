@@ -40,7 +40,8 @@ handlers! {
         AnswerGateRequest ObserveMonitorRequest RaiseSignalRequest CheckSourcesRequest RefuteSourceRequest
         AcquireLeaseRequest ReleaseLeaseRequest TransferLeaseRequest RevokeLeaseRequest
         BeginTurnRequest RecordResultRequest ResumeTurnRequest SettleTurnRequest PrepareEffectRequest
-        ResolveEffectRequest
+        ResolveEffectRequest RerunAgentRequest ReportUsageRequest
+        ReportBranchRequest SubmitChangeRequest PrepareLandingRequest
         AcknowledgeHintRequest FailHintRequest ClaimNoticeRequest
         SendRequestRequest ReadRequestRequest AnswerRequestRequest ReviseRequestRequest CancelRequestRequest
         SetVisionRequest ProposeDreamRequest AnswerDreamRequest VerifyAcceptanceRequest DismissObligationRequest
@@ -52,6 +53,7 @@ handlers! {
         GetTodoRequest
         ListLeasesRequest
         DecideRequest GetTurnRequest GetEffectRequest
+        GetBranchRequest
         GetHintRequest
         GetSpendingRequest
         GetRequestRequest ListRequestsRequest
@@ -123,5 +125,5 @@ fn on_goal(
 ) -> Result<BoxFuture<Vec<u8>, Refusal>, Refusal> {
     caller.check(access, goal)?;
     let goal = api.engine.goal(goal);
-    Ok(Box::pin(async move { goal.run(&caller, decide).await }))
+    Ok(Box::pin(async move { goal.run_after_landings(&caller, decide).await }))
 }

@@ -69,7 +69,7 @@ impl Call {
     }
 
     pub fn apply(plan: Plan) -> Self {
-        let request = ApplyPlanRequest { operation_id: dice::operation_id(), plan: Some(plan), dry_run: false };
+        let request = ApplyPlanRequest { operation_id: dice::operation_id(), plan: Some(plan), dry_run: false, ..Default::default() };
         let (operation_id, shown) = (request.operation_id.clone(), Arc::new(request.clone()));
         let command = ApplyPlan { request, incarnation: fastrand::u64(..) | 1, restored_ms: 0 };
         let terms = Terms { creates_goal: true, ..Terms::new(command.goal(), &dice::owner()) };

@@ -108,7 +108,7 @@ pub fn completion(contract: Contract, with_successor: bool, last: bool) -> Settl
         usage: Some(Usage { tokens: 18_400, cost_usd: 0.21 }),
         ..TurnResult::default()
     };
-    let receipt = CheckReceipt { check: contract.check, passed: true, output: String::new() };
+    let receipt = CheckReceipt { check: contract.check, passed: true, ..CheckReceipt::default() };
     let attestation = Attestation { check: Some(receipt), anchors: vec![commit], ..Attestation::default() };
     Settle { turn: contract.turn, epoch, result: Some(result), attestation: Some(attestation), last }
 }

@@ -6,18 +6,18 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::cli::worktree::{self, WorktreeArgs};
+use crate::cli::workplace::{self, WorktreeArgs};
 use crate::cli::{Common, Session, flags};
 use crate::host::agent::{ADAPTERS, Adapter, AgentCli};
 use crate::host::runner::Settings;
 use crate::host::{confine, identity};
-use crate::plan::{Launch, PlanFile};
+use crate::plan::{Launch, Placement, PlanFile};
 use crate::proto::Duration;
 
 #[derive(clap::Args)]
 pub struct LaunchArgs {
     /// Take the agent's command and settings from a plan, and run in its directory
-    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "plans", "capability", "command"])]
+    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "unconfined", "plans", "capability", "command"])]
     pub from: Option<PathBuf>,
     /// The agent CLI that takes each turn. Words after `--` are added to its arguments
     #[arg(long, ignore_case = true, value_parser = adapter())]
@@ -52,7 +52,7 @@ impl LaunchArgs {
             let file = PlanFile::load(path)?;
             let launch = file.launches.iter().find(|launch| launch.agent == agent);
             let launch = launch.with_context(|| format!("{} gives {agent} no command", path.display()))?;
-            return settings_from_plan(common, common.named_goal().unwrap_or(file.goal()), &file, launch).await;
+            return settings_from_plan(common, common.named_goal().unwrap_or(file.goal()), &file, launch);
         }
         let session = Session::in_goal(common).await?;
         // The daemon refuses an agent that is not registered, and says what to do about it.
@@ -62,32 +62,47 @@ impl LaunchArgs {
         if !self.capability.is_empty() {
             host.capabilities = self.capability;
         }
-        let (goal, dir) = (session.goal(), std::env::current_dir()?);
-        let log_dir = log_dir(common, &goal, &agent)?;
-        let (cli, private_dirs) = (self.host.map(AgentCli::new), common.private_dirs()?);
-        check_cli(&agent, cli.as_ref())?;
-        let command = self.host.map(|adapter| adapter.name.into()).into_iter().chain(self.command).collect();
-        let worktrees = worktree::open(common, &goal, &dir, self.workplace.into(), cli.is_some()).await?;
-        Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl: self.ttl, log_dir })
+        let cli = self.host.map(AgentCli::new);
+        let placement = self.workplace.into();
+        check_cli(&agent, cli.as_ref(), &placement)?;
+        let goal = session.goal();
+        Ok(Settings {
+            log_dir: log_dir(common, &goal, &agent)?,
+            command: self.host.map(|adapter| adapter.name.into()).into_iter().chain(self.command).collect(),
+            workplace: workplace::for_runner(common, std::env::current_dir()?, placement, cli.as_ref())?,
+            private_dirs: common.private_dirs()?,
+            ttl: self.ttl,
+            goal,
+            agent,
+            host,
+            cli,
+        })
     }
 }
 
-pub async fn settings_from_plan(common: &Common, goal: &str, file: &PlanFile, launch: &Launch) -> Result<Settings> {
-    let Launch { agent, command, cli, host, ttl, workplace } = launch.clone();
-    check_cli(&agent, cli.as_ref())?;
-    let (command, log_dir) = (command.into_iter().map(OsString::from).collect(), log_dir(common, goal, &agent)?);
-    let (goal, dir, private_dirs) = (goal.to_owned(), file.directory()?, common.private_dirs()?);
-    let worktrees = worktree::open(common, &goal, &dir, workplace, cli.is_some()).await?;
-    Ok(Settings { goal, agent, host, command, cli, private_dirs, dir, worktrees, ttl, log_dir })
+pub fn settings_from_plan(common: &Common, goal: &str, file: &PlanFile, launch: &Launch) -> Result<Settings> {
+    let Launch { agent, command, cli, host, ttl, placement } = launch.clone();
+    check_cli(&agent, cli.as_ref(), &placement)?;
+    Ok(Settings {
+        goal: goal.to_owned(),
+        log_dir: log_dir(common, goal, &agent)?,
+        command: command.into_iter().map(OsString::from).collect(),
+        workplace: workplace::for_runner(common, file.directory()?, placement, cli.as_ref())?,
+        private_dirs: common.private_dirs()?,
+        agent,
+        host,
+        cli,
+        ttl,
+    })
 }
 
 /// Finds out before any turn begins, or a model is paid.
-pub fn check_cli(agent: &str, cli: Option<&AgentCli>) -> Result<()> {
+pub fn check_cli(agent: &str, cli: Option<&AgentCli>, placement: &Placement) -> Result<()> {
     let Some(cli) = cli else { return Ok(()) };
     if !cli.adapter.is_on_path() {
         bail!("agent {agent} cannot start: `{}` is not on PATH", cli.adapter.name);
     }
-    if cli.confine && !confine::is_possible() {
+    if placement.confine && !confine::is_possible() {
         bail!(
             "agent {agent} cannot start: confining its checks needs Linux 6.2 or later with Landlock. To run them with \
              all your rights, write `confine = false` under its [[agent]] in a plan"

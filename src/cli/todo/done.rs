@@ -3,7 +3,9 @@
 use anyhow::{Result, bail};
 
 use super::{titled, view};
-use crate::cli::{Session, attest, flags};
+use crate::cli::inspect::{self, Inspection};
+use crate::cli::{Session, flags};
+use crate::host::identity;
 use crate::proto::*;
 
 // What shows that work is done, and what follows it.
@@ -18,6 +20,9 @@ pub struct Proof {
     /// Why nothing follows
     #[arg(long, value_name = "WHY", allow_hyphen_values = true)]
     pub no_followup: Option<String>,
+    /// In a goal with a branch: why no file had to change
+    #[arg(long, value_name = "WHY", allow_hyphen_values = true)]
+    pub no_change: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -44,13 +49,18 @@ impl Args {
             evidence: self.proof.evidence,
             successors: titled(self.proof.successors),
             no_followup: self.proof.no_followup.unwrap_or_default(),
+            no_change: self.proof.no_change.unwrap_or_default(),
             attestation: None,
         };
+        // The daemon alone decides whether a check is due, so none is run for a stale holder or for work that has ended.
         let response = match session.client.call(request.clone()).await {
-            Err(refusal) if attest::is_wanted(session, &refusal).await? => {
-                let attestation = attest::todo(session, fence, &request.evidence).await?;
+            Err(refusal) if wants_a_host(refusal.reason) && identity::token(&session.client).await?.may_attest() => {
+                let todo =
+                    session.client.call(GetTodoRequest { goal: session.goal(), todo: fence.todo.clone() }).await?;
+                let mut inspection = Inspection::open(session, Some(&fence)).await?;
+                let attestation = inspection.attest(todo.check.as_ref(), &request.evidence, &todo.sources).await?;
                 if let Some(failure) = attestation.check.as_ref().filter(|receipt| !receipt.passed) {
-                    bail!(attest::failure(failure));
+                    bail!(inspect::failure(failure));
                 }
                 session.client.call(CompleteTodoRequest { attestation: Some(attestation), ..request }).await?
             }
@@ -58,4 +68,8 @@ impl Args {
         };
         session.show(&response, || response.todo.iter().map(view::sentence).collect())
     }
+}
+
+fn wants_a_host(reason: Reason) -> bool {
+    matches!(reason, Reason::ReceiptMissing | Reason::NotLanded)
 }

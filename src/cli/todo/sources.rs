@@ -1,18 +1,16 @@
 //! Whether completed todos' evidence can still be used.
 
-use std::env;
-
 use anyhow::{Result, bail};
 
+use crate::cli::inspect::Inspection;
 use crate::cli::output::one_line;
-use crate::cli::{Session, attest, flags, text};
+use crate::cli::{Session, flags, text};
 use crate::client;
-use crate::host::sources;
 use crate::proto::*;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Look again, in this directory, at the evidence that a todo uses or gave (owner or host)
+    /// Look again at the evidence that a todo uses or gave (owner or host)
     Recheck {
         id: String,
         /// Also run its check, and lift its refutation if that passes (owner only)
@@ -46,12 +44,10 @@ impl Command {
 }
 
 async fn recheck(session: &Session, id: String, revalidate: bool) -> Result<()> {
-    let attestation = if revalidate {
-        attest::todo(session, Fence { todo: id.clone(), ..Fence::default() }, &[]).await?
-    } else {
-        let todo = session.client.call(GetTodoRequest { goal: session.goal(), todo: id.clone() }).await?;
-        Attestation { sources: sources::look(&env::current_dir()?, &todo.sources).await, ..Attestation::default() }
-    };
+    let todo = session.client.call(GetTodoRequest { goal: session.goal(), todo: id.clone() }).await?;
+    let check = if revalidate { todo.check.as_ref() } else { None };
+    let mut inspection = Inspection::open(session, Some(&Fence { todo: id.clone(), ..Fence::default() })).await?;
+    let attestation = inspection.attest(check, &[], &todo.sources).await?;
     let (goal, operation_id, todo) = (session.goal(), session.op(), id.clone());
     let request = CheckSourcesRequest { goal, operation_id, todo, attestation: Some(attestation) };
     let response = session.client.call(request).await?;

@@ -25,6 +25,8 @@ pub fn standing(todo: &Todo) -> String {
 pub fn ending(closing: &Closing) -> String {
     match closing.outcome() {
         Outcome::Completed if !closing.compensations.is_empty() => "rolled back".into(),
+        Outcome::Completed if closing.left_branch => "no longer on the branch".into(),
+        Outcome::Completed if closing.flaky => "verified, after a flaky check".into(),
         Outcome::Completed if closing.verified => "verified".into(),
         Outcome::Completed => "unverified".into(),
         outcome => text::words(outcome),
@@ -63,7 +65,7 @@ pub fn describe(response: &GetTodoResponse) -> String {
         .add("follow-up", text::when(todo.succession_gap, "not recorded"))
         .each("attempts", todo.history.iter().flat_map(|history| &history.attempts).map(attempt))
         .each("answers", todo.history.iter().flat_map(|history| &history.answers).map(answer))
-        .each("spent", todo.spent.iter().filter(|spent| spent.attempts > 0).map(text::tally))
+        .each("spent", todo.spent.iter().filter(|spent| **spent != Tally::default()).map(text::tally))
         .add("added by", &todo.author)
         .add("version", todo.version)
         .to_string()

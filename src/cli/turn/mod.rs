@@ -1,3 +1,4 @@
+mod hosted;
 mod planning;
 mod result;
 mod settle;
@@ -127,9 +128,11 @@ impl Begin {
             ttl: self.ttl,
             log_dir: String::new(),
         };
-        let response = session.client.call(request).await?;
-        if let Some(contract) = &response.contract {
-            super::attest::sources_before_work(session, contract).await?;
+        let mut response = session.client.call(request).await?;
+        if let Some(contract) = response.contract.clone().filter(hosted::needs_preparation)
+            && hosted::is_host(session).await?
+        {
+            response.contract = Some(hosted::begin(session, contract).await?);
         }
         session.show(&response, || {
             let contract = response.contract.as_ref().map(view::contract);

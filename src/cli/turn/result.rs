@@ -13,7 +13,7 @@ use crate::proto::*;
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("result").args(["kind", "file"]))]
 #[command(group = clap::ArgGroup::new("details").multiple(true).requires("result").args([
-    "summary", "next_step", "evidence", "successors", "no_followup", "until", "question", "hash", "tokens", "cost",
+    "summary", "next_step", "evidence", "successors", "no_followup", "no_change", "until", "question", "hash", "tokens", "cost",
 ]))]
 pub struct ResultFlags {
     /// How the turn went
@@ -65,6 +65,7 @@ impl ResultFlags {
         result.summary = self.summary.unwrap_or(result.summary);
         result.next_step = self.next_step.unwrap_or(result.next_step);
         result.no_followup = self.proof.no_followup.unwrap_or(result.no_followup);
+        result.no_change = self.proof.no_change.unwrap_or(result.no_change);
         result.question = self.question.unwrap_or(result.question);
         result.resume_when = self.until.or(result.resume_when);
         result.evidence.extend(self.proof.evidence);

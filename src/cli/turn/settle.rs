@@ -4,15 +4,15 @@ use std::fs;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Report, view};
+use super::{Report, hosted, view};
 use crate::cli::common::variable;
-use crate::cli::{Common, Session, Usage, attest, output};
+use crate::cli::{Common, Session, Usage, inspect, output};
 use crate::client;
 use crate::proto::*;
 
 pub async fn record(common: &Common, Report { id, epoch, result }: Report) -> Result<()> {
     let result = required(result.into_result()?)?;
-    if let Some(path) = runners_file(&id) {
+    if let Some(path) = runners_file(&id, epoch)? {
         return leave_for_runner(common, &path, &result);
     }
     let session = Session::in_goal(common).await?;
@@ -29,7 +29,7 @@ pub async fn record(common: &Common, Report { id, epoch, result }: Report) -> Re
 
 pub async fn settle(common: &Common, Report { id, epoch, result }: Report) -> Result<()> {
     let result = result.into_result()?;
-    if let Some(path) = runners_file(&id) {
+    if let Some(path) = runners_file(&id, epoch)? {
         return leave_for_runner(common, &path, &required(result)?);
     }
     let session = Session::in_goal(common).await?;
@@ -39,26 +39,43 @@ pub async fn settle(common: &Common, Report { id, epoch, result }: Report) -> Re
         agent: session.agent()?,
         turn: id.clone(),
         epoch: epoch.unwrap_or(0),
-        attestation: attest::progress(&session, result.as_ref()).await?,
+        attestation: None,
         result,
     };
-    let response = match session.client.call(request.clone()).await {
-        Err(refusal) if attest::is_wanted(&session, &refusal).await? => {
-            let attestation = Some(attest::turn(&session, &id, request.result.as_ref()).await?);
-            session.client.call(SettleTurnRequest { attestation, ..request }).await?
-        }
-        answer => answer?,
+    let settled = match open_contract(&session, &request).await? {
+        Some(contract) => hosted::settle(&session, contract, request.clone()).await,
+        None => session.client.call(request.clone()).await.map_err(Into::into),
     };
+    let is_late =
+        |error: &anyhow::Error| error.downcast_ref::<client::Error>().is_some_and(|it| it.reason == Reason::StaleEpoch);
+    if let Some(usage) = request.result.and_then(|result| result.usage)
+        && settled.as_ref().is_err_and(is_late)
+    {
+        // The result is too late, but the run was paid for. If the turn was not abandoned, its holder reports that.
+        let late = ReportUsageRequest { goal: request.goal, turn: id, usage: Some(usage), ..Default::default() };
+        session.client.call(late).await.ok();
+    }
+    let response = settled?;
     let settlement = response.settlement.clone().unwrap_or_default();
     session.show(&response, || view::settlement(&settlement))?;
     if settlement.reason() == Reason::Unspecified { Ok(()) } else { Err(why_it_failed(&session, settlement).await) }
+}
+
+/// The contract, if this command is to be the turn's host. Otherwise the daemon has an answer that needs none.
+async fn open_contract(session: &Session, request: &SettleTurnRequest) -> Result<Option<Contract>> {
+    let read = session.client.call(GetTurnRequest { goal: session.goal(), turn: request.turn.clone() });
+    let (is_host, shown) = tokio::join!(hosted::is_host(session), read);
+    let Ok(GetTurnResponse { turn: Some(turn), contract }) = shown else { return Ok(None) };
+    let is_holder = request.epoch == turn.epoch || request.epoch == 0 && !turn.resumed;
+    let is_own = request.agent.is_empty() || request.agent == turn.agent;
+    Ok(if is_host? && is_holder && is_own { contract } else { None })
 }
 
 /// The check's output comes from the turn's record, so that a repeated settlement shows it too.
 async fn why_it_failed(session: &Session, settlement: Settlement) -> anyhow::Error {
     let shown = session.client.call(GetTurnRequest { goal: session.goal(), turn: settlement.turn.clone() }).await;
     match shown.ok().and_then(|shown| shown.turn?.check).filter(|receipt| !receipt.passed) {
-        Some(receipt) => attest::failure(&receipt).into(),
+        Some(receipt) => inspect::failure(&receipt).into(),
         None => client::Error::new(settlement.reason(), settlement.failure).into(),
     }
 }
@@ -69,8 +86,15 @@ fn required(result: Option<TurnResult>) -> Result<TurnResult> {
 }
 
 /// A runner checks and settles its own turn. Its child needs no daemon for that, nor even a socket.
-fn runners_file(turn: &str) -> Option<String> {
-    variable("ROTA_RESULT").filter(|_| variable("ROTA_TURN").as_deref() == Some(turn))
+fn runners_file(turn: &str, epoch: Option<u64>) -> Result<Option<String>> {
+    if variable("ROTA_TURN").as_deref() != Some(turn) {
+        return Ok(None);
+    }
+    let file = variable("ROTA_RESULT");
+    if let Some(epoch) = epoch.filter(|epoch| file.is_some() && variable("ROTA_EPOCH") != Some(epoch.to_string())) {
+        bail!(Usage(format!("the runner does not hold turn {turn} under epoch {epoch}; leave out --epoch")));
+    }
+    Ok(file)
 }
 
 fn leave_for_runner(common: &Common, path: &str, result: &TurnResult) -> Result<()> {

@@ -54,6 +54,9 @@ pub fn contract(contract: &Contract) -> String {
         .each("sources", contract.sources.iter().map(sources::source))
         .list("writes", &contract.writes)
         .each("check", contract.check.as_ref().map(text::check))
+        .add("fails already", &contract.check_already_fails)
+        .add("changed", &contract.changed)
+        .add("lands on", &contract.branch)
         .each("checks", contract.checks.iter().map(text::check))
         .each("resolve first", contract.effects.iter().map(effect))
         .each("attempts", contract.attempts.iter().map(attempt))
@@ -99,7 +102,12 @@ pub fn turn(turn: &Turn) -> String {
     let phase = |receipt: &PhaseReceipt| text::words(receipt.phase()) + &text::when(receipt.failed, " (failed)");
     let check = |receipt: &CheckReceipt| {
         let name = receipt.check.as_ref().map_or("", |check| &check.name);
-        format!("{name} {}\n{}", if receipt.passed { "passed" } else { "failed" }, receipt.output)
+        let verdict = match (receipt.passed, receipt.flaky) {
+            (true, true) => "failed, and passed when it was run again",
+            (true, false) => "passed",
+            (false, _) => "failed",
+        };
+        format!("{name} {verdict}\n{}", receipt.output)
     };
     let (reported, ended) = (turn.result.as_ref(), turn.settlement.as_ref());
     Fields::default()

@@ -4,7 +4,7 @@ pub mod daemon;
 pub mod registry;
 
 use std::ffi::OsString;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,13 +16,13 @@ use super::progress::Progress;
 use super::run::launch::{check_cli, settings_from_plan};
 use super::run::{self, EXIT_IDLE};
 use super::stop::Stop;
-use super::{Common, Session, apply, report, ui};
+use super::{Common, Session, apply, branch, report, ui, workplace};
 use crate::client::{Client, Target};
 use crate::host::notice::Notifier;
 use crate::host::process::shell_argv;
 use crate::host::runner::Runner;
 use crate::host::team::{self, End};
-use crate::host::worktree::Worktrees;
+use crate::host::workplace::{GoalBranch, Workplace};
 use crate::plan::{Launch, PlanFile};
 use crate::proto::{GetStatusRequest, Outlook};
 use registry::Registry;
@@ -62,6 +62,7 @@ struct Up {
 impl Args {
     pub async fn run(self, common: &Common) -> Result<ExitCode> {
         let file = PlanFile::load(&self.plan)?;
+        common.ensure_goal_is(file.goal(), "the plan")?;
         check_commands(&file)?;
         let common = common.for_goal(file.goal());
         let session = Session::open(&common)?;
@@ -73,6 +74,9 @@ impl Args {
         let agents: Vec<_> = file.launches.iter().map(|launch| &*launch.agent).collect();
         let progress = Progress::new(&common, &agents, !self.detach);
         progress.say(&apply::describe(&file, &applied, false));
+        if let Some(unseen) = unseen_by_agents(&session, &file, &self.plan).await? {
+            progress.say(&unseen);
+        }
         progress.say(&ui::invitation(&session).await?);
         if agents.is_empty() {
             progress.say("No agent in the plan has a `host` or a `command`, so none is started.");
@@ -113,7 +117,9 @@ impl Up {
     async fn run_team(&self, stop: &CancellationToken) -> Result<End> {
         let mut runners = Vec::new();
         for launch in &self.file.launches {
-            let settings = settings_from_plan(&self.common, self.goal(), &self.file, launch).await?;
+            let mut settings = settings_from_plan(&self.common, self.goal(), &self.file, launch)?;
+            // The goal has this plan's setup now, and will have that of any plan which is applied while the team runs.
+            settings.workplace.setup = None;
             runners.push(Arc::new(Runner::new(&self.client, settings, self.progress.observer(), stop)));
         }
         let _team = match self.registry.try_lock_team(self.goal())? {
@@ -130,10 +136,11 @@ impl Up {
                 }
             }
         };
-        for (runner, launch) in runners.iter().zip(&self.file.launches) {
-            if let Some(trees) = &runner.settings.worktrees {
-                prepare_branch(trees, launch).await?;
-            }
+        // They all work in the plan's directory, so one of them can join for all.
+        if let Some(runner) = runners.first()
+            && let Some(branch) = runner.join(&self.client).await?
+        {
+            check_scripts_are_committed(&branch, &self.file).await?;
         }
         let finish = CancellationToken::new();
         let work = async {
@@ -220,7 +227,7 @@ pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec
 fn check_commands(file: &PlanFile) -> Result<()> {
     let dir = file.directory()?;
     for launch in &file.launches {
-        check_cli(&launch.agent, launch.cli.as_ref())?;
+        check_cli(&launch.agent, launch.cli.as_ref(), &launch.placement)?;
         if let Some(program) = script_of(launch) {
             let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
             runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;
@@ -230,19 +237,30 @@ fn check_commands(file: &PlanFile) -> Result<()> {
 }
 
 /// So would a script that was never committed, unless the setup makes it.
-async fn prepare_branch(Worktrees { branch, setup, .. }: &Worktrees, launch: &Launch) -> Result<()> {
-    branch.follow_checkout().await?;
+async fn check_scripts_are_committed(branch: &GoalBranch, file: &PlanFile) -> Result<()> {
+    if !branch.worktrees.setup.is_empty() {
+        return Ok(());
+    }
     let is_inside = |program: &&str| !program.starts_with('/') && !program.contains("..");
-    if let Some(program) = script_of(launch).filter(is_inside).filter(|_| setup.is_none())
-        && !branch.holds(program).await?
-    {
-        bail!(
-            "agent {} runs {program} in a worktree of {}, which lacks it; commit it first",
-            launch.agent,
-            branch.name
-        );
+    for launch in file.launches.iter().filter(|launch| launch.placement.worktree != Some(false)) {
+        if let Some(program) = script_of(launch).filter(is_inside)
+            && !branch.git().holds(program).await?
+        {
+            let name = &branch.git().name;
+            bail!("agent {} runs {program} in a worktree of {name}, which lacks it; commit it first", launch.agent);
+        }
     }
     Ok(())
+}
+
+/// This comes before any detaching, while the owner is still looking.
+async fn unseen_by_agents(session: &Session, file: &PlanFile, plan: &Path) -> Result<Option<String>> {
+    if file.launches.iter().all(|launch| launch.placement.worktree == Some(false)) {
+        return Ok(None);
+    }
+    let workplace = Workplace { dir: file.directory()?, ..workplace::here(session.common())? };
+    let Some(goal_branch) = GoalBranch::join(&session.client, file.goal(), &workplace).await? else { return Ok(None) };
+    Ok(Some(branch::unseen_by_agents(goal_branch.git(), plan).await?).filter(|unseen| !unseen.is_empty()))
 }
 
 /// The path that a shell command starts with, if it plainly is one.

@@ -49,6 +49,7 @@ fn hear(event: &Value, report: &mut Report) {
         "turn.failed" => report.error = text(&event["error"]["message"]),
         "item.started" | "item.completed" => {
             report.error = None;
+            report.has_output |= event["item"]["type"] != "error";
             if event["item"]["type"] == "agent_message" {
                 report.answer = text(&event["item"]["text"]).unwrap_or_default();
             }

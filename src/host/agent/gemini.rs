@@ -65,8 +65,14 @@ fn policy() -> String {
 fn hear(event: &Value, report: &mut Report) {
     match event["type"].as_str().unwrap_or_default() {
         "init" => report.began(&event["session_id"]),
-        "tool_use" => report.answer.clear(),
-        "message" if event["role"] == "assistant" => report.answer += event["content"].as_str().unwrap_or_default(),
+        "tool_use" => {
+            report.has_output = true;
+            report.answer.clear();
+        }
+        "message" if event["role"] == "assistant" => {
+            report.has_output = true;
+            report.answer += event["content"].as_str().unwrap_or_default();
+        }
         "result" => {
             let tokens = event["stats"]["total_tokens"].as_u64().unwrap_or_default();
             report.usage.tokens = report.usage.tokens.saturating_add(tokens);

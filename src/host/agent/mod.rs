@@ -80,14 +80,13 @@ pub struct AgentCli {
     pub adapter: &'static Adapter,
     /// It is stopped after printing nothing for this long.
     pub silence: Duration,
-    pub confine: bool,
     /// Absolute, or starting with `~`.
     pub writable: Vec<PathBuf>,
 }
 
 impl AgentCli {
     pub fn new(adapter: &'static Adapter) -> Self {
-        Self { adapter, silence: Duration::from_mins(15), confine: true, writable: Vec::new() }
+        Self { adapter, silence: Duration::from_mins(15), writable: Vec::new() }
     }
 }
 

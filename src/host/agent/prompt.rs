@@ -18,6 +18,11 @@ pub fn brief(contract: &Contract, adapter: &Adapter) -> Result<String, json::Err
         let how = if adapter.has_sandbox { "its command".to_owned() } else { format!("exactly `{CHECK_PROGRAM}`") };
         lines.push(format!("To try the `check`, run {how}. It is run again before `completed` is accepted."));
     }
+    if !contract.check_already_fails.is_empty() {
+        lines.push(
+            "It fails already without your work, as `checkAlreadyFails` shows, and must pass with it.".to_owned(),
+        );
+    }
     if contract.action().result_kinds().contains(&ResultKind::Completed) {
         lines.push(
             "`completed` needs `evidence`, such as files that you changed, and `no_followup` or `successors`.".into(),
@@ -42,6 +47,9 @@ pub fn for_model(contract: Contract) -> Contract {
         check_timeout: None,
         recorded: None,
         sources: Vec::new(),
+        branch: String::new(),
+        submitted_commit: String::new(),
+        wording: String::new(),
         ..contract
     }
 }

@@ -17,6 +17,8 @@ pub struct Report {
     pub session: Option<String>,
     /// Of the whole conversation.
     pub usage: Usage,
+    /// The model has said or done something in this run, which was therefore paid for.
+    pub has_output: bool,
     /// The model's last words.
     pub answer: String,
     /// Why the run failed, in the CLI's words and never the model's.

@@ -13,15 +13,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{fmt, future, io};
 
+use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::Halt;
 use super::confine::Confinement;
 use super::log::Log;
-use crate::client::{Proof, Uptime};
+use crate::client::{LeaseKeeper, Proof, Uptime};
 use crate::proto::Contract;
 use guard::{Exit, Order};
 pub use output::Output;
@@ -115,7 +117,16 @@ pub struct Finished {
 impl Finished {
     /// How it ended, and its last words.
     pub fn explain(&self) -> String {
-        match self.output.tail(300) {
+        self.explain_with(300)
+    }
+
+    /// With enough of its output to show the cause, which an installer prints well before its end.
+    pub fn explain_at_length(&self) -> String {
+        self.explain_with(1500)
+    }
+
+    fn explain_with(&self, characters: usize) -> String {
+        match self.output.tail(characters) {
             tail if tail.is_empty() => self.ending.to_string(),
             tail => format!("{}: {tail}", self.ending),
         }
@@ -139,6 +150,20 @@ pub struct Leash {
 }
 
 impl Leash {
+    /// Runs commands only while the keeper proves its lease, and kills them when that is lost.
+    pub fn held_by(keeper: &LeaseKeeper) -> Self {
+        let leash = Self { proof: Some(keeper.proof()), ..Self::default() };
+        let mut proof = keeper.proof();
+        let lost = leash.lost.clone();
+        // The task ends with the keeper.
+        tokio::spawn(async move {
+            if proof.wait_for(|proof| matches!(proof, Proof::Lost(_))).await.is_ok() {
+                lost.cancel();
+            }
+        });
+        leash
+    }
+
     /// Gives up on `step` when a command would be ended.
     pub async fn unless_pulled<T>(&self, step: impl Future<Output = T>) -> Result<T, Interrupted> {
         self.stop.run_until_cancelled(self.lost.run_until_cancelled(step)).await.flatten().ok_or(Interrupted)
@@ -179,12 +204,21 @@ impl Site {
         site
     }
 
+    /// Gives up on `step` when a command would be ended.
+    pub async fn unless_halted<T>(&self, step: impl Future<Output = T>) -> Result<T, Halt> {
+        self.leash.unless_pulled(step).await.map_err(|Interrupted| Halt::of(&self.leash))
+    }
+
+    pub async fn run_or_halt(&mut self, job: Job) -> Result<Finished, Halt> {
+        self.run(job).await.map_err(|Interrupted| Halt::of(&self.leash))
+    }
+
     /// Returns once every process that the command started is gone. Dropping the future kills them too.
     pub async fn run(&mut self, mut job: Job) -> Result<Finished, Interrupted> {
         if self.leash.stop.is_cancelled() || self.leash.lost.is_cancelled() {
             return Err(Interrupted);
         }
-        let (mut guard, mut line, mut pipes) = match self.start_guard(&job) {
+        let (mut guard, mut line, mut pipes, _tmp) = match self.start_guard(&job) {
             Ok(started) => started,
             Err(error) => {
                 let ending = Ending::Exited(Exit::NotStarted(error.to_string()));
@@ -202,19 +236,20 @@ impl Site {
         Ok(Finished { ending: ending?, output })
     }
 
-    fn start_guard(&self, job: &Job) -> io::Result<(Child, UnixStream, Pipes)> {
+    /// Also gives a confined command's temporary directory, which no other command sees.
+    fn start_guard(&self, job: &Job) -> io::Result<(Child, UnixStream, Pipes, Option<TempDir>)> {
+        let confinement = if job.confined { self.confinement.as_ref() } else { None };
+        let tmp = confinement.map(|_| tempfile::Builder::new().prefix("rota-").tempdir()).transpose()?;
+        let scratch = tmp.as_ref().map(TempDir::path).or(job.scratch.as_deref());
         let (line, guards_line) = std::os::unix::net::UnixStream::pair()?;
         line.set_nonblocking(true)?;
         let (pipes, stdout, stderr) = Pipes::open(job.reads_stdout)?;
 
         let mut command = Command::new(this_program()?);
-        command
-            .arg0("rota")
-            .arg("guard")
-            .args(job.scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
+        command.arg0("rota").arg("guard").args(scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
         command.arg("--").current_dir(&self.dir);
-        match self.confinement.as_ref().filter(|_| job.confined) {
-            Some(confinement) => command.arg(this_program()?).args(confinement.wrap(&job.argv)),
+        match confinement.zip(tmp.as_ref()) {
+            Some((confinement, tmp)) => command.arg(this_program()?).args(confinement.wrap(&job.argv, tmp.path())),
             None => command.args(&job.argv),
         };
         for name in PRIVATE_VARIABLES {
@@ -222,7 +257,7 @@ impl Site {
         }
         command.envs(self.variables.iter().chain(&job.variables).map(|(name, value)| (name, value)));
         let guard = command.stdin(OwnedFd::from(guards_line)).stdout(stdout).stderr(stderr).spawn()?;
-        Ok((guard, UnixStream::from_std(line)?, pipes))
+        Ok((guard, UnixStream::from_std(line)?, pipes, tmp))
     }
 }
 

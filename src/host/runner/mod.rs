@@ -3,12 +3,10 @@
 mod channel;
 mod conversation;
 mod execute;
-mod landing;
 mod presence;
 pub(super) mod result;
 mod turn;
 mod work;
-mod worktree;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -21,8 +19,9 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::agent::AgentCli;
-use super::worktree::Worktrees;
-use super::{identity, log};
+use super::process::Site;
+use super::workplace::{GoalBranch, Workplace};
+use super::{Halt, identity, log};
 use crate::client::{self, Client, TurnStream, Unary};
 use crate::proto::serve_turns_request::Open;
 use crate::proto::*;
@@ -48,10 +47,7 @@ pub struct Settings {
     pub cli: Option<AgentCli>,
     /// Rota's data directories, the runner's own first. An agent CLI and its checks may not read them.
     pub private_dirs: Vec<PathBuf>,
-    /// Where the command and the checks run.
-    pub dir: PathBuf,
-    /// With these, they run in worktrees of that directory's repository instead.
-    pub worktrees: Option<Worktrees>,
+    pub workplace: Workplace,
     pub ttl: Option<Duration>,
     /// This agent's alone, since old logs in it are removed.
     pub log_dir: PathBuf,
@@ -114,6 +110,22 @@ impl Runner {
         let _ = self.in_turn.subscribe().wait_for(|in_turn| !in_turn).await;
     }
 
+    /// Comes before any work is taken. It refuses a repository that is not the goal's.
+    pub async fn join(&self, client: &Client) -> Result<Option<GoalBranch>> {
+        let Settings { goal, workplace, .. } = &self.settings;
+        let Some(mut branch) = GoalBranch::join(client, goal, workplace).await? else { return Ok(None) };
+        // While a repair holds all work, there may be no turn in which to notice that the owner has mended the check.
+        if branch.record().health.is_some_and(|health| !health.repairs.is_empty()) {
+            let mut site = Site::for_todo(&workplace.dir, goal, "");
+            site.leash.stop = self.stop.clone();
+            match branch.check_base(&mut site).await {
+                Ok(()) | Err(Halt::Stopped) => {}
+                Err(halt) => return Err(halt.into()),
+            }
+        }
+        Ok(Some(branch))
+    }
+
     /// Takes each turn as it comes, until it is stopped. It waits out any outage of the daemon.
     pub async fn serve(&self) -> Result<()> {
         let Settings { goal, agent, host, .. } = self.settings.clone();
@@ -126,7 +138,7 @@ impl Runner {
         // The stream goes first, or the daemon would answer the release with another contract.
         let ((), unread) = tokio::join!(provider.leave(), timeout(FAREWELL, stream.close()));
         if let Ok(Some(contract)) = unread {
-            self.try_briefly(contract.release(Some(Usage::default()))).await;
+            self.try_briefly(contract.release_unread()).await;
         }
         self.leave(last).await
     }

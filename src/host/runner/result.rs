@@ -16,6 +16,8 @@ const MAX_RESULT_BYTES: usize = MAX_REQUEST_BYTES / 2;
 
 const SUMMARY_CHARACTERS: usize = 2000;
 
+const COMMAND: &str = "the command ";
+
 /// What the command wrote, or `None` if it wrote no file. A file that cannot be used is a failure that says why.
 pub(super) fn read(path: &Path) -> Option<TurnResult> {
     let malformed = |why: &str, usage| Some(failed(&format!("the result file is malformed: {why}"), usage));
@@ -62,7 +64,7 @@ fn chargeable(usage: Usage) -> Usage {
 /// A written kind outranks the exit code, but not a timeout or a signal. With none, exit 0 claims what was asked for.
 pub(super) fn conclude(written: Option<TurnResult>, finished: &Finished, contract: &Contract) -> TurnResult {
     let mut result = written.unwrap_or_default();
-    let ending = format!("the command {}", finished.ending);
+    let ending = format!("{COMMAND}{}", finished.ending);
     match (finished.ending.code(), result.kind(), contract.action()) {
         (None, _, _) => return failed(&ending, result.usage),
         (Some(0), ResultKind::Unspecified, _) if result.provider_fault.is_some() => result.set_kind(ResultKind::Failed),
@@ -107,12 +109,12 @@ pub fn audited(receipts: &[CheckReceipt]) -> TurnResult {
     TurnResult { kind: ResultKind::Answered.into(), summary, ..TurnResult::default() }
 }
 
-pub(super) fn refused(refusal: &Refusal, usage: Option<Usage>) -> TurnResult {
-    let reason = refusal.reason().code();
-    failed(&format!("the result was refused: {reason}: {}", refusal.message), usage)
+/// The summary, unless the runner wrote it for a command that gave none.
+pub fn own_words(result: &TurnResult) -> &str {
+    if result.summary.starts_with(COMMAND) { "" } else { &result.summary }
 }
 
-pub(super) fn failed(why: &str, usage: Option<Usage>) -> TurnResult {
+pub fn failed(why: &str, usage: Option<Usage>) -> TurnResult {
     let mut summary: String = why.chars().take(SUMMARY_CHARACTERS - 1).collect();
     if summary.len() < why.len() {
         summary.push('…');

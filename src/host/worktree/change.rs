@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::Branch;
 
-/// A commit whose only parent, `base`, is on the branch.
+/// A commit with one parent, `base`. The change is the difference between the two.
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub commit: String,
@@ -14,40 +14,60 @@ pub struct Draft {
     pub base: String,
 }
 
-impl Draft {
-    /// From the three ids, in the order of the fields.
-    pub(super) fn parse(ids: &str) -> Option<Self> {
-        let mut ids = ids.split_whitespace().map(str::to_owned);
-        Some(Self { commit: ids.next()?, tree: ids.next()?, base: ids.next()? })
-    }
+pub struct Merged {
+    pub tree: String,
+    /// From the top of the repository. In `tree` they hold conflict markers.
+    pub conflicts: Option<Vec<String>>,
 }
 
 impl Branch {
     pub async fn draft(&self, tree: String, base: &str, message: &str) -> Result<Draft> {
-        Ok(Draft { commit: self.git.commit(&tree, base, message).await?, tree, base: base.to_owned() })
+        Ok(Draft { commit: self.git.commit(&tree, Some(base), message).await?, tree, base: base.to_owned() })
+    }
+
+    /// The commit that `name` leads to, if there is one and it has a parent.
+    pub async fn draft_at(&self, name: &str) -> Result<Option<Draft>> {
+        let Some(commit) = self.git.resolve(&format!("{name}^{{commit}}")).await? else { return Ok(None) };
+        let ids = self.git.call(["rev-list", "-1", "--no-commit-header", "--format=%T %P", &commit]).text().await?;
+        let mut ids = ids.split_whitespace().map(str::to_owned);
+        Ok(ids.next().zip(ids.next()).map(|(tree, base)| Draft { commit, tree, base }))
     }
 
     /// A draft with no change yet.
     pub async fn blank(&self, message: &str) -> Result<Draft> {
         let head = self.head().await?;
-        let tree = self.git.resolve(&format!("{head}^{{tree}}")).await?.context("the branch has no tree")?;
-        self.draft(tree, &head, message).await
+        self.draft(self.git.tree_of(&head).await?, &head, message).await
     }
 
-    /// Moves a draft to the branch's head. If it conflicts, the paths come with it, and hold conflict markers.
-    pub async fn rebase(&self, draft: &Draft, message: &str) -> Result<(Draft, Option<Vec<String>>)> {
-        let head = self.head().await?;
+    /// Moves a draft to `head`. If it conflicts, the paths come with it, and hold conflict markers.
+    pub async fn rebase(&self, draft: &Draft, head: &str, message: &str) -> Result<(Draft, Option<Vec<String>>)> {
         if head == draft.base {
-            return Ok((self.draft(draft.tree.clone(), &head, message).await?, None));
+            return Ok((draft.clone(), None));
         }
+        let Merged { tree, conflicts } = self.apply(draft, &format!("{head}^{{tree}}")).await?;
+        let conflicts = conflicts.map(|paths| paths.iter().map(|path| self.seen_by_agent(path)).collect());
+        Ok((self.draft(tree, head, message).await?, conflicts))
+    }
+
+    /// Makes the draft's change to another tree.
+    pub(super) async fn apply(&self, draft: &Draft, tree: &str) -> Result<Merged> {
         // With the draft's own parent, this makes the merge apply only the draft, even if the branch was rewritten.
-        let landed = self.git.commit(&format!("{head}^{{tree}}"), &draft.base, "The branch").await?;
-        let arguments = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", &landed, &draft.commit];
+        let target = self.git.commit(tree, Some(&draft.base), "The branch").await?;
+        self.merge(&target, &draft.commit).await
+    }
+
+    pub(super) async fn merge(&self, ours: &str, theirs: &str) -> Result<Merged> {
+        let arguments = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
         let (clean, output) = self.git.call(arguments).answer().await?;
-        let mut fields = output.split_terminator('\0');
-        let tree = fields.next().context("git merge-tree gave no tree")?.to_owned();
-        let conflict = (!clean).then(|| fields.map(|path| self.seen_by_agent(path)).collect());
-        Ok((self.draft(tree, &head, message).await?, conflict))
+        let mut fields = output.split_terminator('\0').map(str::to_owned);
+        let tree = fields.next().context("git merge-tree gave no tree")?;
+        Ok(Merged { tree, conflicts: (!clean).then(|| fields.collect()) })
+    }
+
+    /// Whether the tree has the draft's change already.
+    pub(super) async fn tree_holds(&self, tree: &str, draft: &Draft) -> Result<bool> {
+        let merged = self.apply(draft, tree).await?;
+        Ok(merged.conflicts.is_none() && merged.tree == tree)
     }
 
     /// Every path that a draft adds, changes or removes. A rename is both of its names.
@@ -71,10 +91,11 @@ impl Branch {
     }
 
     /// Write scopes are relative to where the agent runs, which may be below the top of the repository.
-    fn seen_by_agent(&self, path: &str) -> String {
-        match Path::new(path).strip_prefix(&self.prefix) {
+    pub(super) fn seen_by_agent(&self, path: &str) -> String {
+        let prefix = &self.repository.prefix;
+        match Path::new(path).strip_prefix(prefix) {
             Ok(inside) => inside.to_string_lossy().into_owned(),
-            Err(_) => "../".repeat(self.prefix.components().count()) + path,
+            Err(_) => "../".repeat(prefix.components().count()) + path,
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Calls git so that nothing in a worktree can make it run a program.
 //!
-//! The runner is outside the agent's sandbox. So git is always told where the repository is, and never reads a
+//! The runner is outside the agent's sandbox. So git is always told where the repository is, and never follows a
 //! worktree's `.git`; and hooks, filters and merge drivers are off, since any of them may name a file that an agent
 //! can edit.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use tokio::io::AsyncWriteExt;
@@ -31,7 +32,7 @@ const SETTINGS: [(&str, &str); 11] = [
     ("merge.directoryRenames", "true"),
 ];
 
-const IDENTITY: [(&str, &str); 2] = [("user.name", "Rota"), ("user.email", "rota@localhost")];
+pub const IDENTITY: [(&str, &str); 2] = [("user.name", "Rota"), ("user.email", "rota@localhost")];
 
 /// A runner that a hook or an alias started inherits some of these.
 const UNWANTED_VARIABLES: [&str; 12] = [
@@ -54,29 +55,35 @@ const UNWANTED_VARIABLES: [&str; 12] = [
 pub struct Git {
     /// The directory that all its worktrees share.
     pub dir: PathBuf,
-    settings: Vec<(String, String)>,
+    /// Its configuration at every level, in git's order.
+    pub config: Arc<[(String, String)]>,
+    overrides: Arc<[(String, String)]>,
 }
 
 impl Git {
-    /// The repository that holds `dir`, and the path of `dir` within its checkout.
-    pub async fn discover(dir: &Path) -> Result<(Self, PathBuf)> {
+    pub async fn check_version() -> Result<()> {
         let version = Call::new(["version"]).text().await.context("worktrees need git")?;
         let numbers = version.split([' ', '.']).filter_map(|part| part.parse().ok());
         if numbers.collect::<Vec<u32>>()[..] < OLDEST_VERSION[..] {
             bail!("worktrees need git {}.{} or later, and this is {version}", OLDEST_VERSION[0], OLDEST_VERSION[1]);
         }
-        let ask = async |question| Call::new(["rev-parse", "--path-format=absolute", question]).at(dir).text().await;
-        let found = ask("--git-common-dir").await;
-        let found = found.with_context(|| format!("worktrees need a git repository at {}", dir.display()))?;
-        let mut git = Self { dir: found.into(), settings: Vec::new() };
-        git.settings = settings(&git.call(["config", "--list", "--name-only", "-z"]).list().await?);
-        Ok((git, ask("--show-prefix").await?.into()))
+        Ok(())
+    }
+
+    pub async fn open(dir: PathBuf) -> Result<Self> {
+        let mut git = Self { dir, config: Arc::default(), overrides: Arc::default() };
+        let entries = git.call(["config", "--list", "-z"]).list().await?;
+        // A key with no value is a boolean that is true.
+        let pairs = entries.iter().map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+        git.config = pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        git.overrides = overrides(&git.config).into();
+        Ok(git)
     }
 
     pub fn call(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Call {
         let mut call = Call::new(arguments).at(&self.dir);
-        call.command.env("GIT_DIR", &self.dir).env("GIT_CONFIG_COUNT", self.settings.len().to_string());
-        for (index, (key, value)) in self.settings.iter().enumerate() {
+        call.command.env("GIT_DIR", &self.dir).env("GIT_CONFIG_COUNT", self.overrides.len().to_string());
+        for (index, (key, value)) in self.overrides.iter().enumerate() {
             call.command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
         call
@@ -84,8 +91,15 @@ impl Git {
 
     /// The object that `name` stands for, if there is one.
     pub async fn resolve(&self, name: &str) -> Result<Option<String>> {
-        let (found, id) = self.call(["rev-parse", "--verify", "--quiet", name]).answer().await?;
-        Ok(found.then(|| id.trim().to_owned()))
+        self.call(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).line_if_any().await
+    }
+
+    pub async fn tree_of(&self, commit: &str) -> Result<String> {
+        self.resolve(&format!("{commit}^{{tree}}")).await?.with_context(|| format!("{commit} has no tree"))
+    }
+
+    pub async fn empty_tree(&self) -> Result<String> {
+        self.call(["mktree"]).text().await
     }
 
     /// Whether `commit` is in the history of `head`.
@@ -93,24 +107,39 @@ impl Git {
         Ok(self.call(["merge-base", "--is-ancestor", commit, head]).answer().await?.0)
     }
 
-    pub async fn commit(&self, tree: &str, parent: &str, message: &str) -> Result<String> {
-        self.call(["commit-tree", "--no-gpg-sign", tree, "-p", parent]).input(message).text().await
+    pub async fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        self.call(["merge-base", one, other]).line_if_any().await
+    }
+
+    pub async fn commit(&self, tree: &str, parent: Option<&str>, message: &str) -> Result<String> {
+        let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
+        self.call(["commit-tree", "--no-gpg-sign", tree].into_iter().chain(parent)).input(message).text().await
     }
 }
 
-/// What overrides a configuration that has these keys.
-fn settings(keys: &[String]) -> Vec<(String, String)> {
-    let missing = IDENTITY.into_iter().filter(|(key, _)| !keys.iter().any(|set| set == key));
-    let programs = keys.iter().filter_map(|key| {
-        let (section, name) = (key.split('.').next()?, key.rsplit('.').next()?);
-        match (section, name) {
-            // Git LFS runs nothing from the worktree, and without it large files would be committed whole.
-            ("filter", "clean" | "smudge" | "process") if !key.starts_with("filter.lfs.") => Some((&**key, "")),
-            ("merge", "driver") => Some((&**key, "git merge-file -L %X -L %S -L %Y %A %O %B")),
-            _ => None,
+fn overrides(config: &[(String, String)]) -> Vec<(String, String)> {
+    let mut overrides: Vec<_> = SETTINGS.map(|(key, value)| (key.to_owned(), value.to_owned())).into();
+    for (key, value) in IDENTITY {
+        if config.iter().all(|(set, _)| set != key) {
+            overrides.push((key.to_owned(), value.to_owned()));
         }
-    });
-    SETTINGS.into_iter().chain(missing).chain(programs).map(|(key, value)| (key.into(), value.into())).collect()
+    }
+    overrides.extend(config.iter().filter_map(|(key, _)| without_program(key)));
+    overrides
+}
+
+/// The setting that switches off the program which `key` names, if it names one.
+fn without_program(key: &str) -> Option<(String, String)> {
+    let (table, name) = key.rsplit_once('.')?;
+    let (section, _) = table.split_once('.')?;
+    match (section, name) {
+        // Git LFS runs nothing from the worktree, and without it large files would be committed whole.
+        ("filter", "clean" | "smudge" | "process") if table != "filter.lfs" => Some((key.to_owned(), String::new())),
+        ("merge", "driver") => Some((key.to_owned(), "git merge-file -L %X -L %S -L %Y %A %O %B".to_owned())),
+        // Newer git runs a hook that is defined in its configuration whatever `core.hooksPath` says.
+        ("hook", "command" | "event") => Some((format!("{table}.enabled"), "false".to_owned())),
+        _ => None,
+    }
 }
 
 /// One run of git.
@@ -153,6 +182,17 @@ impl Call {
 
     pub async fn bytes(self) -> Result<Vec<u8>> {
         Ok(self.run(&[0]).await?.stdout)
+    }
+
+    /// For a command that prints one line, or exits with 1 if it has none.
+    pub async fn line_if_any(self) -> Result<Option<String>> {
+        let (found, line) = self.answer().await?;
+        Ok(found.then(|| line.trim_end_matches('\n').to_owned()))
+    }
+
+    /// For a command that exits with 1 when it prints nothing.
+    pub async fn bytes_if_any(self) -> Result<Vec<u8>> {
+        Ok(self.run(&[0, 1]).await?.stdout)
     }
 
     /// For a command that says no by exiting with 1.

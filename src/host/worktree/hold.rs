@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::transaction::Transaction;
 use super::{Branch, Draft, names};
-use crate::proto::{Fence, TurnResult, json};
+use crate::proto::Fence;
 
 /// A transaction fails only when another runner got in first, and each does so once.
 const TRIES: usize = 5;
@@ -17,18 +17,18 @@ const TRIES: usize = 5;
 #[error("the todo has passed to another holder")]
 pub struct Fenced;
 
-pub struct Hold<'a> {
-    branch: &'a Branch,
+pub struct Hold {
+    branch: Branch,
     epoch: u64,
     /// What the refs of this incarnation of the goal start with.
     refs: String,
     todo: String,
 }
 
-impl<'a> Hold<'a> {
-    pub fn new(branch: &'a Branch, fence: &Fence) -> Self {
-        let refs = format!("{}/{:016x}", branch.refs, fence.incarnation);
-        Self { branch, epoch: fence.epoch, refs, todo: names::private(&fence.todo) }
+impl Hold {
+    pub fn new(branch: &Branch, fence: &Fence) -> Self {
+        let refs = branch.refs_of(fence.incarnation);
+        Self { branch: branch.clone(), epoch: fence.epoch, refs, todo: names::private(&fence.todo) }
     }
 
     fn name(&self, kind: &str) -> String {
@@ -55,7 +55,7 @@ impl<'a> Hold<'a> {
             }
             let blob = self.branch.git.call(["hash-object", "-w", "--stdin"]).input(self.epoch.to_string());
             let new = blob.text().await?;
-            failure = Transaction::default().update(&name, &new, &old).commit(self.branch).await;
+            failure = Transaction::default().update(&name, &new, &old).commit(&self.branch).await;
             if failure.is_ok() {
                 return Ok(new);
             }
@@ -67,7 +67,7 @@ impl<'a> Hold<'a> {
     pub async fn fence_earlier_goals(&self) -> Result<()> {
         for (name, object, _) in self.fences(&format!("{}/*/fence/*", self.branch.refs)).await? {
             if !name.starts_with(&self.refs) {
-                let deleted = Transaction::default().delete(&name, &object).commit(self.branch).await;
+                let deleted = Transaction::default().delete(&name, &object).commit(&self.branch).await;
                 if self.branch.git.resolve(&name).await?.is_some() {
                     deleted?;
                 }
@@ -76,30 +76,16 @@ impl<'a> Hold<'a> {
         Ok(())
     }
 
-    /// The todo's draft, and the completion that was claimed for exactly that draft.
-    pub async fn load(&self) -> Result<Option<(Draft, Option<TurnResult>)>> {
-        let format = "--format=%(objectname) %(tree) %(parent)%00%(object) %(*tree) %(*parent)%00%(contents)";
-        let fields = self.branch.git.call(["for-each-ref", format, &self.name("work")]).list().await?;
-        let [plain, tagged, message] = &fields[..] else { return Ok(None) };
-        Ok(match Draft::parse(tagged) {
-            Some(draft) => Some((draft, json::from_json(message).ok())),
-            None => Draft::parse(plain).map(|draft| (draft, None)),
-        })
+    /// The todo's draft.
+    pub async fn load(&self) -> Result<Option<Draft>> {
+        self.branch.draft_at(&self.name("work")).await
     }
 
-    /// A claim is the message of a tag on the draft, so that one ref holds both or neither.
-    pub async fn save(&self, draft: &Draft, claim: Option<&TurnResult>) -> Result<()> {
-        let object = match claim {
-            Some(claim) => {
-                let header = format!("object {}\ntype commit\ntag claim\ntagger Rota <rota> 0 +0000", draft.commit);
-                self.branch.git.call(["mktag"]).input(format!("{header}\n\n{}\n", json::to_json(claim)?)).text().await?
-            }
-            None => draft.commit.clone(),
-        };
+    pub async fn save(&self, draft: &Draft) -> Result<()> {
         let mut saved = Ok(());
         for _ in 0..TRIES {
             let fenced = Transaction::default().verify(&self.name("fence"), &self.raise().await?);
-            saved = fenced.set(&self.name("work"), &object).commit(self.branch).await;
+            saved = fenced.set(&self.name("work"), &draft.commit).commit(&self.branch).await;
             if saved.is_ok() {
                 break;
             }
@@ -109,13 +95,13 @@ impl<'a> Hold<'a> {
 
     /// Saves what a turn that ended early left: as the draft if nobody has held the todo since, and else aside.
     pub async fn rescue(&self, draft: &Draft) -> Result<()> {
-        if self.load().await?.is_some_and(|(saved, _)| saved.tree == draft.tree) {
+        if self.load().await?.is_some_and(|saved| saved.tree == draft.tree) {
             return Ok(());
         }
         let fence = self.fences(&self.name("fence")).await?.pop().filter(|(.., epoch)| *epoch == self.epoch);
         if let Some((name, object, _)) = fence {
             let saving = Transaction::default().verify(&name, &object).set(&self.name("work"), &draft.commit);
-            if saving.commit(self.branch).await.is_ok() {
+            if saving.commit(&self.branch).await.is_ok() {
                 return Ok(());
             }
         }
@@ -125,14 +111,15 @@ impl<'a> Hold<'a> {
     /// Sets a draft aside for good, and gives the ref.
     pub async fn keep(&self, draft: &Draft) -> Result<String> {
         let name = format!("{}/{:.12}", self.name("kept"), draft.tree);
-        Transaction::default().set(&name, &draft.commit).commit(self.branch).await?;
+        Transaction::default().set(&name, &draft.commit).commit(&self.branch).await?;
         Ok(name)
     }
 
     /// `fence` was raised before the lease was last confirmed. Whatever this returns, only a readback is sure.
     pub async fn land(&self, fence: &str, draft: &Draft) -> Result<()> {
         let moving = Transaction::default().update(&self.branch.full_name(), &draft.commit, &draft.base);
-        moving.verify(&self.name("fence"), fence).commit(self.branch).await
+        let moving = moving.set(&format!("{}/landed", self.refs), &draft.commit);
+        moving.verify(&self.name("fence"), fence).commit(&self.branch).await
     }
 
     /// For a todo that is done, whose draft is on the branch or changes nothing.
@@ -142,6 +129,6 @@ impl<'a> Hold<'a> {
         if let Some(object) = self.branch.git.resolve(&work).await? {
             clearing = clearing.delete(&work, &object);
         }
-        clearing.commit(self.branch).await
+        clearing.commit(&self.branch).await
     }
 }

@@ -20,6 +20,8 @@ fn valid(name: &str, id: &str) -> String {
     let name = &name[..name.floor_char_boundary(NAME_BYTES)];
     let invalid = name.contains("..") || name.ends_with('.') || name.ends_with(".lock");
     let name = if invalid { name.replace('.', "-") } else { name.to_owned() };
+    // An obligation's id has colons.
+    let name = name.replace(':', "-");
     if name == id { name } else { format!("{name}+{}", hash(id.as_bytes())) }
 }
 
@@ -37,8 +39,20 @@ mod tests {
     #[test]
     fn every_id_gets_a_valid_name_of_its_own() {
         let long = "語".repeat(127);
-        let ids =
-            ["a", "A", "a..b", "a--b", "a.", "a.lock", "a.LOCK", "v1.2", &format!("{long}a"), &format!("{long}b")];
+        let ids = [
+            "a",
+            "A",
+            "a..b",
+            "a--b",
+            "a.",
+            "a.lock",
+            "a.LOCK",
+            "v1.2",
+            "a:1",
+            "a-1",
+            &format!("{long}a"),
+            &format!("{long}b"),
+        ];
         for name in ids.iter().flat_map(|id| [branch(id), private(id)]) {
             let valid = Command::new("git").args(["check-ref-format", &format!("refs/{name}")]).status().unwrap();
             assert!(valid.success() && name.len() < 250, "{name}");

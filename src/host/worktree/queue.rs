@@ -15,17 +15,27 @@ use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use crate::client::{Proof, Uptime};
+use crate::host::Halt;
+use crate::host::process::Site;
 
 const POLL: Duration = Duration::from_millis(10);
 
 /// A locked file, named for when it was made, that holds the uptime until which its lease is proven.
-pub struct Place {
+pub struct QueueTicket {
     file: NamedTempFile,
     renewals: JoinHandle<Option<()>>,
 }
 
-impl Place {
-    pub fn take(queue: &Path, mut proof: watch::Receiver<Proof>) -> Result<Self> {
+impl QueueTicket {
+    /// Returns once all that came earlier are done. A site with no lease does not queue.
+    pub async fn wait_for_turn(queue: &Path, site: &Site) -> Result<Option<Self>, Halt> {
+        let Some(proof) = site.leash.proof.clone() else { return Ok(None) };
+        let ticket = Self::take(queue, proof)?;
+        site.unless_halted(ticket.wait()).await??;
+        Ok(Some(ticket))
+    }
+
+    fn take(queue: &Path, mut proof: watch::Receiver<Proof>) -> Result<Self> {
         fs::create_dir_all(queue)?;
         let file =
             tempfile::Builder::new().prefix(&format!("{:024}-", Uptime::now().0.as_nanos())).tempfile_in(queue)?;
@@ -46,7 +56,7 @@ impl Place {
     }
 
     /// Each place ahead ends with its turn at the latest.
-    pub async fn wait(&self) -> Result<()> {
+    async fn wait(&self) -> Result<()> {
         let mine = self.file.path();
         while fs::read_dir(mine.parent().unwrap_or(mine))?
             .flatten()
@@ -58,7 +68,7 @@ impl Place {
     }
 }
 
-impl Drop for Place {
+impl Drop for QueueTicket {
     fn drop(&mut self) {
         self.renewals.abort();
     }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::mutate;
 use crate::kernel::access::Actor;
 use crate::kernel::input::{Path, Problems};
+use crate::kernel::landing::submission;
 use crate::kernel::limits::{MANUAL_TTL, REF_CHARS};
 use crate::kernel::operation::Ran;
 use crate::kernel::quota::{Applicant, Next, Work};
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::lifecycle;
 use crate::kernel::views::{contract, decision};
-use crate::kernel::{Decided, Refusal, State, Tx, budget, intent, lease, obligation, request, retention};
+use crate::kernel::{Decided, Refusal, State, Tx, budget, intent, lease, obligation, request, retention, terms};
 use crate::proto::*;
 
 const MADE_ID_PREFIX: &str = "turn-";
@@ -152,6 +153,12 @@ pub fn start(
     turn.epoch = lease::grant(tx, turn.work(), agent, terms.ttl, &turn.id).epoch();
     request::show_to(tx, &mut turn);
     turn.pass(&[Phase::HostExecute], tx.next_position());
+    turn.changed = terms::take_unseen(tx, turn.work());
+    if let Some(submitted) = submission::of(tx, turn.work()) {
+        turn.result = submitted.result.clone();
+        turn.set_state(TurnState::Recorded);
+        turn.pass(&[Phase::TypedResult], tx.next_position());
+    }
     tx.log(EventKind::TurnBegun, turn.work()).by(agent).under(&turn.id, turn.epoch);
     let turn = Arc::new(turn);
     tx.put::<Turn>(&turn.id, turn.clone());

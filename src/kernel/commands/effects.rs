@@ -50,5 +50,6 @@ pub fn resolve(tx: &mut Tx, request: &ResolveEffectRequest) -> Decided<ResolveEf
         None => refuse!(Forbidden, "an agent resolves an effect only under its todo's lease; name the epoch"),
     }
     let effect = effect::resolve(tx, &effect, request.state(), &request.payload)?;
+    super::landing::follow_readback(tx, &effect)?;
     Ok(ResolveEffectResponse { receipt: None, effect: Some(effect) })
 }

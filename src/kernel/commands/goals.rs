@@ -1,6 +1,7 @@
 //! The owner's changes to a goal and its agents.
 
 use crate::kernel::input::{Path, Problems};
+use crate::kernel::landing::submission;
 use crate::kernel::lease::{self, Ending};
 use crate::kernel::limits::AGENTS;
 use crate::kernel::refusal::refuse;
@@ -111,6 +112,7 @@ pub fn remove_agent(tx: &mut Tx, request: &RemoveAgentRequest) -> Decided<Remove
     let agent = tx.agent(&request.agent)?.id.clone();
     let leases = tx.all::<Lease>().into_iter().filter(|(_, lease)| lease.agent == agent);
     for work in leases.map(|(work, _)| work.clone()).collect::<Vec<_>>() {
+        submission::check_not_moving(tx, &work)?;
         lease::end(tx, &work, Ending::Revoked)?;
     }
     for id in tx.index.claims.of(&agent).iter().cloned().collect::<Vec<Id>>() {

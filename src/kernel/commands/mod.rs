@@ -3,13 +3,16 @@
 mod amendments;
 mod apply_plan;
 mod begin;
+mod branch;
 mod effects;
 mod goals;
+mod landing;
 mod leases;
 mod planning;
 mod record;
 mod requests;
 mod result;
+mod runs;
 mod scheduler;
 pub mod serve;
 mod settle;
@@ -107,8 +110,14 @@ commands! {
     RecordResultRequest -> RecordResultResponse: Act, once(record::record);
     ResumeTurnRequest -> ResumeTurnResponse: Act, once(record::resume);
     SettleTurnRequest -> SettleTurnResponse: Act, own(settle::settle);
+    RerunAgentRequest -> RerunAgentResponse: Act, once(runs::rerun);
+    ReportUsageRequest -> ReportUsageResponse: Act, once(runs::report_usage);
     PrepareEffectRequest -> PrepareEffectResponse: Act, once(effects::prepare);
     ResolveEffectRequest -> ResolveEffectResponse: Act, once(effects::resolve);
+
+    ReportBranchRequest -> ReportBranchResponse: Act, once(branch::report);
+    SubmitChangeRequest -> SubmitChangeResponse: Act, once(landing::submit);
+    PrepareLandingRequest -> PrepareLandingResponse: Act, once(landing::prepare);
 
     AcknowledgeHintRequest -> AcknowledgeHintResponse: Schedule, once(scheduler::acknowledge);
     FailHintRequest -> FailHintResponse: Schedule, once(scheduler::fail);

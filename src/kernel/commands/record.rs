@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::leases::check_ttl;
 use super::result;
 use crate::kernel::input::{Problems, invalid};
+use crate::kernel::landing::submission;
 use crate::kernel::limits::MANUAL_TTL;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::amend;
@@ -46,15 +47,22 @@ pub fn record(tx: &mut Tx, request: &RecordResultRequest) -> Decided<RecordResul
     check_holder(&turn, request.epoch)?;
     let Some(result) = &request.result else { return invalid("result", "is required") };
     result::validate(tx, Problems::default(), &turn, result)?;
+    if turn.result.as_ref() != Some(result) {
+        submission::withdraw(tx, turn.work());
+    }
+    keep(tx, &turn, result);
+    Ok(RecordResultResponse::default())
+}
 
-    let mut turn = Turn { result: Some(result.clone()), ..Turn::clone(&turn) };
+/// Stores a valid result in its open turn.
+pub fn keep(tx: &mut Tx, open: &Turn, result: &TurnResult) {
+    let mut turn = Turn { result: Some(result.clone()), ..open.clone() };
     if turn.state() == TurnState::Running {
         turn.set_state(TurnState::Recorded);
         turn.pass(&[Phase::TypedResult], tx.next_position());
     }
     tx.log(EventKind::TurnRecorded, turn.work()).by(&turn.agent).under(&turn.id, turn.epoch);
-    tx.put::<Turn>(&request.turn, turn);
-    Ok(RecordResultResponse::default())
+    tx.put::<Turn>(&open.id, turn);
 }
 
 pub fn resume(tx: &mut Tx, request: &ResumeTurnRequest) -> Decided<ResumeTurnResponse> {

@@ -6,7 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::begin::{self, Terms};
 use super::record::adopt;
+use super::runs;
 use super::settle::{self, Offer};
+use crate::kernel::completion::Proof;
 use crate::kernel::input::Problems;
 use crate::kernel::limits::{ID_CHARS, RENEWED_TTL};
 use crate::kernel::quota::{self, Applicant, Next};
@@ -104,12 +106,22 @@ impl Session {
 
     fn settle(&self, tx: &mut Tx, settle: &Settle, response: &mut ServeTurnsResponse) -> Decided<()> {
         let (start, result, attestation) = (tx.savepoint(), settle.result.as_ref(), settle.attestation.as_ref());
-        let offer =
-            Offer { turn: &settle.turn, agent: self.agent(), epoch: settle.epoch, result, attestation, streams: true };
+        let offer = Offer {
+            turn: &settle.turn,
+            agent: self.agent(),
+            epoch: settle.epoch,
+            result,
+            attestation,
+            streams: true,
+            proof: Proof::Required,
+        };
         match settle::offer(tx, offer) {
             Ok(settlement) => response.settlement = Some(settlement),
             Err(Stop::Refused(refusal)) => {
                 tx.roll_back(start);
+                if refusal.reason == Reason::StaleEpoch {
+                    runs::charge_late_result(tx, &settle.turn, self.agent(), result.and_then(|result| result.usage))?;
+                }
                 response.refusal = Some(Refusal { reason: refusal.reason.into(), message: refusal.message });
             }
             Err(load) => return Err(load),

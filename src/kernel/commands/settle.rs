@@ -4,9 +4,12 @@ use super::record::{check_holder, check_open, own_turn};
 use super::writeback::{self, Written};
 use super::{mutate, result};
 use crate::kernel::breaker::{self, Yield};
+use crate::kernel::completion::Proof;
 use crate::kernel::input::{Problems, invalid};
+use crate::kernel::landing::{branch, health, submission};
 use crate::kernel::limits::doubled;
 use crate::kernel::operation::{self, Ran};
+use crate::kernel::turn::LastRun;
 use crate::kernel::{Decided, Tx, completion, hint, intent, lease, request, turn};
 use crate::proto::*;
 
@@ -23,13 +26,31 @@ pub struct Offer<'a> {
     pub attestation: Option<&'a Attestation>,
     /// A host that holds a stream is its own scheduler.
     pub streams: bool,
+    pub proof: Proof,
+}
+
+impl<'a> Offer<'a> {
+    /// On behalf of the open turn's own holder.
+    pub fn of(turn: &'a Turn) -> Self {
+        Self {
+            turn: &turn.id,
+            agent: &turn.agent,
+            epoch: turn.epoch,
+            result: None,
+            attestation: None,
+            streams: turn.session != 0,
+            proof: Proof::Required,
+        }
+    }
 }
 
 pub fn settle(tx: &mut Tx, request: &SettleTurnRequest) -> Decided<SettleTurnResponse> {
     let respond = |tx: &mut Tx| {
         let (result, attestation) = (request.result.as_ref(), request.attestation.as_ref());
         let (turn, agent) = (request.turn.as_str(), request.agent.as_str());
-        let settlement = offer(tx, Offer { turn, agent, epoch: request.epoch, result, attestation, streams: false })?;
+        let epoch = request.epoch;
+        let settlement =
+            offer(tx, Offer { turn, agent, epoch, result, attestation, streams: false, proof: Proof::Required })?;
         let receipt = Receipt { operation_id: turn.to_owned(), position: settlement.position, time: settlement.time };
         let hint = tx.get::<Agent>(&tx.turn(turn)?.agent).map(|agent| hint::for_agent(tx, agent, tx.now));
         Ok(SettleTurnResponse { receipt: Some(receipt), settlement: Some(settlement), hint })
@@ -63,7 +84,7 @@ pub fn offer(tx: &mut Tx, offer: Offer) -> Decided<Settlement> {
     }
     let write_back = |tx: &mut Tx| {
         lease::remove(tx, open.work());
-        writeback::attempt(tx, &open, result, offer.attestation)
+        writeback::attempt(tx, &open, result, offer.attestation, offer.proof)
     };
     let written = match result.kind() {
         ResultKind::Completed => tx.completing(&open.todo, write_back),
@@ -73,10 +94,29 @@ pub fn offer(tx: &mut Tx, offer: Offer) -> Decided<Settlement> {
         Ok(written) => accept(tx, &mut turn, written, offer.streams),
         Err(failure) => reject(tx, &mut turn, result, failure)?,
     };
+    follow_on_branch(tx, &open, &settlement, offer.attestation)?;
     update_lane(tx, &turn, result, !offer.streams && settlement.state() == TurnState::Settled);
     turn.result = Some(kept(result));
     turn.check = offer.attestation.and_then(|attestation| attestation.check.as_ref()).map(without_command);
     Ok(turn::end(tx, turn, settlement))
+}
+
+fn follow_on_branch(tx: &mut Tx, turn: &Turn, settlement: &Settlement, seen: Option<&Attestation>) -> Decided<()> {
+    if branch::of(tx).is_none() {
+        return Ok(());
+    }
+    // Work that only had to wait lands later as it is. A gate on its agent alone would not keep a peer from landing it.
+    let waits = settlement.reason() == Reason::NotSelectable
+        && tx.index.gates.on_agent(&turn.agent) == tx.index.gates.on_agent("");
+    if !waits {
+        submission::withdraw(tx, turn.work());
+    }
+    match seen.and_then(|seen| seen.check.as_ref()) {
+        Some(receipt) if settlement.verified || settlement.reason() == Reason::ValidationFailed => {
+            health::record_receipt(tx, &turn.todo, receipt)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn accept(tx: &mut Tx, turn: &mut Turn, written: Written, streams: bool) -> Settlement {
@@ -97,17 +137,19 @@ fn accept(tx: &mut Tx, turn: &mut Turn, written: Written, streams: bool) -> Sett
     }
 }
 
-/// Nothing was written back, so no slot is spent. The next contract for the work shows why.
+/// Nothing was written back. The next contract for the work shows why.
 fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback::Failure) -> Decided<Settlement> {
     turn.fail(Phase::Validation, tx.next_position());
-    let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), false);
+    let charged = turn::charge_for(tx, turn, LastRun::of(result), false);
     let attempt = Attempt {
         failure: if failure.why == result.summary { String::new() } else { failure.why.clone() },
         check_output: failure.check_output,
         ..turn::attempt(turn, Some(result))
     };
     let was_overtaken = turn.action() != Action::Rebase && intent::is_stale(tx, &turn.agent);
-    let outcome = if result.provider_fault.is_some() || failure.reason == Reason::SourceInvalid || was_overtaken {
+    let is_others_doing =
+        matches!(failure.reason, Reason::SourceInvalid | Reason::TermsChanged | Reason::NotSelectable);
+    let outcome = if result.provider_fault.is_some() || is_others_doing || was_overtaken {
         Yield::Blameless
     } else {
         Yield::Failure
@@ -173,5 +215,5 @@ fn kept(result: &TurnResult) -> TurnResult {
 
 fn without_command(receipt: &CheckReceipt) -> CheckReceipt {
     let check = receipt.check.as_ref().map(|check| Check { name: check.name.clone(), command: String::new() });
-    CheckReceipt { check, passed: receipt.passed, output: receipt.output.clone() }
+    CheckReceipt { check, passed: receipt.passed, output: receipt.output.clone(), flaky: receipt.flaky }
 }

@@ -4,6 +4,7 @@ use super::mutate;
 use crate::kernel::access::Actor;
 use crate::kernel::completion::{self, Proof};
 use crate::kernel::input::{Path, Problems, invalid};
+use crate::kernel::landing::{health, lost};
 use crate::kernel::limits::SUMMARY_CHARS;
 use crate::kernel::operation::Ran;
 use crate::kernel::refusal::refuse;
@@ -92,6 +93,7 @@ fn complete_once(tx: &mut Tx, request: &CompleteTodoRequest) -> Decided<Complete
     let mut problems = Problems::default();
     problems.text("summary", &request.summary, SUMMARY_CHARS);
     problems.text("no_followup", &request.no_followup, SUMMARY_CHARS);
+    problems.text("no_change", &request.no_change, SUMMARY_CHARS);
     problems.evidence(Path::Root("evidence"), &request.evidence);
     problems.each(Path::Root("successors"), &request.successors, |_, _, _| {});
     completion::validate_attestation(tx, &mut problems, request.attestation.as_ref())?;
@@ -100,23 +102,28 @@ fn complete_once(tx: &mut Tx, request: &CompleteTodoRequest) -> Decided<Complete
     let todo = tx.todo(request.fence.as_ref().map_or("", |fence| &fence.todo))?;
     let holder = holder_by_hand(tx, &todo, request.fence.as_ref())?;
     let actor = Actor { agent: &holder, is_owner: tx.caller.is_owner() };
-    let claim = (request.summary.as_str(), request.evidence.as_slice());
-    let mut closing = match completion::prove(
-        tx,
-        (actor, request.fence.as_ref().map_or(0, |fence| fence.epoch)),
-        &todo,
-        claim,
-        request.attestation.as_ref(),
-    )? {
-        Proof::Accepted(closing) => closing,
-        Proof::SourceInvalid(why) => refuse!(SourceInvalid, "{why}, so {} stays open", todo.id),
-        Proof::CheckFailed(receipt) => {
-            refuse!(ValidationFailed, "{}, so {} stays open", completion::failure(receipt), todo.id)
+    let claim = completion::Claim {
+        actor,
+        holder: &holder,
+        epoch: request.fence.as_ref().map_or(0, |fence| fence.epoch),
+        summary: &request.summary,
+        evidence: &request.evidence,
+        no_change: &request.no_change,
+        attestation: request.attestation.as_ref(),
+    };
+    let mut closing = match completion::judge(tx, &todo, claim, Proof::Required)? {
+        Ok(closing) => closing,
+        Err(objection) => {
+            return Err(Refusal::new(objection.reason, format!("{}, so {} stays open", objection.why, todo.id)).into());
         }
     };
     closing.successors = succession::add_successors(tx, actor, &todo, &request.successors)?.ids;
     closing.no_followup = request.no_followup.clone();
+    let is_verified = closing.verified;
     lifecycle::finish(tx, actor, &todo.id, closing)?;
+    if is_verified && let Some(receipt) = request.attestation.as_ref().and_then(|seen| seen.check.as_ref()) {
+        health::record_receipt(tx, &todo.id, receipt)?;
+    }
     if tx.get::<Agent>(&holder).is_some_and(|agent| !agent.is_worker()) && vision::guides(tx, &holder) {
         checkpoint::record(
             tx,
@@ -225,5 +232,6 @@ pub fn roll_back(tx: &mut Tx, request: &RollBackTodoRequest) -> Decided<RollBack
     let (todo, finding) =
         (tx.todo(&request.todo)?, (request.reason.as_str(), completion::merge(&request.evidence, &[])));
     let successor = succession::roll_back(tx, acting.actor(), &todo, finding, request.successor.as_ref())?;
+    lost::follow_rollback(tx, &todo.id)?;
     Ok(RollBackTodoResponse { receipt: None, successor: shown(tx, &successor)? })
 }

@@ -2,6 +2,7 @@
 
 use crate::kernel::access::Actor;
 use crate::kernel::input::{Path, Problems};
+use crate::kernel::landing::lost;
 use crate::kernel::limits::SUMMARY_CHARS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
@@ -38,7 +39,12 @@ pub fn answer_gate(tx: &mut Tx, request: &AnswerGateRequest) -> Decided<AnswerGa
             }
             0
         }
-        verdict => gate::answer(tx, &asked, verdict == Verdict::Approve, &request.note)?,
+        verdict => {
+            let approved = verdict == Verdict::Approve;
+            let covered = gate::answer(tx, &asked, approved, &request.note)?;
+            lost::follow_answer(tx, &id, approved)?;
+            covered
+        }
     };
     Ok(AnswerGateResponse { receipt: None, gate: shown(tx, &id)?, covered: covered as u32 })
 }

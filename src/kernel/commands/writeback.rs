@@ -4,11 +4,13 @@ use super::planning::{self, Planned};
 use super::todos::apply_change;
 use crate::kernel::access::Actor;
 use crate::kernel::breaker::{self, Yield};
-use crate::kernel::completion::{self, Proof};
+use crate::kernel::completion::{self, Objection, Proof};
+use crate::kernel::landing::submission;
 use crate::kernel::limits::TITLE_CHARS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
 use crate::kernel::todo::{amend, lifecycle, succession};
+use crate::kernel::turn::LastRun;
 use crate::kernel::{Decided, Stop, Tx, intent, monitor, ranking, turn};
 use crate::proto::*;
 
@@ -36,19 +38,30 @@ pub fn attempt(
     turn: &Turn,
     result: &TurnResult,
     attestation: Option<&Attestation>,
+    proof: Proof,
 ) -> Decided<Result<Written, Failure>> {
+    let charged = turn::charge_for(tx, turn, LastRun::of(result), true);
+    let holder = turn.agent.as_str();
+    let authors = if result.kind() == ResultKind::Completed { submission::as_authors_turn(tx, turn) } else { None };
+    let turn = authors.as_ref().unwrap_or(turn);
     intent::check_result(tx, turn, result)?;
     let fail = |reason, why, check_output| Ok(Err(Failure { reason, why, check_output, deltas: Vec::new() }));
     let closing = match result.kind() {
         ResultKind::Failed => return fail(Reason::Unspecified, result.summary.clone(), String::new()),
         ResultKind::Completed => {
-            let (todo, claim) = (tx.todo(&turn.todo)?, (result.summary.as_str(), result.evidence.as_slice()));
-            match completion::prove(tx, (Actor::agent(&turn.agent), turn.epoch), &todo, claim, attestation)? {
-                Proof::Accepted(closing) => Some(closing),
-                Proof::SourceInvalid(why) => return fail(Reason::SourceInvalid, why, String::new()),
-                Proof::CheckFailed(receipt) => {
-                    return fail(Reason::ValidationFailed, completion::failure(receipt), receipt.output.clone());
-                }
+            let claim = completion::Claim {
+                actor: Actor::agent(&turn.agent),
+                holder,
+                epoch: turn.epoch,
+                summary: &result.summary,
+                evidence: &result.evidence,
+                no_change: &result.no_change,
+                attestation,
+            };
+            let todo = tx.todo(&turn.todo)?;
+            match completion::judge(tx, &todo, claim, proof)? {
+                Ok(closing) => Some(closing),
+                Err(Objection { reason, why, check_output }) => return fail(reason, why, check_output),
             }
         }
         _ => None,
@@ -57,8 +70,8 @@ pub fn attempt(
     let start = tx.savepoint();
     planning::answer(tx, turn, result, attestation)?;
     let anchors = attestation.map_or(&[][..], |attestation| &attestation.anchors);
-    let written =
-        write(tx, turn, result, closing, anchors).map_err(|stop: Stop| stop.because(Reason::WritebackRejected))?;
+    let written = write(tx, turn, result, closing, anchors, charged)
+        .map_err(|stop: Stop| stop.because(Reason::WritebackRejected))?;
     if written.is_err() {
         tx.roll_back(start);
     }
@@ -71,9 +84,9 @@ fn write(
     result: &TurnResult,
     closing: Option<Closing>,
     anchors: &[Evidence],
+    charged: Tally,
 ) -> Decided<Result<Written, Failure>> {
     let actor = Actor::agent(&turn.agent);
-    let charged = turn::charge_for(tx, turn, result.usage.unwrap_or_default(), true);
     let verified = closing.as_ref().is_some_and(|closing| closing.verified);
     let is_completion = closing.is_some();
     let owed = tx.get::<Obligation>(&turn.obligation).cloned();

@@ -45,6 +45,10 @@ pub struct Index {
     /// From a todo to the unfinished ones that have it in their chain of sources.
     pub used_by: Pairs,
     pub refuted: usize,
+    /// The completed todos whose work has left the branch.
+    lost: BTreeSet<Id>,
+    /// The todos whose landing is prepared, and not yet read back.
+    pub moving: BTreeSet<Id>,
     /// From a todo to the pending proposals that hold it.
     pub contested: Pairs,
     /// The approved proposals that commit by themselves.
@@ -111,6 +115,10 @@ impl Index {
                 Some(Record::SourceFault(fault)) => {
                     count(&mut self.refuted, fault.status() == SourceStatus::Refuted, present);
                     affected.extend(self.used_by.of(&fault.todo).cloned());
+                }
+                Some(Record::Branch(branch)) => self.set_lost(&branch.lost, present, &mut affected),
+                Some(Record::Submission(submission)) if submission.is_moving() => {
+                    toggle(&mut self.moving, id.clone(), present);
                 }
                 Some(Record::PeerRequest(request)) => {
                     set_entry(&mut self.inbox, (Id::from(&request.receiver), request.sequence), request, present);
@@ -189,6 +197,21 @@ impl Index {
                 self.own_todos.remove(todo.author.as_str());
             }
         }
+    }
+
+    fn set_lost(&mut self, lost: &[String], present: bool, affected: &mut Vec<Id>) {
+        for todo in lost {
+            toggle(&mut self.lost, Id::from(todo), present);
+            affected.extend(self.dependants.of(todo).cloned());
+        }
+    }
+
+    /// A todo that this one comes after, and whose work has left the branch.
+    pub fn lost_predecessor<'t>(&self, todo: &'t Todo) -> Option<&'t String> {
+        if self.lost.is_empty() {
+            return None;
+        }
+        todo.after.iter().find(|first| self.lost.contains(first.as_str()))
     }
 
     fn set_proposal(&mut self, proposal: &Proposal, present: bool, affected: &mut Vec<Id>) {

@@ -152,7 +152,10 @@ impl Index {
     /// What keeps every agent from a todo, apart from its status, its lease and time.
     pub fn hold(&self, open: &Tables, todo: &Todo) -> Option<Standing> {
         let unknown = |id: &Id| open.get::<Effect>(id).is_some_and(|effect| effect.state() == EffectState::Unknown);
-        if self.effects.of(&todo.id).any(unknown) || todo.chain.iter().any(|id| open.get::<SourceFault>(id).is_some()) {
+        if self.effects.of(&todo.id).any(unknown)
+            || todo.chain.iter().any(|id| open.get::<SourceFault>(id).is_some())
+            || self.lost_predecessor(todo).is_some()
+        {
             Some(Standing::Held)
         } else if self.waits(todo) {
             Some(Standing::Waiting)

@@ -5,7 +5,7 @@ use super::spec::{self, distinct};
 use super::{save, set_body};
 use crate::kernel::access::Actor;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, State, Tx, gate, monitor, resume, write_scope};
+use crate::kernel::{Decided, State, Tx, gate, monitor, resume, terms, write_scope};
 use crate::proto::{EventKind, Lease, Todo, TodoSpec};
 
 /// Makes an unfinished todo match a valid spec. The caller looks for cycles.
@@ -22,6 +22,7 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
     if let Some(lease) = tx.get::<Lease>(&before.id).filter(|_| wanted.writes != before.writes) {
         refuse!(LeaseHeld, "{} is working on {}, so its write scopes cannot change yet", lease.agent, before.id);
     }
+    let changes = terms::difference(tx, before, wanted)?;
     let needs = gate::canonical_needs(&wanted.needs);
     let mut todo = Todo {
         title: wanted.title.clone(),
@@ -43,6 +44,7 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
         set_body(tx, &mut todo, &wanted.body);
     }
     save(tx, todo);
+    terms::note_changes(tx, actor, &before.id, &changes);
     tx.log(EventKind::TodoEdited, &before.id).by(actor.agent);
     resolve_dependencies(tx, &before.id)?;
     resume::look_now(tx, &before.id)

@@ -113,6 +113,7 @@ fn set_body(tx: &mut Tx, todo: &mut Todo, body: &str) {
 pub fn save(tx: &mut Tx, mut todo: Todo) {
     todo.version += 1;
     let id = super::Id::from(&todo.id);
+    super::landing::follow_status(tx, &todo);
     if todo.status() == TodoStatus::Done {
         return tx.close::<Todo>(&id, todo);
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Asking, status};
+use crate::kernel::landing::health;
 use crate::kernel::limits::MAX_COST_USD;
 use crate::kernel::quota::{Applicant, Next};
 use crate::kernel::selection::{Seeker, explain_standing};
@@ -25,7 +26,16 @@ pub(super) fn all(asking: Asking) -> impl Iterator<Item = Attention> {
     let state = asking.state;
     let (effects, blocked) = (unknown_effects(state), blocked(state));
     let held = effects.chain(invalid_sources(state)).chain(blocked).chain(stuck(state)).chain(stuck_gates(asking));
-    questions(state, 0).chain(amendments(state)).chain(held).chain(unplanned(asking)).chain(agents(asking))
+    let pressing = questions(state, 0).chain(unrunnable_check(asking)).chain(amendments(state));
+    pressing.chain(held).chain(unplanned(asking)).chain(agents(asking))
+}
+
+fn unrunnable_check(Asking { state, caller, .. }: Asking) -> Option<Attention> {
+    let run = health::cannot_run(state)?;
+    let check = &state.goal().check;
+    let why = if caller.sees_host_details() { format!(": {}", run.cannot_run) } else { String::new() };
+    let text = format!("The check {check} cannot run, so no agent was started{why}");
+    Some(item(AttentionKind::UnrunnableCheck, check, state.head.work_revision, text, state.suggest("goal show")))
 }
 
 /// `occasion` tells one time that the subject needs a person from the next.
@@ -109,7 +119,9 @@ fn suits_a_registered_host(state: &State, todo: &Todo) -> bool {
 /// decide that, and they change, so it cannot be refused as a cycle.
 fn stuck_gates(Asking { state, now, .. }: Asking) -> impl Iterator<Item = Attention> {
     let index = &state.index;
-    let is_halted = |agent: &Agent| matches!(Applicant::new(agent, None).next(state, now), Next::Gated | Next::NoWork);
+    let is_halted = |agent: &Agent| {
+        matches!(Applicant::new(agent, None).next(state, now), Next::Gated | Next::NoWork | Next::AwaitsRepair(_))
+    };
     let nothing_moves = index.standings.deferred_gates > 0
         && gate::question_count(state) == 0
         && timers::next_deadline(state).is_none()

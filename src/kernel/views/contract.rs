@@ -1,7 +1,8 @@
 //! The contract: all that a model reads in a turn. Every list in it is capped, so it does not grow with the goal.
 
 use super::guidance;
-use crate::kernel::{Decided, Key, State, Stop, budget, effect, gate, lease, request, requirement, source};
+use crate::kernel::landing::{branch, health, submission};
+use crate::kernel::{Decided, Key, State, Stop, budget, effect, gate, lease, request, requirement, source, terms};
 use crate::proto::*;
 
 const SHOWN_PREDECESSORS: usize = 5;
@@ -40,12 +41,22 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
     answers.dedup();
     let ((predecessors, more_todos), (mail, more_mail)) = (predecessors(state, &todo)?, request::mail(state, turn)?);
     let more = [more_todos, more_mail].into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let body = state.body(&todo)?;
+    let branch = branch::name(state);
+    let lands = is_work && !branch.is_empty();
+    let submitted = submission::of(state, turn.work());
+    let red_base = if lands { health::output_on_red_base(state, &todo) } else { None };
     Ok(Contract {
+        branch: branch.to_owned(),
+        submitted_commit: submitted.map(|submission| submission.commit.clone()).unwrap_or_default(),
+        wording: if lands { terms::wording(&todo.title, &body) } else { String::new() },
+        check_already_fails: red_base.unwrap_or_default().to_owned(),
+        changed: turn.changed.clone(),
         action: turn.action,
         instruction: instruction(turn.action(), owed.map(|owed| &**owed)).to_owned(),
         todo: todo.id.clone(),
         title: todo.title.clone(),
-        body: state.body(&todo)?,
+        body,
         writes: todo.writes.clone(),
         check: state.check_for(&todo).filter(|_| is_work).cloned(),
         obligation: turn.obligation.clone(),

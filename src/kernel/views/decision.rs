@@ -35,12 +35,19 @@ fn agent_channel(state: &State, next: &Next) -> AgentChannel {
     }
 }
 
-pub(super) fn why(state: &State, applicant: Applicant, next: &Next) -> String {
+pub fn why(state: &State, applicant: Applicant, next: &Next) -> String {
     match next {
         Next::Run { work: Work::Obligation(owed), .. } => owed.reason.clone(),
         Next::Run { work: Work::Todo(todo), action: Action::Recover, .. } => format!("{} has stalled", todo.id),
         Next::Run { work: Work::Todo(todo), .. } | Next::Held(todo) | Next::Recovering(todo) => {
             format!("{} {}", todo.id, explain_standing(state, todo))
+        }
+        Next::AwaitsRepair(repair) => {
+            let standing = explain_standing(state, repair);
+            format!(
+                "the goal's check has never passed, so all work waits for its repair, {}, which {standing}",
+                repair.id
+            )
         }
         Next::InTurn(turn) => format!("turn {} is open", turn.id),
         Next::Stopped => format!("the goal is stopped; `{}` starts it again", state.suggest("goal resume")),

@@ -2,6 +2,7 @@
 
 mod amendments;
 pub mod attention;
+mod branch;
 pub(super) mod contract;
 pub mod dashboard;
 pub(super) mod decision;
@@ -67,6 +68,7 @@ queries! {
     DecideRequest -> DecideResponse: Read, decision::decide;
     GetTurnRequest -> GetTurnResponse: Read, turns::turn;
     GetEffectRequest -> GetEffectResponse: Read, turns::effect;
+    GetBranchRequest -> GetBranchResponse: Act, branch::get;
     GetRequestRequest -> GetRequestResponse: Act, requests::get;
     ListRequestsRequest -> ListRequestsResponse: Act, requests::list;
     GetVisionRequest -> GetVisionResponse: Read, visions::get;

@@ -1,7 +1,7 @@
 //! The goal at a glance, and its agents and leases.
 
 use super::todos::{present_check, present_history};
-use super::{Asking, attention, decision, route};
+use super::{Asking, attention, branch, decision, route};
 use crate::kernel::quota::{self, Applicant};
 use crate::kernel::{Decided, State, budget, input, intent, replan};
 use crate::proto::*;
@@ -30,6 +30,7 @@ pub fn status(asking: Asking, _: &GetStatusRequest) -> Decided<GetStatusResponse
         route: Some(route::of(state, None)),
         requirements: route::requirements(asking),
         cursor: Some(state.cursor()),
+        branch: branch::present(asking),
     })
 }
 
@@ -50,7 +51,9 @@ pub fn obligations(Asking { state, caller, .. }: Asking, agents: &[&Agent]) -> i
 pub fn goal_for(Asking { state, caller, .. }: Asking) -> Option<Goal> {
     let goal = state.goal();
     caller.check_current(state, &goal.id).ok()?;
-    Some(Goal { checks: goal.checks.iter().map(|check| present_check(caller, check)).collect(), ..goal.clone() })
+    let checks = goal.checks.iter().map(|check| present_check(caller, check)).collect();
+    let setup = if caller.sees_host_details() { goal.setup.clone() } else { String::new() };
+    Some(Goal { checks, setup, ..goal.clone() })
 }
 
 fn onboarding(state: &State) -> Onboarding {

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::merge_list;
 use crate::kernel::input::{Path, Problems};
+use crate::kernel::landing::branch;
 use crate::kernel::limits::{CHECKS, OBJECTIVE_CHARS, OUTPUT_CHARS, REF_CHARS, TITLE_CHARS, VISION_CHARS};
 use crate::kernel::todo::spec::known_check;
 use crate::kernel::{Decided, State, Tx, budget, intent};
@@ -74,6 +75,7 @@ fn validate(state: &State, problems: &mut Problems, at: Path, goal: &Goal) {
         problems.required(at.field("ref"), &reading.r#ref, REF_CHARS);
         problems.text(at.field("note"), &reading.note, TITLE_CHARS);
     });
+    branch::validate_settings(problems, at, goal);
     validate_checks(problems, at.field("checks"), goal);
     validate_policy(problems, at.field("policy"), goal.policy.unwrap_or_default());
 }

@@ -7,7 +7,8 @@ mod todos;
 use foldhash::{HashMap, HashSet};
 
 use super::{Command, goals};
-use crate::kernel::input::{Path, Problems};
+use crate::kernel::input::{Path, Problems, invalid};
+use crate::kernel::landing::{branch, health};
 use crate::kernel::operation::{self, Ran};
 use crate::kernel::restore;
 use crate::kernel::todo::spec::distinct;
@@ -72,6 +73,9 @@ fn apply(tx: &mut Tx, plan: &Plan, command: &ApplyPlan) -> Decided<ApplyPlanResp
     if report.created {
         create(tx, command);
     }
+    if let Some(checkout) = &command.request.checkout {
+        branch::check_repository(tx, &checkout.repository)?;
+    }
     let previous = tx.find::<Plan>("")?.cloned().unwrap_or_default();
     let start = tx.savepoint();
 
@@ -86,6 +90,7 @@ fn apply(tx: &mut Tx, plan: &Plan, command: &ApplyPlan) -> Decided<ApplyPlanResp
     if report.goal_changed {
         check_no_check_is_lost(tx)?;
     }
+    apply_branch(tx, &previous, &command.request)?;
 
     if *previous != *plan {
         tx.close::<Plan>("", plan.clone());
@@ -96,6 +101,26 @@ fn apply(tx: &mut Tx, plan: &Plan, command: &ApplyPlan) -> Decided<ApplyPlanResp
         tx.log(EventKind::PlanApplied, "").saying(format!("{added} added, {changed} changed, {withdrawn} withdrawn"));
     }
     Ok(report)
+}
+
+fn apply_branch(tx: &mut Tx, previous: &Plan, request: &ApplyPlanRequest) -> Decided<()> {
+    let had_worktrees = previous.goal.as_ref().is_none_or(|goal| goal.worktree != Some(false));
+    match &request.checkout {
+        Some(checkout) if request.lands => {
+            let mut problems = Problems::default();
+            branch::validate_checkout(&mut problems, checkout);
+            problems.finish()?;
+            branch::tie(tx, checkout)?;
+            branch::update(tx, |branch| {
+                branch.path = checkout.path.clone();
+                branch.prefix = checkout.prefix.clone();
+            });
+        }
+        None if request.lands => return invalid("checkout", "is required for a plan whose work lands"),
+        _ if had_worktrees && tx.goal().worktree == Some(false) => branch::untie(tx)?,
+        _ => {}
+    }
+    health::follow_plan(tx)
 }
 
 /// Takes the items that `after` adds to `before`, and drops those that it removes.

@@ -1,0 +1,39 @@
+//! How landings show in effects and evidence, which the daemon and its hosts must read alike.
+
+use super::{Closing, Effect, Evidence, EvidenceKind};
+
+const LANDING_PREFIX: &str = "land:";
+
+impl Effect {
+    pub fn landing_ref(commit: &str) -> String {
+        format!("{LANDING_PREFIX}{commit}")
+    }
+
+    /// The commit that it moves the branch to, if it is a landing.
+    pub fn landing(&self) -> Option<&str> {
+        self.r#ref.strip_prefix(LANDING_PREFIX)
+    }
+}
+
+impl Evidence {
+    pub fn commit(id: &str) -> Self {
+        Self { kind: EvidenceKind::Commit.into(), r#ref: id.to_owned(), ..Self::default() }
+    }
+
+    fn is_attested_commit(&self) -> bool {
+        self.attested && self.kind() == EvidenceKind::Commit
+    }
+}
+
+impl Closing {
+    /// The commit that holds the todo's work: the first that a host attested.
+    pub fn landed_commit(&self) -> Option<&str> {
+        self.evidence.iter().find(|item| item.is_attested_commit()).map(|item| item.r#ref.as_str())
+    }
+
+    pub(crate) fn set_landed_commit(&mut self, commit: &str) {
+        if let Some(item) = self.evidence.iter_mut().find(|item| item.is_attested_commit()) {
+            item.r#ref = commit.to_owned();
+        }
+    }
+}
