@@ -9,6 +9,8 @@ import rota
 from harness import DONE, WORKER, apply_plan, events, eventually, is_complete
 from rota import v1
 
+USAGE = v1.Usage(tokens=1000, cost_usd=2)
+
 
 def turns(client, **options):
     return client.turns(agent="alice", host=WORKER, until=is_complete, **options)
@@ -16,6 +18,10 @@ def turns(client, **options):
 
 def leases(client):
     return list(client.list(v1.ListLeasesRequest(goal="g")))
+
+
+def spent(client):
+    return client.call(v1.GetStatusRequest(goal="g")).spend.lifetime
 
 
 def test_a_lease_is_renewed_while_the_caller_blocks(owner):
@@ -42,6 +48,59 @@ def test_a_lost_lease_is_signalled_and_the_loop_goes_on(owner):
         turn.settle(DONE)
     assert again.settle(DONE).state == v1.TURN_STATE_SETTLED
     assert list(loop) == []
+
+
+def test_a_result_that_comes_too_late_is_charged_once(owner):
+    apply_plan(owner)
+    loop = turns(owner)
+    turn = next(loop)
+    owner.call(v1.RevokeLeaseRequest(goal="g", todo="one"))
+    with pytest.raises(rota.Error, match="STALE_EPOCH"):
+        turn.settle(v1.TurnResult(kind=v1.RESULT_KIND_FAILED, summary="Too late.", usage=USAGE))
+    assert spent(owner) == v1.Tally(attempts=1, tokens=1000, cost_usd=2)
+    turn.release(USAGE)
+    assert spent(owner) == v1.Tally(attempts=1, tokens=1000, cost_usd=2)
+    loop.close()
+
+
+def test_releasing_a_lost_turn_reports_its_usage(owner):
+    apply_plan(owner)
+    loop = turns(owner)
+    turn = next(loop)
+    owner.call(v1.RevokeLeaseRequest(goal="g", todo="one"))
+    turn.release(USAGE)
+    assert spent(owner) == v1.Tally(attempts=1, tokens=1000, cost_usd=2)
+
+
+def test_a_result_that_outlives_its_loop_is_charged(owner):
+    apply_plan(owner)
+    loop = turns(owner)
+    turn = next(loop)
+    loop.close()
+    with pytest.raises(RuntimeError, match="closed"):
+        turn.settle(v1.TurnResult(kind=v1.RESULT_KIND_FAILED, summary="Too late.", usage=USAGE))
+    assert spent(owner) == v1.Tally(attempts=1, tokens=1000, cost_usd=2)
+
+
+def test_releasing_a_settled_turn_charges_nothing_more(owner):
+    apply_plan(owner)
+    for turn in turns(owner):
+        turn.settle(DONE)
+        turn.release(USAGE)
+    assert spent(owner) == v1.Tally(attempts=1, turns=1)
+
+
+@pytest.mark.parametrize(("role", "runs"), [(v1.ROLE_HOST, 1), (v1.ROLE_AGENT, 2)])
+def test_only_a_host_gives_back_an_unseen_turn_for_free(daemon, owner, role, runs):
+    apply_plan(owner, ["one", "two"])
+    token = owner.call(v1.IssueTokenRequest(role=role, goal="g", agents=["alice"])).secret
+    with rota.Client(daemon.address, token=token) as client:
+        loop = turns(client)
+        next(loop).settle(DONE)
+        assert len(leases(owner)) == 1
+        loop.close()
+    assert leases(owner) == []
+    assert spent(owner) == v1.Tally(attempts=runs, turns=1)
 
 
 def test_a_lease_is_not_proven_while_the_daemon_is_out_of_reach(daemon, owner, new_proxy):

@@ -7,14 +7,16 @@ import type { Connection } from "./connection.js";
 import { hasReason } from "./error.js";
 import * as v1 from "./gen/v1.js";
 import { Retry } from "./retry.js";
-import { encode, rpcOf } from "./rpc.js";
+import { encode, type Request, rpcOf } from "./rpc.js";
 import type { Session } from "./session.js";
+import { Closed } from "./stream.js";
 
 /** A renewal is also how a holder learns that its lease was revoked. */
 const LONGEST_RENEWAL_INTERVAL_MS = 10_000;
 
 type Result = MessageInitShape<typeof v1.TurnResultSchema>;
 type Usage = MessageInitShape<typeof v1.UsageSchema>;
+type Release = Pick<Request<"releaseLease">, "usage" | "blameless" | "notRun">;
 export type Settle = MessageInitShape<typeof v1.ServeTurnsRequest_SettleSchema>;
 
 export interface SettleOptions {
@@ -33,9 +35,13 @@ export interface Turn {
   /**
    * Settles exactly once, through any outage, and begins the next turn unless this is the `last`.
    * After a refusal, the turn can be repaired and settled again unless `signal` has aborted.
+   * A lost turn is still charged the result's usage.
    */
   settle(result: Result | undefined, options?: SettleOptions): Promise<v1.Settlement>;
-  /** Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too. */
+  /**
+   * Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too.
+   * `usage` is charged even if `signal` has aborted.
+   */
   release(usage?: Usage): Promise<void>;
 }
 
@@ -83,16 +89,52 @@ export class LeasedTurn implements Turn {
     return this.isOpen && this.provenAt.elapsedMs() < this.#ttlMs;
   }
 
-  settle(result: Result | undefined, { attestation, last }: SettleOptions = {}): Promise<v1.Settlement> {
+  async settle(result: Result | undefined, { attestation, last }: SettleOptions = {}): Promise<v1.Settlement> {
     const { turn, fence } = this.contract;
-    return this.holder.settle({ turn, epoch: fence?.epoch, result, attestation, last });
+    try {
+      return await this.holder.settle({ turn, epoch: fence?.epoch, result, attestation, last });
+    } catch (error) {
+      // The daemon charges a late result that reaches it on the stream, and this one cannot.
+      if (error instanceof Closed && result?.usage) await this.#reportUsage(result.usage).catch(() => {});
+      throw error;
+    }
   }
 
   async release(usage?: Usage, signal?: AbortSignal): Promise<void> {
+    const wasHeld = await this.#releaseLease({ usage }, signal);
+    if (!wasHeld && usage) await this.#reportUsage(usage, signal, Infinity);
+  }
+
+  /** Gives back a turn that the caller never got, so that it counts against neither the budget nor the todo. */
+  async releaseUnseen(signal?: AbortSignal): Promise<void> {
+    const notRun = !this.contract.recorded;
+    try {
+      await this.#releaseLease({ blameless: true, notRun }, signal);
+    } catch (refusal) {
+      if (!hasReason(refusal, v1.Reason.FORBIDDEN)) throw refusal;
+      // An agent's token may not say that its turn was not run, only that it used nothing.
+      await this.#releaseLease({ usage: notRun ? {} : undefined }, signal);
+    }
+  }
+
+  /** False if the lease had ended already. */
+  async #releaseLease(how: Release, signal?: AbortSignal): Promise<boolean> {
     this.end();
     const { goal, fence } = this.contract;
-    await this.session.call("releaseLease", { goal, fence, usage }, signal, Infinity).catch((refusal: unknown) => {
+    try {
+      await this.session.call("releaseLease", { goal, fence, ...how }, signal, Infinity);
+      return true;
+    } catch (refusal) {
       if (!hasReason(refusal, v1.Reason.STALE_EPOCH)) throw refusal;
+      return false;
+    }
+  }
+
+  async #reportUsage(usage: Usage, signal?: AbortSignal, patienceMs?: number): Promise<void> {
+    const { goal, turn } = this.contract;
+    await this.session.call("reportUsage", { goal, turn, usage }, signal, patienceMs).catch((refusal: unknown) => {
+      // A turn that was settled, or that another host resumed, is charged by its result.
+      if (!hasReason(refusal, v1.Reason.ILLEGAL_TRANSITION)) throw refusal;
     });
   }
 

@@ -112,8 +112,7 @@ export class TurnStream extends Stream<v1.ServeTurnsResponse> implements Holder 
   }
 
   #release(turn: LeasedTurn, signal?: AbortSignal): Promise<void> {
-    // A turn that nobody saw used nothing. Otherwise the daemon charges what it had reserved.
-    return turn.release(turn === this.#handedOut ? undefined : {}, signal);
+    return turn === this.#handedOut ? turn.release(undefined, signal) : turn.releaseUnseen(signal);
   }
 
   protected override async prepare(): Promise<void> {

@@ -8,6 +8,8 @@ import { Daemon, eventually, Proxy } from "./daemon.js";
 
 const goal = "g";
 const DONE = { kind: v1.ResultKind.COMPLETED, summary: "Done.", evidence: [{ ref: "seen" }] };
+const usage = { tokens: 1000n, costUsd: 2 };
+const TOO_LATE = { kind: v1.ResultKind.FAILED, summary: "Too late.", usage };
 
 /** A daemon with the agents alice and bob and these todos, and ways to look at it. */
 async function setUp(t: TestContext, ...todos: string[]) {
@@ -35,6 +37,10 @@ async function setUp(t: TestContext, ...todos: string[]) {
     newProxy: () => proxies[proxies.push(new Proxy(daemon)) - 1]!.start(),
     restart: () => daemon.kill().then(() => daemon.start()),
     leases: async () => (await owner.call("listLeases", { goal })).leases,
+    spent: async () => {
+      const { attempts, tokens, costUsd } = (await owner.call("getStatus", { goal })).spend!.lifetime!;
+      return { attempts, tokens, costUsd };
+    },
     /** The todo of each event of one kind in the log. */
     events: async (wanted: v1.EventKind) => {
       const { entries } = await owner.call("readLog", { goal });
@@ -173,6 +179,64 @@ test("a lease is renewed, its loss is signalled, and the loop goes on", async (t
   assert.equal((await again.settle(DONE)).state, v1.TurnState.SETTLED);
   assert(!again.signal.aborted);
   assert((await loop.next()).done);
+});
+
+test("a result that comes too late is charged once", async (t) => {
+  const { owner, spent } = await setUp(t, "one");
+  const turn = await turns(owner).take();
+  await owner.call("revokeLease", { goal, todo: "one" });
+  await assert.rejects(turn.settle(TOO_LATE), { reason: v1.Reason.STALE_EPOCH });
+  assert.deepEqual(await spent(), { attempts: 1n, ...usage });
+  await turn.release(usage);
+  assert.deepEqual(await spent(), { attempts: 1n, ...usage });
+});
+
+test("releasing a lost turn reports its usage", async (t) => {
+  const { owner, spent } = await setUp(t, "one");
+  const turn = await turns(owner).take();
+  await owner.call("revokeLease", { goal, todo: "one" });
+  await turn.release(usage);
+  assert.deepEqual(await spent(), { attempts: 1n, ...usage });
+});
+
+test("a result that outlives its loop is charged", async (t) => {
+  const { owner, spent } = await setUp(t, "one");
+  const loop = turns(owner);
+  const turn = await loop.take();
+  await loop.return();
+  await assert.rejects(turn.settle(TOO_LATE), /closed/);
+  assert.deepEqual(await spent(), { attempts: 1n, ...usage });
+});
+
+test("releasing a settled turn charges nothing more", async (t) => {
+  const { owner, spent } = await setUp(t, "one");
+  for await (const turn of turns(owner)) {
+    await turn.settle(DONE);
+    await turn.release(usage);
+  }
+  assert.deepEqual(await spent(), { attempts: 1n, tokens: 0n, costUsd: 0 });
+});
+
+test("only a host gives back an unseen turn for free", async (t) => {
+  for (const role of [v1.Role.HOST, v1.Role.AGENT]) {
+    const { owner, connect, leases, spent } = await setUp(t, "one", "two");
+    const { secret } = await owner.call("issueToken", { role, goal, agents: ["alice"] });
+    const loop = turns(connect({ token: secret }));
+    await (await loop.take()).settle(DONE);
+    assert.equal((await leases()).length, 1);
+    await loop.return();
+    assert.deepEqual(await leases(), []);
+    assert.equal((await spent()).attempts, role === v1.Role.HOST ? 1n : 2n);
+  }
+});
+
+test("a host reports a branch, and another repository is refused", async (t) => {
+  const { owner } = await setUp(t, "one");
+  const report = (repository: string) =>
+    owner.call("reportBranch", { goal, checkout: { repository, defaultBranch: "rota/g" } });
+  await report("first");
+  assert.equal((await owner.call("getBranch", { goal })).branch?.name, "rota/g");
+  await assert.rejects(report("second"), { reason: v1.Reason.WRONG_REPOSITORY });
 });
 
 for (const last of [false, true]) {

@@ -84,12 +84,16 @@ class Turn:
     ) -> v1.Settlement:
         """Settles exactly once, through any outage, and begins the next turn unless this is the `last`.
 
-        After a refusal, the turn can be repaired and settled again unless it is `lost`.
+        After a refusal, the turn can be repaired and settled again unless it is `lost`. A lost turn is still charged
+        the result's usage.
         """
         return _run(self._turn.settle(result, attestation, last=last))
 
     def release(self, usage: v1.Usage | None = None) -> None:
-        """Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too."""
+        """Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too.
+
+        `usage` is charged even if the turn is `lost`.
+        """
         _run(self._turn.release(usage))
 
 

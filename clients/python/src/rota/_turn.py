@@ -1,6 +1,7 @@
 """One open turn, and the renewal of its lease."""
 
 import asyncio
+import contextlib
 import math
 import sys
 import time
@@ -13,6 +14,7 @@ from rota._error import Error
 from rota._retry import Retry
 from rota._rpc import rpc_of
 from rota._session import Session
+from rota._stream import ClosedError
 
 if TYPE_CHECKING:
     from rota._turns import TurnStream
@@ -61,22 +63,62 @@ class AsyncTurn:
     ) -> v1.Settlement:
         """Settles exactly once, through any outage, and begins the next turn unless this is the `last`.
 
-        After a refusal, the turn can be repaired and settled again unless it is `lost`.
+        After a refusal, the turn can be repaired and settled again unless it is `lost`. A lost turn is still charged
+        the result's usage.
         """
         contract = self.contract
         settle = v1.ServeTurnsRequest.Settle(
             turn=contract.turn, epoch=contract.fence.epoch, result=result, attestation=attestation, last=last
         )
-        return await self._stream.settle(settle)
+        try:
+            return await self._stream.settle(settle)
+        except ClosedError:
+            # The daemon charges a late result that reaches it on the stream, and this one cannot.
+            if settle.result.HasField("usage"):
+                with contextlib.suppress(Error, RuntimeError):
+                    await self._report_usage(settle.result.usage, patience_seconds=0)
+            raise
 
     async def release(self, usage: v1.Usage | None = None) -> None:
-        """Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too."""
+        """Abandons the turn and frees its work at once. Moving on from an unsettled turn does this too.
+
+        `usage` is charged even if the turn is `lost`.
+        """
+        was_held = await self._release_lease(v1.ReleaseLeaseRequest(usage=usage))
+        if not was_held and usage is not None:
+            await self._report_usage(usage, patience_seconds=math.inf)
+
+    async def _release_unseen(self) -> None:
+        """Gives back a turn that the caller never got, so that it counts against neither the budget nor the todo."""
+        not_run = not self.contract.HasField("recorded")
+        try:
+            await self._release_lease(v1.ReleaseLeaseRequest(blameless=True, not_run=not_run))
+        except Error as refusal:
+            if refusal.reason != v1.REASON_FORBIDDEN:
+                raise
+            # An agent's token may not say that its turn was not run, only that it used nothing.
+            await self._release_lease(v1.ReleaseLeaseRequest(usage=v1.Usage() if not_run else None))
+
+    async def _release_lease(self, request: v1.ReleaseLeaseRequest) -> bool:
+        """False if the lease had ended already."""
         self._end()
-        request = v1.ReleaseLeaseRequest(goal=self.contract.goal, fence=self.contract.fence, usage=usage)
+        request.goal = self.contract.goal
+        request.fence.CopyFrom(self.contract.fence)
         try:
             await self._session.call(request, math.inf)
         except Error as refusal:
             if refusal.reason != v1.REASON_STALE_EPOCH:
+                raise
+            return False
+        return True
+
+    async def _report_usage(self, usage: v1.Usage, patience_seconds: float) -> None:
+        request = v1.ReportUsageRequest(goal=self.contract.goal, turn=self.contract.turn, usage=usage)
+        try:
+            await self._session.call(request, patience_seconds)
+        except Error as refusal:
+            # A turn that was settled, or that another host resumed, is charged by its result.
+            if refusal.reason != v1.REASON_ILLEGAL_TRANSITION:
                 raise
 
     def _end(self, loss: Error | None = None) -> None:

@@ -91,8 +91,10 @@ class TurnStream(Stream):
             self._send("next", Request(next=Request.Next()))
 
     async def _release(self, turn: AsyncTurn) -> None:
-        # A turn that nobody saw used nothing. Otherwise the daemon charges what it had reserved.
-        await turn.release(None if turn is self._handed_out else v1.Usage())
+        if turn is self._handed_out:
+            await turn.release()
+        else:
+            await turn._release_unseen()
 
     async def _prepare(self) -> None:
         self._open.goal = self._open.goal or await self._session.goal()

@@ -7,6 +7,7 @@ export type Rpcs =
   & typeof v1.DashboardService.method
   & typeof v1.DirectoryService.method
   & typeof v1.GoalService.method
+  & typeof v1.LandingService.method
   & typeof v1.LeaseService.method
   & typeof v1.RequestService.method
   & typeof v1.SchedulerService.method
@@ -20,6 +21,7 @@ export const rpcs: Rpcs = {
   ...v1.DashboardService.method,
   ...v1.DirectoryService.method,
   ...v1.GoalService.method,
+  ...v1.LandingService.method,
   ...v1.LeaseService.method,
   ...v1.RequestService.method,
   ...v1.SchedulerService.method,

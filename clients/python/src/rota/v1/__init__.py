@@ -5,6 +5,8 @@ from . import admin_pb2
 from .admin_pb2 import *
 from . import amendment_pb2
 from .amendment_pb2 import *
+from . import branch_pb2
+from .branch_pb2 import *
 from . import budget_pb2
 from .budget_pb2 import *
 from . import common_pb2
@@ -19,6 +21,8 @@ from . import goal_pb2
 from .goal_pb2 import *
 from . import intent_pb2
 from .intent_pb2 import *
+from . import landing_pb2
+from .landing_pb2 import *
 from . import lease_pb2
 from .lease_pb2 import *
 from . import request_pb2
@@ -40,6 +44,7 @@ SERVICES = (
     dashboard_pb2.DESCRIPTOR.services_by_name["DashboardService"],
     directory_pb2.DESCRIPTOR.services_by_name["DirectoryService"],
     goal_pb2.DESCRIPTOR.services_by_name["GoalService"],
+    landing_pb2.DESCRIPTOR.services_by_name["LandingService"],
     lease_pb2.DESCRIPTOR.services_by_name["LeaseService"],
     request_pb2.DESCRIPTOR.services_by_name["RequestService"],
     scheduler_pb2.DESCRIPTOR.services_by_name["SchedulerService"],

@@ -44,6 +44,11 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_ROOT_INTENT: _ClassVar[Reason]
     REASON_SOURCE_INVALID: _ClassVar[Reason]
     REASON_OPERATION_EXPIRED: _ClassVar[Reason]
+    REASON_WRONG_REPOSITORY: _ClassVar[Reason]
+    REASON_NOT_LANDED: _ClassVar[Reason]
+    REASON_CHANGE_REJECTED: _ClassVar[Reason]
+    REASON_TERMS_CHANGED: _ClassVar[Reason]
+    REASON_LANDING_UNDER_WAY: _ClassVar[Reason]
 REASON_UNSPECIFIED: Reason
 REASON_INVALID: Reason
 REASON_UNAUTHENTICATED: Reason
@@ -77,6 +82,11 @@ REASON_NOT_FROZEN: Reason
 REASON_ROOT_INTENT: Reason
 REASON_SOURCE_INVALID: Reason
 REASON_OPERATION_EXPIRED: Reason
+REASON_WRONG_REPOSITORY: Reason
+REASON_NOT_LANDED: Reason
+REASON_CHANGE_REJECTED: Reason
+REASON_TERMS_CHANGED: Reason
+REASON_LANDING_UNDER_WAY: Reason
 
 class Receipt(_message.Message):
     __slots__ = ("operation_id", "position", "time")

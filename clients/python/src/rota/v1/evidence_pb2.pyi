@@ -74,26 +74,30 @@ class Check(_message.Message):
     def __init__(self, name: _Optional[str] = ..., command: _Optional[str] = ...) -> None: ...
 
 class CheckReceipt(_message.Message):
-    __slots__ = ("check", "passed", "output")
+    __slots__ = ("check", "passed", "output", "flaky")
     CHECK_FIELD_NUMBER: _ClassVar[int]
     PASSED_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    FLAKY_FIELD_NUMBER: _ClassVar[int]
     check: Check
     passed: bool
     output: str
-    def __init__(self, check: _Optional[_Union[Check, _Mapping]] = ..., passed: bool = ..., output: _Optional[str] = ...) -> None: ...
+    flaky: bool
+    def __init__(self, check: _Optional[_Union[Check, _Mapping]] = ..., passed: bool = ..., output: _Optional[str] = ..., flaky: bool = ...) -> None: ...
 
 class Attestation(_message.Message):
-    __slots__ = ("check", "anchors", "checks", "sources")
+    __slots__ = ("check", "anchors", "checks", "sources", "repository")
     CHECK_FIELD_NUMBER: _ClassVar[int]
     ANCHORS_FIELD_NUMBER: _ClassVar[int]
     CHECKS_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     check: CheckReceipt
     anchors: _containers.RepeatedCompositeFieldContainer[Evidence]
     checks: _containers.RepeatedCompositeFieldContainer[CheckReceipt]
     sources: _containers.RepeatedCompositeFieldContainer[Source]
-    def __init__(self, check: _Optional[_Union[CheckReceipt, _Mapping]] = ..., anchors: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., checks: _Optional[_Iterable[_Union[CheckReceipt, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ...) -> None: ...
+    repository: str
+    def __init__(self, check: _Optional[_Union[CheckReceipt, _Mapping]] = ..., anchors: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., checks: _Optional[_Iterable[_Union[CheckReceipt, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[Source, _Mapping]]] = ..., repository: _Optional[str] = ...) -> None: ...
 
 class Source(_message.Message):
     __slots__ = ("todo", "evidence")

@@ -2,6 +2,7 @@ import datetime
 
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from rota.v1 import branch_pb2 as _branch_pb2
 from rota.v1 import budget_pb2 as _budget_pb2
 from rota.v1 import common_pb2 as _common_pb2
 from rota.v1 import evidence_pb2 as _evidence_pb2
@@ -88,6 +89,10 @@ class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EVENT_KIND_AMENDMENT_COMMITTED: _ClassVar[EventKind]
     EVENT_KIND_AMENDMENT_ENDED: _ClassVar[EventKind]
     EVENT_KIND_SOURCE_CHECKED: _ClassVar[EventKind]
+    EVENT_KIND_BRANCH_CHANGED: _ClassVar[EventKind]
+    EVENT_KIND_BASE_CHECKED: _ClassVar[EventKind]
+    EVENT_KIND_AGENT_RERUN: _ClassVar[EventKind]
+    EVENT_KIND_USAGE_REPORTED: _ClassVar[EventKind]
 GOAL_STATE_UNSPECIFIED: GoalState
 GOAL_STATE_ACTIVE: GoalState
 GOAL_STATE_STOPPED: GoalState
@@ -148,6 +153,10 @@ EVENT_KIND_AMENDMENT_VERIFIED: EventKind
 EVENT_KIND_AMENDMENT_COMMITTED: EventKind
 EVENT_KIND_AMENDMENT_ENDED: EventKind
 EVENT_KIND_SOURCE_CHECKED: EventKind
+EVENT_KIND_BRANCH_CHANGED: EventKind
+EVENT_KIND_BASE_CHECKED: EventKind
+EVENT_KIND_AGENT_RERUN: EventKind
+EVENT_KIND_USAGE_REPORTED: EventKind
 
 class Policy(_message.Message):
     __slots__ = ("turn_timeout", "check_timeout", "retry_delay", "claim_timeout", "stalled_turns", "todo_turns", "abandoned_turns", "hint_retry_delay", "share_output", "replan_turns", "vision_chars")
@@ -176,7 +185,7 @@ class Policy(_message.Message):
     def __init__(self, turn_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., claim_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled_turns: _Optional[int] = ..., todo_turns: _Optional[int] = ..., abandoned_turns: _Optional[int] = ..., hint_retry_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share_output: bool = ..., replan_turns: _Optional[int] = ..., vision_chars: _Optional[int] = ...) -> None: ...
 
 class Goal(_message.Message):
-    __slots__ = ("id", "objective", "check", "checks", "budget", "policy", "acceptance", "intent", "reading", "context_provider", "state", "automation_off", "incarnation", "created_at", "basis")
+    __slots__ = ("id", "objective", "check", "checks", "budget", "policy", "acceptance", "intent", "reading", "context_provider", "worktree", "setup", "caches", "landing", "state", "automation_off", "incarnation", "created_at", "basis")
     ID_FIELD_NUMBER: _ClassVar[int]
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
     CHECK_FIELD_NUMBER: _ClassVar[int]
@@ -187,6 +196,10 @@ class Goal(_message.Message):
     INTENT_FIELD_NUMBER: _ClassVar[int]
     READING_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_PROVIDER_FIELD_NUMBER: _ClassVar[int]
+    WORKTREE_FIELD_NUMBER: _ClassVar[int]
+    SETUP_FIELD_NUMBER: _ClassVar[int]
+    CACHES_FIELD_NUMBER: _ClassVar[int]
+    LANDING_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     AUTOMATION_OFF_FIELD_NUMBER: _ClassVar[int]
     INCARNATION_FIELD_NUMBER: _ClassVar[int]
@@ -202,12 +215,16 @@ class Goal(_message.Message):
     intent: _intent_pb2.Intent
     reading: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Reading]
     context_provider: str
+    worktree: bool
+    setup: str
+    caches: _containers.RepeatedScalarFieldContainer[str]
+    landing: _branch_pb2.LandingPolicy
     state: GoalState
     automation_off: bool
     incarnation: int
     created_at: _timestamp_pb2.Timestamp
     basis: _intent_pb2.Basis
-    def __init__(self, id: _Optional[str] = ..., objective: _Optional[str] = ..., check: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., acceptance: _Optional[_Iterable[_Union[_intent_pb2.Condition, _Mapping]]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., context_provider: _Optional[str] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., incarnation: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., objective: _Optional[str] = ..., check: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., acceptance: _Optional[_Iterable[_Union[_intent_pb2.Condition, _Mapping]]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., context_provider: _Optional[str] = ..., worktree: bool = ..., setup: _Optional[str] = ..., caches: _Optional[_Iterable[str]] = ..., landing: _Optional[_Union[_branch_pb2.LandingPolicy, _Mapping]] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., incarnation: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
 
 class Agent(_message.Message):
     __slots__ = ("id", "host", "budget", "registered", "preset")
@@ -234,14 +251,18 @@ class Plan(_message.Message):
     def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., todos: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ...) -> None: ...
 
 class ApplyPlanRequest(_message.Message):
-    __slots__ = ("operation_id", "plan", "dry_run")
+    __slots__ = ("operation_id", "plan", "dry_run", "checkout", "lands")
     OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
     PLAN_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    CHECKOUT_FIELD_NUMBER: _ClassVar[int]
+    LANDS_FIELD_NUMBER: _ClassVar[int]
     operation_id: str
     plan: Plan
     dry_run: bool
-    def __init__(self, operation_id: _Optional[str] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., dry_run: bool = ...) -> None: ...
+    checkout: _branch_pb2.Checkout
+    lands: bool
+    def __init__(self, operation_id: _Optional[str] = ..., plan: _Optional[_Union[Plan, _Mapping]] = ..., dry_run: bool = ..., checkout: _Optional[_Union[_branch_pb2.Checkout, _Mapping]] = ..., lands: bool = ...) -> None: ...
 
 class ApplyPlanResponse(_message.Message):
     __slots__ = ("receipt", "created", "goal_changed", "agents_added", "agents_changed", "todos_added", "todos_changed", "todos_withdrawn", "todos_kept")
@@ -331,7 +352,7 @@ class GetStatusRequest(_message.Message):
     def __init__(self, goal: _Optional[str] = ...) -> None: ...
 
 class GetStatusResponse(_message.Message):
-    __slots__ = ("goal", "outlook", "onboarding", "progress", "spend", "attention", "more_attention", "agents", "agent_count", "leases", "obligations", "cursor", "route", "requirements")
+    __slots__ = ("goal", "outlook", "onboarding", "progress", "spend", "attention", "more_attention", "agents", "agent_count", "leases", "obligations", "cursor", "route", "requirements", "branch")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OUTLOOK_FIELD_NUMBER: _ClassVar[int]
     ONBOARDING_FIELD_NUMBER: _ClassVar[int]
@@ -346,6 +367,7 @@ class GetStatusResponse(_message.Message):
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     REQUIREMENTS_FIELD_NUMBER: _ClassVar[int]
+    BRANCH_FIELD_NUMBER: _ClassVar[int]
     goal: Goal
     outlook: _turn_pb2.Outlook
     onboarding: Onboarding
@@ -360,7 +382,8 @@ class GetStatusResponse(_message.Message):
     cursor: _common_pb2.Cursor
     route: _vision_pb2.Route
     requirements: _containers.RepeatedCompositeFieldContainer[_intent_pb2.Requirement]
-    def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., outlook: _Optional[_Union[_turn_pb2.Outlook, str]] = ..., onboarding: _Optional[_Union[Onboarding, str]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., spend: _Optional[_Union[_budget_pb2.Spend, _Mapping]] = ..., attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more_attention: bool = ..., agents: _Optional[_Iterable[_Union[AgentStatus, _Mapping]]] = ..., agent_count: _Optional[int] = ..., leases: _Optional[_Iterable[_Union[_lease_pb2.Lease, _Mapping]]] = ..., obligations: _Optional[_Iterable[_Union[_work_pb2.Obligation, _Mapping]]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ...) -> None: ...
+    branch: _branch_pb2.Branch
+    def __init__(self, goal: _Optional[_Union[Goal, _Mapping]] = ..., outlook: _Optional[_Union[_turn_pb2.Outlook, str]] = ..., onboarding: _Optional[_Union[Onboarding, str]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ..., spend: _Optional[_Union[_budget_pb2.Spend, _Mapping]] = ..., attention: _Optional[_Iterable[_Union[_scheduler_pb2.Attention, _Mapping]]] = ..., more_attention: bool = ..., agents: _Optional[_Iterable[_Union[AgentStatus, _Mapping]]] = ..., agent_count: _Optional[int] = ..., leases: _Optional[_Iterable[_Union[_lease_pb2.Lease, _Mapping]]] = ..., obligations: _Optional[_Iterable[_Union[_work_pb2.Obligation, _Mapping]]] = ..., cursor: _Optional[_Union[_common_pb2.Cursor, _Mapping]] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ..., branch: _Optional[_Union[_branch_pb2.Branch, _Mapping]] = ...) -> None: ...
 
 class UpdateGoalRequest(_message.Message):
     __slots__ = ("goal", "operation_id", "state", "automation_off", "budget", "removed_limits")

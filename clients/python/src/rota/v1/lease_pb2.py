@@ -28,7 +28,7 @@ from rota.v1 import budget_pb2 as rota_dot_v1_dot_budget__pb2
 from rota.v1 import common_pb2 as rota_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rota/v1/lease.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\"9\n\x05\x46\x65nce\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12\x13\n\x0bincarnation\x18\x03 \x01(\x06\"\xf0\x01\n\x05Lease\x12\x1d\n\x05\x66\x65nce\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12&\n\x03ttl\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04turn\x18\x05 \x01(\t\x12\x0e\n\x06writes\x18\x06 \x03(\t\x12\x0e\n\x06graced\x18\x07 \x01(\x08\x12\x33\n\x0frenewable_until\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x94\x01\n\x13\x41\x63quireLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04todo\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0c\x63\x61pabilities\x18\x06 \x03(\t\"X\n\x14\x41\x63quireLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05lease\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Lease\"h\n\x11RenewLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Fence\x12&\n\x03ttl\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"3\n\x12RenewLeaseResponse\x12\x1d\n\x05lease\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Lease\"w\n\x13ReleaseLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x1d\n\x05usage\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Usage\"9\n\x14ReleaseLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"\x93\x01\n\x14TransferLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x10\n\x08to_agent\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"Y\n\x15TransferLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05lease\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Lease\"F\n\x12RevokeLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\"8\n\x13RevokeLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\">\n\x11ListLeasesRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"n\n\x12ListLeasesResponse\x12\x1e\n\x06leases\x18\x01 \x03(\x0b\x32\x0e.rota.v1.Lease\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor2\xd0\x03\n\x0cLeaseService\x12K\n\x0c\x41\x63quireLease\x12\x1c.rota.v1.AcquireLeaseRequest\x1a\x1d.rota.v1.AcquireLeaseResponse\x12\x45\n\nRenewLease\x12\x1a.rota.v1.RenewLeaseRequest\x1a\x1b.rota.v1.RenewLeaseResponse\x12K\n\x0cReleaseLease\x12\x1c.rota.v1.ReleaseLeaseRequest\x1a\x1d.rota.v1.ReleaseLeaseResponse\x12N\n\rTransferLease\x12\x1d.rota.v1.TransferLeaseRequest\x1a\x1e.rota.v1.TransferLeaseResponse\x12H\n\x0bRevokeLease\x12\x1b.rota.v1.RevokeLeaseRequest\x1a\x1c.rota.v1.RevokeLeaseResponse\x12\x45\n\nListLeases\x12\x1a.rota.v1.ListLeasesRequest\x1a\x1b.rota.v1.ListLeasesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13rota/v1/lease.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\"9\n\x05\x46\x65nce\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05\x65poch\x18\x02 \x01(\x04\x12\x13\n\x0bincarnation\x18\x03 \x01(\x06\"\xf0\x01\n\x05Lease\x12\x1d\n\x05\x66\x65nce\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12&\n\x03ttl\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04turn\x18\x05 \x01(\t\x12\x0e\n\x06writes\x18\x06 \x03(\t\x12\x0e\n\x06graced\x18\x07 \x01(\x08\x12\x33\n\x0frenewable_until\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x94\x01\n\x13\x41\x63quireLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0c\n\x04todo\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x0c\x63\x61pabilities\x18\x06 \x03(\t\"X\n\x14\x41\x63quireLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05lease\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Lease\"h\n\x11RenewLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Fence\x12&\n\x03ttl\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"3\n\x12RenewLeaseResponse\x12\x1d\n\x05lease\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Lease\"\x9b\x01\n\x13ReleaseLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x1d\n\x05usage\x18\x04 \x01(\x0b\x32\x0e.rota.v1.Usage\x12\x11\n\tblameless\x18\x05 \x01(\x08\x12\x0f\n\x07not_run\x18\x06 \x01(\x08\"9\n\x14ReleaseLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\"\x93\x01\n\x14TransferLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x1d\n\x05\x66\x65nce\x18\x03 \x01(\x0b\x32\x0e.rota.v1.Fence\x12\x10\n\x08to_agent\x18\x04 \x01(\t\x12&\n\x03ttl\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\"Y\n\x15TransferLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x1d\n\x05lease\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Lease\"F\n\x12RevokeLeaseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x14\n\x0coperation_id\x18\x02 \x01(\t\x12\x0c\n\x04todo\x18\x03 \x01(\t\"8\n\x13RevokeLeaseResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\">\n\x11ListLeasesRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"n\n\x12ListLeasesResponse\x12\x1e\n\x06leases\x18\x01 \x03(\x0b\x32\x0e.rota.v1.Lease\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x1f\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Cursor2\xd0\x03\n\x0cLeaseService\x12K\n\x0c\x41\x63quireLease\x12\x1c.rota.v1.AcquireLeaseRequest\x1a\x1d.rota.v1.AcquireLeaseResponse\x12\x45\n\nRenewLease\x12\x1a.rota.v1.RenewLeaseRequest\x1a\x1b.rota.v1.RenewLeaseResponse\x12K\n\x0cReleaseLease\x12\x1c.rota.v1.ReleaseLeaseRequest\x1a\x1d.rota.v1.ReleaseLeaseResponse\x12N\n\rTransferLease\x12\x1d.rota.v1.TransferLeaseRequest\x1a\x1e.rota.v1.TransferLeaseResponse\x12H\n\x0bRevokeLease\x12\x1b.rota.v1.RevokeLeaseRequest\x1a\x1c.rota.v1.RevokeLeaseResponse\x12\x45\n\nListLeases\x12\x1a.rota.v1.ListLeasesRequest\x1a\x1b.rota.v1.ListLeasesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,22 +47,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RENEWLEASEREQUEST']._serialized_end=788
   _globals['_RENEWLEASERESPONSE']._serialized_start=790
   _globals['_RENEWLEASERESPONSE']._serialized_end=841
-  _globals['_RELEASELEASEREQUEST']._serialized_start=843
-  _globals['_RELEASELEASEREQUEST']._serialized_end=962
-  _globals['_RELEASELEASERESPONSE']._serialized_start=964
-  _globals['_RELEASELEASERESPONSE']._serialized_end=1021
-  _globals['_TRANSFERLEASEREQUEST']._serialized_start=1024
-  _globals['_TRANSFERLEASEREQUEST']._serialized_end=1171
-  _globals['_TRANSFERLEASERESPONSE']._serialized_start=1173
-  _globals['_TRANSFERLEASERESPONSE']._serialized_end=1262
-  _globals['_REVOKELEASEREQUEST']._serialized_start=1264
-  _globals['_REVOKELEASEREQUEST']._serialized_end=1334
-  _globals['_REVOKELEASERESPONSE']._serialized_start=1336
-  _globals['_REVOKELEASERESPONSE']._serialized_end=1392
-  _globals['_LISTLEASESREQUEST']._serialized_start=1394
-  _globals['_LISTLEASESREQUEST']._serialized_end=1456
-  _globals['_LISTLEASESRESPONSE']._serialized_start=1458
-  _globals['_LISTLEASESRESPONSE']._serialized_end=1568
-  _globals['_LEASESERVICE']._serialized_start=1571
-  _globals['_LEASESERVICE']._serialized_end=2035
+  _globals['_RELEASELEASEREQUEST']._serialized_start=844
+  _globals['_RELEASELEASEREQUEST']._serialized_end=999
+  _globals['_RELEASELEASERESPONSE']._serialized_start=1001
+  _globals['_RELEASELEASERESPONSE']._serialized_end=1058
+  _globals['_TRANSFERLEASEREQUEST']._serialized_start=1061
+  _globals['_TRANSFERLEASEREQUEST']._serialized_end=1208
+  _globals['_TRANSFERLEASERESPONSE']._serialized_start=1210
+  _globals['_TRANSFERLEASERESPONSE']._serialized_end=1299
+  _globals['_REVOKELEASEREQUEST']._serialized_start=1301
+  _globals['_REVOKELEASEREQUEST']._serialized_end=1371
+  _globals['_REVOKELEASERESPONSE']._serialized_start=1373
+  _globals['_REVOKELEASERESPONSE']._serialized_end=1429
+  _globals['_LISTLEASESREQUEST']._serialized_start=1431
+  _globals['_LISTLEASESREQUEST']._serialized_end=1493
+  _globals['_LISTLEASESRESPONSE']._serialized_start=1495
+  _globals['_LISTLEASESRESPONSE']._serialized_end=1605
+  _globals['_LEASESERVICE']._serialized_start=1608
+  _globals['_LEASESERVICE']._serialized_end=2072
 # @@protoc_insertion_point(module_scope)

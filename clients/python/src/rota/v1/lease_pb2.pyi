@@ -83,16 +83,20 @@ class RenewLeaseResponse(_message.Message):
     def __init__(self, lease: _Optional[_Union[Lease, _Mapping]] = ...) -> None: ...
 
 class ReleaseLeaseRequest(_message.Message):
-    __slots__ = ("goal", "operation_id", "fence", "usage")
+    __slots__ = ("goal", "operation_id", "fence", "usage", "blameless", "not_run")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
     FENCE_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
+    BLAMELESS_FIELD_NUMBER: _ClassVar[int]
+    NOT_RUN_FIELD_NUMBER: _ClassVar[int]
     goal: str
     operation_id: str
     fence: Fence
     usage: _budget_pb2.Usage
-    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[Fence, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ...) -> None: ...
+    blameless: bool
+    not_run: bool
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[Fence, _Mapping]] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., blameless: bool = ..., not_run: bool = ...) -> None: ...
 
 class ReleaseLeaseResponse(_message.Message):
     __slots__ = ("receipt",)

@@ -56,6 +56,7 @@ class AttentionKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ATTENTION_KIND_AMENDMENT: _ClassVar[AttentionKind]
     ATTENTION_KIND_INVALID_SOURCE: _ClassVar[AttentionKind]
     ATTENTION_KIND_NO_PLANNER: _ClassVar[AttentionKind]
+    ATTENTION_KIND_UNRUNNABLE_CHECK: _ClassVar[AttentionKind]
 HINT_ACTION_UNSPECIFIED: HintAction
 HINT_ACTION_RUN_NOW: HintAction
 HINT_ACTION_WAIT_FOR_USER: HintAction
@@ -89,6 +90,7 @@ ATTENTION_KIND_STALE_CLAIM: AttentionKind
 ATTENTION_KIND_AMENDMENT: AttentionKind
 ATTENTION_KIND_INVALID_SOURCE: AttentionKind
 ATTENTION_KIND_NO_PLANNER: AttentionKind
+ATTENTION_KIND_UNRUNNABLE_CHECK: AttentionKind
 
 class Hint(_message.Message):
     __slots__ = ("id", "agent", "action", "stop_reason", "reset_token", "step", "interval", "rrule", "wake_at", "deadline", "delivery", "failures")

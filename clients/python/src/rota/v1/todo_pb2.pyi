@@ -138,7 +138,7 @@ class ClaimTodoResponse(_message.Message):
     def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., todo: _Optional[_Union[_work_pb2.Todo, _Mapping]] = ...) -> None: ...
 
 class CompleteTodoRequest(_message.Message):
-    __slots__ = ("goal", "operation_id", "fence", "summary", "evidence", "successors", "no_followup", "attestation")
+    __slots__ = ("goal", "operation_id", "fence", "summary", "evidence", "successors", "no_followup", "attestation", "no_change")
     GOAL_FIELD_NUMBER: _ClassVar[int]
     OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
     FENCE_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +147,7 @@ class CompleteTodoRequest(_message.Message):
     SUCCESSORS_FIELD_NUMBER: _ClassVar[int]
     NO_FOLLOWUP_FIELD_NUMBER: _ClassVar[int]
     ATTESTATION_FIELD_NUMBER: _ClassVar[int]
+    NO_CHANGE_FIELD_NUMBER: _ClassVar[int]
     goal: str
     operation_id: str
     fence: _lease_pb2.Fence
@@ -155,7 +156,8 @@ class CompleteTodoRequest(_message.Message):
     successors: _containers.RepeatedCompositeFieldContainer[_work_pb2.TodoSpec]
     no_followup: str
     attestation: _evidence_pb2.Attestation
-    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., summary: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., attestation: _Optional[_Union[_evidence_pb2.Attestation, _Mapping]] = ...) -> None: ...
+    no_change: str
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., summary: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., successors: _Optional[_Iterable[_Union[_work_pb2.TodoSpec, _Mapping]]] = ..., no_followup: _Optional[str] = ..., attestation: _Optional[_Union[_evidence_pb2.Attestation, _Mapping]] = ..., no_change: _Optional[str] = ...) -> None: ...
 
 class CompleteTodoResponse(_message.Message):
     __slots__ = ("receipt", "todo")

@@ -213,7 +213,7 @@ class Guidance(_message.Message):
     def __init__(self, audit: _Optional[str] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., evidence_log: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., dream: _Optional[_Union[_vision_pb2.Dream, _Mapping]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
 
 class Contract(_message.Message):
-    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded", "guidance", "mail", "proposal", "checks", "sources")
+    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded", "guidance", "mail", "proposal", "checks", "sources", "branch", "submitted_commit", "wording", "check_already_fails", "changed")
     ACTION_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTION_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
@@ -245,6 +245,11 @@ class Contract(_message.Message):
     PROPOSAL_FIELD_NUMBER: _ClassVar[int]
     CHECKS_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    BRANCH_FIELD_NUMBER: _ClassVar[int]
+    SUBMITTED_COMMIT_FIELD_NUMBER: _ClassVar[int]
+    WORDING_FIELD_NUMBER: _ClassVar[int]
+    CHECK_ALREADY_FAILS_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
     action: Action
     instruction: str
     todo: str
@@ -276,7 +281,12 @@ class Contract(_message.Message):
     proposal: _amendment_pb2.Proposal
     checks: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Check]
     sources: _containers.RepeatedCompositeFieldContainer[_evidence_pb2.Source]
-    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ..., mail: _Optional[_Iterable[_Union[_request_pb2.Mail, _Mapping]]] = ..., proposal: _Optional[_Union[_amendment_pb2.Proposal, _Mapping]] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ...) -> None: ...
+    branch: str
+    submitted_commit: str
+    wording: str
+    check_already_fails: str
+    changed: str
+    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ..., mail: _Optional[_Iterable[_Union[_request_pb2.Mail, _Mapping]]] = ..., proposal: _Optional[_Union[_amendment_pb2.Proposal, _Mapping]] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ..., branch: _Optional[str] = ..., submitted_commit: _Optional[str] = ..., wording: _Optional[str] = ..., check_already_fails: _Optional[str] = ..., changed: _Optional[str] = ...) -> None: ...
 
 class ProviderFault(_message.Message):
     __slots__ = ("kind", "resets_at", "retry_after")
@@ -375,7 +385,7 @@ class Settlement(_message.Message):
     def __init__(self, turn: _Optional[str] = ..., state: _Optional[_Union[TurnState, str]] = ..., reason: _Optional[_Union[_common_pb2.Reason, str]] = ..., failure: _Optional[str] = ..., todo_status: _Optional[_Union[_work_pb2.TodoStatus, str]] = ..., verified: bool = ..., charged: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., created: _Optional[_Iterable[str]] = ..., position: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., deltas: _Optional[_Iterable[_Union[_vision_pb2.Delta, _Mapping]]] = ..., checkpoint: _Optional[_Union[_vision_pb2.CheckpointDecision, str]] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "agent", "todo", "obligation", "action", "state", "epoch", "resumed", "begun_at", "reserved", "phases", "result", "check", "settlement", "log", "worker", "result_digest", "session", "subject")
+    __slots__ = ("id", "agent", "todo", "obligation", "action", "state", "epoch", "resumed", "begun_at", "reserved", "phases", "result", "check", "settlement", "log", "worker", "result_digest", "session", "subject", "earlier_runs", "changed")
     ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
@@ -395,6 +405,8 @@ class Turn(_message.Message):
     RESULT_DIGEST_FIELD_NUMBER: _ClassVar[int]
     SESSION_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_RUNS_FIELD_NUMBER: _ClassVar[int]
+    CHANGED_FIELD_NUMBER: _ClassVar[int]
     id: str
     agent: str
     todo: str
@@ -414,7 +426,9 @@ class Turn(_message.Message):
     result_digest: int
     session: int
     subject: str
-    def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[TurnState, str]] = ..., epoch: _Optional[int] = ..., resumed: bool = ..., begun_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., phases: _Optional[_Iterable[_Union[PhaseReceipt, _Mapping]]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.CheckReceipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., log: _Optional[str] = ..., worker: bool = ..., result_digest: _Optional[int] = ..., session: _Optional[int] = ..., subject: _Optional[str] = ...) -> None: ...
+    earlier_runs: _budget_pb2.Tally
+    changed: str
+    def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[TurnState, str]] = ..., epoch: _Optional[int] = ..., resumed: bool = ..., begun_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., phases: _Optional[_Iterable[_Union[PhaseReceipt, _Mapping]]] = ..., result: _Optional[_Union[TurnResult, _Mapping]] = ..., check: _Optional[_Union[_evidence_pb2.CheckReceipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., log: _Optional[str] = ..., worker: bool = ..., result_digest: _Optional[int] = ..., session: _Optional[int] = ..., subject: _Optional[str] = ..., earlier_runs: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., changed: _Optional[str] = ...) -> None: ...
 
 class DecideRequest(_message.Message):
     __slots__ = ("goal", "agent", "host", "explain", "page", "bearings")
@@ -567,6 +581,48 @@ class SettleTurnResponse(_message.Message):
     settlement: Settlement
     hint: _scheduler_pb2.Hint
     def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., settlement: _Optional[_Union[Settlement, _Mapping]] = ..., hint: _Optional[_Union[_scheduler_pb2.Hint, _Mapping]] = ...) -> None: ...
+
+class RerunAgentRequest(_message.Message):
+    __slots__ = ("goal", "operation_id", "turn", "epoch", "usage")
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    goal: str
+    operation_id: str
+    turn: str
+    epoch: int
+    usage: _budget_pb2.Usage
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., turn: _Optional[str] = ..., epoch: _Optional[int] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ...) -> None: ...
+
+class RerunAgentResponse(_message.Message):
+    __slots__ = ("receipt", "refused")
+    RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    REFUSED_FIELD_NUMBER: _ClassVar[int]
+    receipt: _common_pb2.Receipt
+    refused: str
+    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., refused: _Optional[str] = ...) -> None: ...
+
+class ReportUsageRequest(_message.Message):
+    __slots__ = ("goal", "operation_id", "turn", "usage")
+    GOAL_FIELD_NUMBER: _ClassVar[int]
+    OPERATION_ID_FIELD_NUMBER: _ClassVar[int]
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    goal: str
+    operation_id: str
+    turn: str
+    usage: _budget_pb2.Usage
+    def __init__(self, goal: _Optional[str] = ..., operation_id: _Optional[str] = ..., turn: _Optional[str] = ..., usage: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ...) -> None: ...
+
+class ReportUsageResponse(_message.Message):
+    __slots__ = ("receipt", "charged")
+    RECEIPT_FIELD_NUMBER: _ClassVar[int]
+    CHARGED_FIELD_NUMBER: _ClassVar[int]
+    receipt: _common_pb2.Receipt
+    charged: _budget_pb2.Tally
+    def __init__(self, receipt: _Optional[_Union[_common_pb2.Receipt, _Mapping]] = ..., charged: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ...) -> None: ...
 
 class ServeTurnsRequest(_message.Message):
     __slots__ = ("open", "settle", "next")

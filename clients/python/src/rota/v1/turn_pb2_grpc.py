@@ -60,6 +60,16 @@ class TurnServiceStub(object):
                 request_serializer=rota_dot_v1_dot_turn__pb2.SettleTurnRequest.SerializeToString,
                 response_deserializer=rota_dot_v1_dot_turn__pb2.SettleTurnResponse.FromString,
                 _registered_method=True)
+        self.RerunAgent = channel.unary_unary(
+                '/rota.v1.TurnService/RerunAgent',
+                request_serializer=rota_dot_v1_dot_turn__pb2.RerunAgentRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_turn__pb2.RerunAgentResponse.FromString,
+                _registered_method=True)
+        self.ReportUsage = channel.unary_unary(
+                '/rota.v1.TurnService/ReportUsage',
+                request_serializer=rota_dot_v1_dot_turn__pb2.ReportUsageRequest.SerializeToString,
+                response_deserializer=rota_dot_v1_dot_turn__pb2.ReportUsageResponse.FromString,
+                _registered_method=True)
         self.ServeTurns = channel.stream_stream(
                 '/rota.v1.TurnService/ServeTurns',
                 request_serializer=rota_dot_v1_dot_turn__pb2.ServeTurnsRequest.SerializeToString,
@@ -122,6 +132,20 @@ class TurnServiceServicer(object):
     def SettleTurn(self, request, context):
         """Validates, writes back and spends, all or nothing. A failed check ends the turn as failed, and is not a refusal.
         A refusal for the result's content leaves the turn open to be repaired.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RerunAgent(self, request, context):
+        """Call it before running the agent again within a turn. Each run counts against the budget, which may have no room.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportUsage(self, request, context):
+        """Charges what an abandoned turn used, where that is more than it was charged.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -192,6 +216,16 @@ def add_TurnServiceServicer_to_server(servicer, server):
                     servicer.SettleTurn,
                     request_deserializer=rota_dot_v1_dot_turn__pb2.SettleTurnRequest.FromString,
                     response_serializer=rota_dot_v1_dot_turn__pb2.SettleTurnResponse.SerializeToString,
+            ),
+            'RerunAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.RerunAgent,
+                    request_deserializer=rota_dot_v1_dot_turn__pb2.RerunAgentRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_turn__pb2.RerunAgentResponse.SerializeToString,
+            ),
+            'ReportUsage': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportUsage,
+                    request_deserializer=rota_dot_v1_dot_turn__pb2.ReportUsageRequest.FromString,
+                    response_serializer=rota_dot_v1_dot_turn__pb2.ReportUsageResponse.SerializeToString,
             ),
             'ServeTurns': grpc.stream_stream_rpc_method_handler(
                     servicer.ServeTurns,
@@ -355,6 +389,60 @@ class TurnService(object):
             '/rota.v1.TurnService/SettleTurn',
             rota_dot_v1_dot_turn__pb2.SettleTurnRequest.SerializeToString,
             rota_dot_v1_dot_turn__pb2.SettleTurnResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RerunAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.TurnService/RerunAgent',
+            rota_dot_v1_dot_turn__pb2.RerunAgentRequest.SerializeToString,
+            rota_dot_v1_dot_turn__pb2.RerunAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportUsage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/rota.v1.TurnService/ReportUsage',
+            rota_dot_v1_dot_turn__pb2.ReportUsageRequest.SerializeToString,
+            rota_dot_v1_dot_turn__pb2.ReportUsageResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -126,7 +126,7 @@ export const UsageSchema: GenMessage<Usage> = /*@__PURE__*/
  */
 export type Tally = Message<"rota.v1.Tally"> & {
   /**
-   * Slots spent: turns whose result was validated and written back.
+   * Turns delivered: those whose result was validated and written back.
    *
    * @generated from field: uint64 turns = 1;
    */
@@ -145,7 +145,8 @@ export type Tally = Message<"rota.v1.Tally"> & {
   costUsd: number;
 
   /**
-   * Turns that ended in any way, monitor polls aside.
+   * Turns run, which is what a limit on turns counts: each run of an agent, however it ended. Monitor polls are left
+   * out, and so are runs in which the provider gave no output.
    *
    * @generated from field: uint64 attempts = 4;
    */

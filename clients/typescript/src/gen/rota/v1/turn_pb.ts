@@ -34,7 +34,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file rota/v1/turn.proto.
  */
 export const file_rota_v1_turn: GenFile = /*@__PURE__*/
-  fileDesc("ChJyb3RhL3YxL3R1cm4ucHJvdG8SB3JvdGEudjEiRQoESG9zdBIUCgxjYXBhYmlsaXRpZXMYASADKAkSDgoGd29ya2VyGAIgASgIEhcKD3JlcG9ydHNfbm9fY29zdBgDIAEoCCImCghRdWVzdGlvbhIMCgRnYXRlGAEgASgJEgwKBHRleHQYAiABKAkiWgoLVXNlckNoYW5uZWwSFwoPYWN0aW9uX3JlcXVpcmVkGAEgASgIEiQKCXF1ZXN0aW9ucxgCIAMoCzIRLnJvdGEudjEuUXVlc3Rpb24SDAoEbW9yZRgDIAEoDSKJAQoMQWdlbnRDaGFubmVsEhQKDG11c3RfYXR0ZW1wdBgBIAEoCBIfCgZhY3Rpb24YAiABKA4yDy5yb3RhLnYxLkFjdGlvbhIMCgR0b2RvGAMgASgJEhIKCm9ibGlnYXRpb24YBCABKAkSDQoFdGl0bGUYBSABKAkSEQoJb3Blbl90dXJuGAYgASgJIsUBCghEZWNpc2lvbhIiCgVzdGF0ZRgBIAEoDjITLnJvdGEudjEuUXVvdGFTdGF0ZRILCgN3aHkYAiABKAkSJAoFYWdlbnQYAyABKAsyFS5yb3RhLnYxLkFnZW50Q2hhbm5lbBIiCgR1c2VyGAQgASgLMhQucm90YS52MS5Vc2VyQ2hhbm5lbBIbCgRoaW50GAUgASgLMg0ucm90YS52MS5IaW50EiEKB291dGxvb2sYBiABKA4yEC5yb3RhLnYxLk91dGxvb2siOwoLUHJlZGVjZXNzb3ISDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJIp0CCghHdWlkYW5jZRINCgVhdWRpdBgBIAEoCRIfCgZ2aXNpb24YAiABKAsyDy5yb3RhLnYxLlZpc2lvbhIqCgxyZXF1aXJlbWVudHMYAyADKAsyFC5yb3RhLnYxLlJlcXVpcmVtZW50EiEKB3JlYWRpbmcYBCADKAsyEC5yb3RhLnYxLlJlYWRpbmcSFAoMZXZpZGVuY2VfbG9nGAUgASgJEh0KBXJvdXRlGAYgASgLMg4ucm90YS52MS5Sb3V0ZRIdCgVkcmVhbRgHIAEoCzIOLnJvdGEudjEuRHJlYW0SHwoGaW50ZW50GAggASgLMg8ucm90YS52MS5JbnRlbnQSHQoFYmFzaXMYCSABKAsyDi5yb3RhLnYxLkJhc2lzIu0GCghDb250cmFjdBIfCgZhY3Rpb24YASABKA4yDy5yb3RhLnYxLkFjdGlvbhITCgtpbnN0cnVjdGlvbhgCIAEoCRIMCgR0b2RvGAMgASgJEg0KBXRpdGxlGAQgASgJEgwKBGJvZHkYBSABKAkSDgoGd3JpdGVzGAYgAygJEh0KBWNoZWNrGAcgASgLMg4ucm90YS52MS5DaGVjaxISCgpvYmxpZ2F0aW9uGAggASgJEg4KBnJlYXNvbhgJIAEoCRIiCghhdHRlbXB0cxgKIAMoCzIQLnJvdGEudjEuQXR0ZW1wdBIgCgdhbnN3ZXJzGAsgAygLMg8ucm90YS52MS5BbnN3ZXISKgoMcHJlZGVjZXNzb3JzGAwgAygLMhQucm90YS52MS5QcmVkZWNlc3NvchIMCgRtb3JlGA0gASgJEiAKB2VmZmVjdHMYDiADKAsyDy5yb3RhLnYxLkVmZmVjdBIRCglsYXN0X2hhc2gYDyABKAkSEQoJb2JqZWN0aXZlGBAgASgJEiIKBHVzZXIYESABKAsyFC5yb3RhLnYxLlVzZXJDaGFubmVsEhsKA2NhcBgSIAEoCzIOLnJvdGEudjEuVXNhZ2USDAoEZ29hbBgTIAEoCRINCgVhZ2VudBgUIAEoCRIMCgR0dXJuGBUgASgJEh0KBWZlbmNlGBYgASgLMg4ucm90YS52MS5GZW5jZRIsCglsZWFzZV90dGwYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoHdGltZW91dBgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIwCg1jaGVja190aW1lb3V0GBkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiUKCHJlY29yZGVkGBogASgLMhMucm90YS52MS5UdXJuUmVzdWx0EiMKCGd1aWRhbmNlGBsgASgLMhEucm90YS52MS5HdWlkYW5jZRIbCgRtYWlsGBwgAygLMg0ucm90YS52MS5NYWlsEiMKCHByb3Bvc2FsGB0gASgLMhEucm90YS52MS5Qcm9wb3NhbBIeCgZjaGVja3MYHiADKAsyDi5yb3RhLnYxLkNoZWNrEiAKB3NvdXJjZXMYHyADKAsyDy5yb3RhLnYxLlNvdXJjZSKQAQoNUHJvdmlkZXJGYXVsdBIgCgRraW5kGAEgASgOMhIucm90YS52MS5GYXVsdEtpbmQSLQoJcmVzZXRzX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgtyZXRyeV9hZnRlchgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLWBQoKVHVyblJlc3VsdBIhCgRraW5kGAEgASgOMhMucm90YS52MS5SZXN1bHRLaW5kEg8KB3N1bW1hcnkYAiABKAkSEQoJbmV4dF9zdGVwGAMgASgJEiMKCGV2aWRlbmNlGAQgAygLMhEucm90YS52MS5FdmlkZW5jZRIlCgpzdWNjZXNzb3JzGAUgAygLMhEucm90YS52MS5Ub2RvU3BlYxITCgtub19mb2xsb3d1cBgGIAEoCRIgCgV0b2RvcxgHIAMoCzIRLnJvdGEudjEuVG9kb1NwZWMSJAoHY2hhbmdlcxgIIAMoCzITLnJvdGEudjEuVG9kb0NoYW5nZRItCgtyZXN1bWVfd2hlbhgJIAEoCzIYLnJvdGEudjEuUmVzdW1lQ29uZGl0aW9uEhAKCHF1ZXN0aW9uGAogASgJEikKC29ic2VydmF0aW9uGAsgASgLMhQucm90YS52MS5PYnNlcnZhdGlvbhIdCgV1c2FnZRgMIAEoCzIOLnJvdGEudjEuVXNhZ2USLgoOcHJvdmlkZXJfZmF1bHQYDSABKAsyFi5yb3RhLnYxLlByb3ZpZGVyRmF1bHQSHwoGdmlzaW9uGA4gASgLMg8ucm90YS52MS5WaXNpb24SGAoQdmlzaW9uX3VuY2hhbmdlZBgPIAEoCRIeCgZkZWx0YXMYECADKAsyDi5yb3RhLnYxLkRlbHRhEiQKCWNpdGF0aW9ucxgRIAMoCzIRLnJvdGEudjEuQ2l0YXRpb24SIAoIcmVxdWVzdHMYEiADKAsyDi5yb3RhLnYxLkJyaWVmEh8KB3JlcGxpZXMYEyADKAsyDi5yb3RhLnYxLlJlcGx5EiUKCWFtZW5kbWVudBgUIAEoCzISLnJvdGEudjEuQW1lbmRtZW50Eh8KBnJldmlldxgVIAEoCzIPLnJvdGEudjEuUmV2aWV3EhEKCW5vX2NoYW5nZRgWIAEoCSJPCgxQaGFzZVJlY2VpcHQSHQoFcGhhc2UYASABKA4yDi5yb3RhLnYxLlBoYXNlEhAKCHBvc2l0aW9uGAIgASgEEg4KBmZhaWxlZBgDIAEoCCLqAgoKU2V0dGxlbWVudBIMCgR0dXJuGAEgASgJEiEKBXN0YXRlGAIgASgOMhIucm90YS52MS5UdXJuU3RhdGUSHwoGcmVhc29uGAMgASgOMg8ucm90YS52MS5SZWFzb24SDwoHZmFpbHVyZRgEIAEoCRIoCgt0b2RvX3N0YXR1cxgFIAEoDjITLnJvdGEudjEuVG9kb1N0YXR1cxIQCgh2ZXJpZmllZBgGIAEoCBIfCgdjaGFyZ2VkGAcgASgLMg4ucm90YS52MS5UYWxseRIPCgdjcmVhdGVkGAggAygJEhAKCHBvc2l0aW9uGAkgASgEEigKBHRpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEh4KBmRlbHRhcxgLIAMoCzIOLnJvdGEudjEuRGVsdGESLwoKY2hlY2twb2ludBgMIAEoDjIbLnJvdGEudjEuQ2hlY2twb2ludERlY2lzaW9uIugDCgRUdXJuEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEgwKBHRvZG8YAyABKAkSEgoKb2JsaWdhdGlvbhgEIAEoCRIfCgZhY3Rpb24YBSABKA4yDy5yb3RhLnYxLkFjdGlvbhIhCgVzdGF0ZRgGIAEoDjISLnJvdGEudjEuVHVyblN0YXRlEg0KBWVwb2NoGAcgASgEEg8KB3Jlc3VtZWQYCCABKAgSLAoIYmVndW5fYXQYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiAKCHJlc2VydmVkGAogASgLMg4ucm90YS52MS5UYWxseRIlCgZwaGFzZXMYCyADKAsyFS5yb3RhLnYxLlBoYXNlUmVjZWlwdBIjCgZyZXN1bHQYDCABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSJAoFY2hlY2sYDSABKAsyFS5yb3RhLnYxLkNoZWNrUmVjZWlwdBInCgpzZXR0bGVtZW50GA4gASgLMhMucm90YS52MS5TZXR0bGVtZW50EgsKA2xvZxgPIAEoCRIOCgZ3b3JrZXIYECABKAgSFQoNcmVzdWx0X2RpZ2VzdBgRIAEoBhIPCgdzZXNzaW9uGBIgASgGEg8KB3N1YmplY3QYEyABKAkiiQEKDURlY2lkZVJlcXVlc3QSDAoEZ29hbBgBIAEoCRINCgVhZ2VudBgCIAEoCRIbCgRob3N0GAMgASgLMg0ucm90YS52MS5Ib3N0Eg8KB2V4cGxhaW4YBCABKAgSGwoEcGFnZRgFIAEoCzINLnJvdGEudjEuUGFnZRIQCghiZWFyaW5ncxgGIAEoCCJHCgtFeHBsYW5hdGlvbhIMCgR0b2RvGAEgASgJEg0KBXRpdGxlGAIgASgJEg4KBmNob3NlbhgDIAEoCBILCgN3aHkYBCABKAkilwIKDkRlY2lkZVJlc3BvbnNlEiMKCGRlY2lzaW9uGAEgASgLMhEucm90YS52MS5EZWNpc2lvbhIfCgZjdXJzb3IYAiABKAsyDy5yb3RhLnYxLkN1cnNvchIqCgxleHBsYW5hdGlvbnMYAyADKAsyFC5yb3RhLnYxLkV4cGxhbmF0aW9uEhcKD25leHRfcGFnZV90b2tlbhgEIAEoCRIdCgVyb3V0ZRgFIAEoCzIOLnJvdGEudjEuUm91dGUSIwoIY29udHJhY3QYBiABKAsyES5yb3RhLnYxLkNvbnRyYWN0EhEKCW9iamVjdGl2ZRgHIAEoCRIjCghndWlkYW5jZRgIIAEoCzIRLnJvdGEudjEuR3VpZGFuY2UitwEKEEJlZ2luVHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSGwoEaG9zdBgEIAEoCzINLnJvdGEudjEuSG9zdBIMCgR0dXJuGAUgASgJEgwKBHRvZG8YBiABKAkSJgoDdHRsGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB2xvZ19kaXIYCCABKAkipQEKEUJlZ2luVHVyblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSIwoIY29udHJhY3QYAiABKAsyES5yb3RhLnYxLkNvbnRyYWN0Eh8KBGlkbGUYAyABKAsyES5yb3RhLnYxLkRlY2lzaW9uEicKCnNldHRsZW1lbnQYBCABKAsyEy5yb3RhLnYxLlNldHRsZW1lbnQiigEKE1JlY29yZFJlc3VsdFJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSDAoEdHVybhgEIAEoCRINCgVlcG9jaBgFIAEoBBIjCgZyZXN1bHQYBiABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQiOQoUUmVjb3JkUmVzdWx0UmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdCJ8ChFSZXN1bWVUdXJuUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0dXJuGAQgASgJEiYKA3R0bBgFIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJcChJSZXN1bWVUdXJuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIjCghjb250cmFjdBgCIAEoCzIRLnJvdGEudjEuQ29udHJhY3QiswEKEVNldHRsZVR1cm5SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHR1cm4YBCABKAkSDQoFZXBvY2gYBSABKAQSIwoGcmVzdWx0GAYgASgLMhMucm90YS52MS5UdXJuUmVzdWx0EikKC2F0dGVzdGF0aW9uGAcgASgLMhQucm90YS52MS5BdHRlc3RhdGlvbiJ9ChJTZXR0bGVUdXJuUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBInCgpzZXR0bGVtZW50GAIgASgLMhMucm90YS52MS5TZXR0bGVtZW50EhsKBGhpbnQYAyABKAsyDS5yb3RhLnYxLkhpbnQigwQKEVNlcnZlVHVybnNSZXF1ZXN0Ei8KBG9wZW4YASABKAsyHy5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0Lk9wZW5IABIzCgZzZXR0bGUYAiABKAsyIS5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0LlNldHRsZUgAEi8KBG5leHQYAyABKAsyHy5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0Lk5leHRIABq9AQoET3BlbhIMCgRnb2FsGAEgASgJEg0KBWFnZW50GAIgASgJEhsKBGhvc3QYAyABKAsyDS5yb3RhLnYxLkhvc3QSJgoDdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB3Nlc3Npb24YBSABKAkSDwoHbG9nX2RpchgGIAEoCRIxCgZzZXR0bGUYByABKAsyIS5yb3RhLnYxLlNlcnZlVHVybnNSZXF1ZXN0LlNldHRsZRqDAQoGU2V0dGxlEgwKBHR1cm4YASABKAkSDQoFZXBvY2gYAiABKAQSIwoGcmVzdWx0GAMgASgLMhMucm90YS52MS5UdXJuUmVzdWx0EikKC2F0dGVzdGF0aW9uGAQgASgLMhQucm90YS52MS5BdHRlc3RhdGlvbhIMCgRsYXN0GAUgASgIGgYKBE5leHRCCQoHcmVxdWVzdCI7CgdSZWZ1c2FsEh8KBnJlYXNvbhgBIAEoDjIPLnJvdGEudjEuUmVhc29uEg8KB21lc3NhZ2UYAiABKAkipgEKElNlcnZlVHVybnNSZXNwb25zZRInCgpzZXR0bGVtZW50GAEgASgLMhMucm90YS52MS5TZXR0bGVtZW50EiEKB3JlZnVzYWwYAiABKAsyEC5yb3RhLnYxLlJlZnVzYWwSIwoIY29udHJhY3QYAyABKAsyES5yb3RhLnYxLkNvbnRyYWN0Eh8KBGlkbGUYBCABKAsyES5yb3RhLnYxLkRlY2lzaW9uIiwKDkdldFR1cm5SZXF1ZXN0EgwKBGdvYWwYASABKAkSDAoEdHVybhgCIAEoCSJTCg9HZXRUdXJuUmVzcG9uc2USGwoEdHVybhgBIAEoCzINLnJvdGEudjEuVHVybhIjCghjb250cmFjdBgCIAEoCzIRLnJvdGEudjEuQ29udHJhY3QikQEKFFByZXBhcmVFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEh0KBWZlbmNlGAMgASgLMg4ucm90YS52MS5GZW5jZRILCgNyZWYYBCABKAkSEAoIcmVhZGJhY2sYBSABKAkSFwoPaG9zdF9yZWFkc19iYWNrGAYgASgIIlsKFVByZXBhcmVFZmZlY3RSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0Eh8KBmVmZmVjdBgCIAEoCzIPLnJvdGEudjEuRWZmZWN0IowBChRSZXNvbHZlRWZmZWN0UmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRILCgNyZWYYAyABKAkSIwoFc3RhdGUYBCABKA4yFC5yb3RhLnYxLkVmZmVjdFN0YXRlEg8KB3BheWxvYWQYBSABKAkSDQoFZXBvY2gYBiABKAQiWwoVUmVzb2x2ZUVmZmVjdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHwoGZWZmZWN0GAIgASgLMg8ucm90YS52MS5FZmZlY3QiLQoQR2V0RWZmZWN0UmVxdWVzdBIMCgRnb2FsGAEgASgJEgsKA3JlZhgCIAEoCSI0ChFHZXRFZmZlY3RSZXNwb25zZRIfCgZlZmZlY3QYASABKAsyDy5yb3RhLnYxLkVmZmVjdCrqAQoKUXVvdGFTdGF0ZRIbChdRVU9UQV9TVEFURV9VTlNQRUNJRklFRBAAEh4KGlFVT1RBX1NUQVRFX0JMT0NLRURfSEVBTFRIEAESHQoZUVVPVEFfU1RBVEVfT1BFUkFUT1JfR0FURRACEhoKFlFVT1RBX1NUQVRFX0ZPQ1VTX1dBSVQQAxIYChRRVU9UQV9TVEFURV9FTElHSUJMRRAEEhcKE1FVT1RBX1NUQVRFX1dBSVRJTkcQBRIZChVRVU9UQV9TVEFURV9USFJPVFRMRUQQBhIWChJRVU9UQV9TVEFURV9QQVVTRUQQByrHAQoGQWN0aW9uEhYKEkFDVElPTl9VTlNQRUNJRklFRBAAEg8KC0FDVElPTl9XT1JLEAESEgoOQUNUSU9OX1JFQ09WRVIQAhIPCgtBQ1RJT05fUE9MTBADEhEKDUFDVElPTl9SRVNVTUUQBBIRCg1BQ1RJT05fUkVQTEFOEAUSEQoNQUNUSU9OX1JFQkFTRRAGEhEKDUFDVElPTl9WRVJJRlkQBxIRCg1BQ1RJT05fQU5TV0VSEAgSEAoMQUNUSU9OX0FVRElUEAkqXAoHT3V0bG9vaxIXChNPVVRMT09LX1VOU1BFQ0lGSUVEEAASEAoMT1VUTE9PS19CVVNZEAESEAoMT1VUTE9PS19JRExFEAISFAoQT1VUTE9PS19DT01QTEVURRADKm8KCUZhdWx0S2luZBIaChZGQVVMVF9LSU5EX1VOU1BFQ0lGSUVEEAASGQoVRkFVTFRfS0lORF9SQVRFX0xJTUlUEAESFAoQRkFVTFRfS0lORF9MT0dJThACEhUKEUZBVUxUX0tJTkRfT1VUQUdFEAMqvgEKBVBoYXNlEhUKEVBIQVNFX1VOU1BFQ0lGSUVEEAASFgoSUEhBU0VfSE9TVF9FWEVDVVRFEAESFgoSUEhBU0VfVFlQRURfUkVTVUxUEAISFAoQUEhBU0VfVkFMSURBVElPThADEhMKD1BIQVNFX1dSSVRFQkFDSxAEEg8KC1BIQVNFX1NQRU5EEAUSGQoVUEhBU0VfU0NIRURVTEVSX0FQUExZEAYSFwoTUEhBU0VfU0NIRURVTEVSX0FDSxAHKqEBCglUdXJuU3RhdGUSGgoWVFVSTl9TVEFURV9VTlNQRUNJRklFRBAAEhYKElRVUk5fU1RBVEVfUlVOTklORxABEhcKE1RVUk5fU1RBVEVfUkVDT1JERUQQAhIWChJUVVJOX1NUQVRFX1NFVFRMRUQQAxIVChFUVVJOX1NUQVRFX0ZBSUxFRBAEEhgKFFRVUk5fU1RBVEVfQUJBTkRPTkVEEAUy1AUKC1R1cm5TZXJ2aWNlEjkKBkRlY2lkZRIWLnJvdGEudjEuRGVjaWRlUmVxdWVzdBoXLnJvdGEudjEuRGVjaWRlUmVzcG9uc2USQgoJQmVnaW5UdXJuEhkucm90YS52MS5CZWdpblR1cm5SZXF1ZXN0Ghoucm90YS52MS5CZWdpblR1cm5SZXNwb25zZRJLCgxSZWNvcmRSZXN1bHQSHC5yb3RhLnYxLlJlY29yZFJlc3VsdFJlcXVlc3QaHS5yb3RhLnYxLlJlY29yZFJlc3VsdFJlc3BvbnNlEkUKClJlc3VtZVR1cm4SGi5yb3RhLnYxLlJlc3VtZVR1cm5SZXF1ZXN0Ghsucm90YS52MS5SZXN1bWVUdXJuUmVzcG9uc2USRQoKU2V0dGxlVHVybhIaLnJvdGEudjEuU2V0dGxlVHVyblJlcXVlc3QaGy5yb3RhLnYxLlNldHRsZVR1cm5SZXNwb25zZRJJCgpTZXJ2ZVR1cm5zEhoucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdBobLnJvdGEudjEuU2VydmVUdXJuc1Jlc3BvbnNlKAEwARI8CgdHZXRUdXJuEhcucm90YS52MS5HZXRUdXJuUmVxdWVzdBoYLnJvdGEudjEuR2V0VHVyblJlc3BvbnNlEk4KDVByZXBhcmVFZmZlY3QSHS5yb3RhLnYxLlByZXBhcmVFZmZlY3RSZXF1ZXN0Gh4ucm90YS52MS5QcmVwYXJlRWZmZWN0UmVzcG9uc2USTgoNUmVzb2x2ZUVmZmVjdBIdLnJvdGEudjEuUmVzb2x2ZUVmZmVjdFJlcXVlc3QaHi5yb3RhLnYxLlJlc29sdmVFZmZlY3RSZXNwb25zZRJCCglHZXRFZmZlY3QSGS5yb3RhLnYxLkdldEVmZmVjdFJlcXVlc3QaGi5yb3RhLnYxLkdldEVmZmVjdFJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_amendment, file_rota_v1_budget, file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_intent, file_rota_v1_lease, file_rota_v1_request, file_rota_v1_scheduler, file_rota_v1_todo, file_rota_v1_vision, file_rota_v1_work]);
+  fileDesc("ChJyb3RhL3YxL3R1cm4ucHJvdG8SB3JvdGEudjEiRQoESG9zdBIUCgxjYXBhYmlsaXRpZXMYASADKAkSDgoGd29ya2VyGAIgASgIEhcKD3JlcG9ydHNfbm9fY29zdBgDIAEoCCImCghRdWVzdGlvbhIMCgRnYXRlGAEgASgJEgwKBHRleHQYAiABKAkiWgoLVXNlckNoYW5uZWwSFwoPYWN0aW9uX3JlcXVpcmVkGAEgASgIEiQKCXF1ZXN0aW9ucxgCIAMoCzIRLnJvdGEudjEuUXVlc3Rpb24SDAoEbW9yZRgDIAEoDSKJAQoMQWdlbnRDaGFubmVsEhQKDG11c3RfYXR0ZW1wdBgBIAEoCBIfCgZhY3Rpb24YAiABKA4yDy5yb3RhLnYxLkFjdGlvbhIMCgR0b2RvGAMgASgJEhIKCm9ibGlnYXRpb24YBCABKAkSDQoFdGl0bGUYBSABKAkSEQoJb3Blbl90dXJuGAYgASgJIsUBCghEZWNpc2lvbhIiCgVzdGF0ZRgBIAEoDjITLnJvdGEudjEuUXVvdGFTdGF0ZRILCgN3aHkYAiABKAkSJAoFYWdlbnQYAyABKAsyFS5yb3RhLnYxLkFnZW50Q2hhbm5lbBIiCgR1c2VyGAQgASgLMhQucm90YS52MS5Vc2VyQ2hhbm5lbBIbCgRoaW50GAUgASgLMg0ucm90YS52MS5IaW50EiEKB291dGxvb2sYBiABKA4yEC5yb3RhLnYxLk91dGxvb2siOwoLUHJlZGVjZXNzb3ISDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJIp0CCghHdWlkYW5jZRINCgVhdWRpdBgBIAEoCRIfCgZ2aXNpb24YAiABKAsyDy5yb3RhLnYxLlZpc2lvbhIqCgxyZXF1aXJlbWVudHMYAyADKAsyFC5yb3RhLnYxLlJlcXVpcmVtZW50EiEKB3JlYWRpbmcYBCADKAsyEC5yb3RhLnYxLlJlYWRpbmcSFAoMZXZpZGVuY2VfbG9nGAUgASgJEh0KBXJvdXRlGAYgASgLMg4ucm90YS52MS5Sb3V0ZRIdCgVkcmVhbRgHIAEoCzIOLnJvdGEudjEuRHJlYW0SHwoGaW50ZW50GAggASgLMg8ucm90YS52MS5JbnRlbnQSHQoFYmFzaXMYCSABKAsyDi5yb3RhLnYxLkJhc2lzItYHCghDb250cmFjdBIfCgZhY3Rpb24YASABKA4yDy5yb3RhLnYxLkFjdGlvbhITCgtpbnN0cnVjdGlvbhgCIAEoCRIMCgR0b2RvGAMgASgJEg0KBXRpdGxlGAQgASgJEgwKBGJvZHkYBSABKAkSDgoGd3JpdGVzGAYgAygJEh0KBWNoZWNrGAcgASgLMg4ucm90YS52MS5DaGVjaxISCgpvYmxpZ2F0aW9uGAggASgJEg4KBnJlYXNvbhgJIAEoCRIiCghhdHRlbXB0cxgKIAMoCzIQLnJvdGEudjEuQXR0ZW1wdBIgCgdhbnN3ZXJzGAsgAygLMg8ucm90YS52MS5BbnN3ZXISKgoMcHJlZGVjZXNzb3JzGAwgAygLMhQucm90YS52MS5QcmVkZWNlc3NvchIMCgRtb3JlGA0gASgJEiAKB2VmZmVjdHMYDiADKAsyDy5yb3RhLnYxLkVmZmVjdBIRCglsYXN0X2hhc2gYDyABKAkSEQoJb2JqZWN0aXZlGBAgASgJEiIKBHVzZXIYESABKAsyFC5yb3RhLnYxLlVzZXJDaGFubmVsEhsKA2NhcBgSIAEoCzIOLnJvdGEudjEuVXNhZ2USDAoEZ29hbBgTIAEoCRINCgVhZ2VudBgUIAEoCRIMCgR0dXJuGBUgASgJEh0KBWZlbmNlGBYgASgLMg4ucm90YS52MS5GZW5jZRIsCglsZWFzZV90dGwYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoHdGltZW91dBgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIwCg1jaGVja190aW1lb3V0GBkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiUKCHJlY29yZGVkGBogASgLMhMucm90YS52MS5UdXJuUmVzdWx0EiMKCGd1aWRhbmNlGBsgASgLMhEucm90YS52MS5HdWlkYW5jZRIbCgRtYWlsGBwgAygLMg0ucm90YS52MS5NYWlsEiMKCHByb3Bvc2FsGB0gASgLMhEucm90YS52MS5Qcm9wb3NhbBIeCgZjaGVja3MYHiADKAsyDi5yb3RhLnYxLkNoZWNrEiAKB3NvdXJjZXMYHyADKAsyDy5yb3RhLnYxLlNvdXJjZRIOCgZicmFuY2gYICABKAkSGAoQc3VibWl0dGVkX2NvbW1pdBghIAEoCRIPCgd3b3JkaW5nGCIgASgJEhsKE2NoZWNrX2FscmVhZHlfZmFpbHMYIyABKAkSDwoHY2hhbmdlZBgkIAEoCSKQAQoNUHJvdmlkZXJGYXVsdBIgCgRraW5kGAEgASgOMhIucm90YS52MS5GYXVsdEtpbmQSLQoJcmVzZXRzX2F0GAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgtyZXRyeV9hZnRlchgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLWBQoKVHVyblJlc3VsdBIhCgRraW5kGAEgASgOMhMucm90YS52MS5SZXN1bHRLaW5kEg8KB3N1bW1hcnkYAiABKAkSEQoJbmV4dF9zdGVwGAMgASgJEiMKCGV2aWRlbmNlGAQgAygLMhEucm90YS52MS5FdmlkZW5jZRIlCgpzdWNjZXNzb3JzGAUgAygLMhEucm90YS52MS5Ub2RvU3BlYxITCgtub19mb2xsb3d1cBgGIAEoCRIgCgV0b2RvcxgHIAMoCzIRLnJvdGEudjEuVG9kb1NwZWMSJAoHY2hhbmdlcxgIIAMoCzITLnJvdGEudjEuVG9kb0NoYW5nZRItCgtyZXN1bWVfd2hlbhgJIAEoCzIYLnJvdGEudjEuUmVzdW1lQ29uZGl0aW9uEhAKCHF1ZXN0aW9uGAogASgJEikKC29ic2VydmF0aW9uGAsgASgLMhQucm90YS52MS5PYnNlcnZhdGlvbhIdCgV1c2FnZRgMIAEoCzIOLnJvdGEudjEuVXNhZ2USLgoOcHJvdmlkZXJfZmF1bHQYDSABKAsyFi5yb3RhLnYxLlByb3ZpZGVyRmF1bHQSHwoGdmlzaW9uGA4gASgLMg8ucm90YS52MS5WaXNpb24SGAoQdmlzaW9uX3VuY2hhbmdlZBgPIAEoCRIeCgZkZWx0YXMYECADKAsyDi5yb3RhLnYxLkRlbHRhEiQKCWNpdGF0aW9ucxgRIAMoCzIRLnJvdGEudjEuQ2l0YXRpb24SIAoIcmVxdWVzdHMYEiADKAsyDi5yb3RhLnYxLkJyaWVmEh8KB3JlcGxpZXMYEyADKAsyDi5yb3RhLnYxLlJlcGx5EiUKCWFtZW5kbWVudBgUIAEoCzISLnJvdGEudjEuQW1lbmRtZW50Eh8KBnJldmlldxgVIAEoCzIPLnJvdGEudjEuUmV2aWV3EhEKCW5vX2NoYW5nZRgWIAEoCSJPCgxQaGFzZVJlY2VpcHQSHQoFcGhhc2UYASABKA4yDi5yb3RhLnYxLlBoYXNlEhAKCHBvc2l0aW9uGAIgASgEEg4KBmZhaWxlZBgDIAEoCCLqAgoKU2V0dGxlbWVudBIMCgR0dXJuGAEgASgJEiEKBXN0YXRlGAIgASgOMhIucm90YS52MS5UdXJuU3RhdGUSHwoGcmVhc29uGAMgASgOMg8ucm90YS52MS5SZWFzb24SDwoHZmFpbHVyZRgEIAEoCRIoCgt0b2RvX3N0YXR1cxgFIAEoDjITLnJvdGEudjEuVG9kb1N0YXR1cxIQCgh2ZXJpZmllZBgGIAEoCBIfCgdjaGFyZ2VkGAcgASgLMg4ucm90YS52MS5UYWxseRIPCgdjcmVhdGVkGAggAygJEhAKCHBvc2l0aW9uGAkgASgEEigKBHRpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEh4KBmRlbHRhcxgLIAMoCzIOLnJvdGEudjEuRGVsdGESLwoKY2hlY2twb2ludBgMIAEoDjIbLnJvdGEudjEuQ2hlY2twb2ludERlY2lzaW9uIp8ECgRUdXJuEgoKAmlkGAEgASgJEg0KBWFnZW50GAIgASgJEgwKBHRvZG8YAyABKAkSEgoKb2JsaWdhdGlvbhgEIAEoCRIfCgZhY3Rpb24YBSABKA4yDy5yb3RhLnYxLkFjdGlvbhIhCgVzdGF0ZRgGIAEoDjISLnJvdGEudjEuVHVyblN0YXRlEg0KBWVwb2NoGAcgASgEEg8KB3Jlc3VtZWQYCCABKAgSLAoIYmVndW5fYXQYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiAKCHJlc2VydmVkGAogASgLMg4ucm90YS52MS5UYWxseRIlCgZwaGFzZXMYCyADKAsyFS5yb3RhLnYxLlBoYXNlUmVjZWlwdBIjCgZyZXN1bHQYDCABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSJAoFY2hlY2sYDSABKAsyFS5yb3RhLnYxLkNoZWNrUmVjZWlwdBInCgpzZXR0bGVtZW50GA4gASgLMhMucm90YS52MS5TZXR0bGVtZW50EgsKA2xvZxgPIAEoCRIOCgZ3b3JrZXIYECABKAgSFQoNcmVzdWx0X2RpZ2VzdBgRIAEoBhIPCgdzZXNzaW9uGBIgASgGEg8KB3N1YmplY3QYEyABKAkSJAoMZWFybGllcl9ydW5zGBQgASgLMg4ucm90YS52MS5UYWxseRIPCgdjaGFuZ2VkGBUgASgJIokBCg1EZWNpZGVSZXF1ZXN0EgwKBGdvYWwYASABKAkSDQoFYWdlbnQYAiABKAkSGwoEaG9zdBgDIAEoCzINLnJvdGEudjEuSG9zdBIPCgdleHBsYWluGAQgASgIEhsKBHBhZ2UYBSABKAsyDS5yb3RhLnYxLlBhZ2USEAoIYmVhcmluZ3MYBiABKAgiRwoLRXhwbGFuYXRpb24SDAoEdG9kbxgBIAEoCRINCgV0aXRsZRgCIAEoCRIOCgZjaG9zZW4YAyABKAgSCwoDd2h5GAQgASgJIpcCCg5EZWNpZGVSZXNwb25zZRIjCghkZWNpc2lvbhgBIAEoCzIRLnJvdGEudjEuRGVjaXNpb24SHwoGY3Vyc29yGAIgASgLMg8ucm90YS52MS5DdXJzb3ISKgoMZXhwbGFuYXRpb25zGAMgAygLMhQucm90YS52MS5FeHBsYW5hdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YBCABKAkSHQoFcm91dGUYBSABKAsyDi5yb3RhLnYxLlJvdXRlEiMKCGNvbnRyYWN0GAYgASgLMhEucm90YS52MS5Db250cmFjdBIRCglvYmplY3RpdmUYByABKAkSIwoIZ3VpZGFuY2UYCCABKAsyES5yb3RhLnYxLkd1aWRhbmNlIrcBChBCZWdpblR1cm5SZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEhsKBGhvc3QYBCABKAsyDS5yb3RhLnYxLkhvc3QSDAoEdHVybhgFIAEoCRIMCgR0b2RvGAYgASgJEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdsb2dfZGlyGAggASgJIqUBChFCZWdpblR1cm5SZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0EiMKCGNvbnRyYWN0GAIgASgLMhEucm90YS52MS5Db250cmFjdBIfCgRpZGxlGAMgASgLMhEucm90YS52MS5EZWNpc2lvbhInCgpzZXR0bGVtZW50GAQgASgLMhMucm90YS52MS5TZXR0bGVtZW50IooBChNSZWNvcmRSZXN1bHRSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEgwKBHR1cm4YBCABKAkSDQoFZXBvY2gYBSABKAQSIwoGcmVzdWx0GAYgASgLMhMucm90YS52MS5UdXJuUmVzdWx0IjkKFFJlY29yZFJlc3VsdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQifAoRUmVzdW1lVHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSDQoFYWdlbnQYAyABKAkSDAoEdHVybhgEIAEoCRImCgN0dGwYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iXAoSUmVzdW1lVHVyblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSIwoIY29udHJhY3QYAiABKAsyES5yb3RhLnYxLkNvbnRyYWN0IrMBChFTZXR0bGVUdXJuUmVxdWVzdBIMCgRnb2FsGAEgASgJEhQKDG9wZXJhdGlvbl9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIMCgR0dXJuGAQgASgJEg0KBWVwb2NoGAUgASgEEiMKBnJlc3VsdBgGIAEoCzITLnJvdGEudjEuVHVyblJlc3VsdBIpCgthdHRlc3RhdGlvbhgHIAEoCzIULnJvdGEudjEuQXR0ZXN0YXRpb24ifQoSU2V0dGxlVHVyblJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSJwoKc2V0dGxlbWVudBgCIAEoCzITLnJvdGEudjEuU2V0dGxlbWVudBIbCgRoaW50GAMgASgLMg0ucm90YS52MS5IaW50InMKEVJlcnVuQWdlbnRSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEgwKBHR1cm4YAyABKAkSDQoFZXBvY2gYBCABKAQSHQoFdXNhZ2UYBSABKAsyDi5yb3RhLnYxLlVzYWdlIkgKElJlcnVuQWdlbnRSZXNwb25zZRIhCgdyZWNlaXB0GAEgASgLMhAucm90YS52MS5SZWNlaXB0Eg8KB3JlZnVzZWQYAiABKAkiZQoSUmVwb3J0VXNhZ2VSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEgwKBHR1cm4YAyABKAkSHQoFdXNhZ2UYBCABKAsyDi5yb3RhLnYxLlVzYWdlIlkKE1JlcG9ydFVzYWdlUmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIfCgdjaGFyZ2VkGAIgASgLMg4ucm90YS52MS5UYWxseSKDBAoRU2VydmVUdXJuc1JlcXVlc3QSLwoEb3BlbhgBIAEoCzIfLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuT3BlbkgAEjMKBnNldHRsZRgCIAEoCzIhLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuU2V0dGxlSAASLwoEbmV4dBgDIAEoCzIfLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuTmV4dEgAGr0BCgRPcGVuEgwKBGdvYWwYASABKAkSDQoFYWdlbnQYAiABKAkSGwoEaG9zdBgDIAEoCzINLnJvdGEudjEuSG9zdBImCgN0dGwYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHc2Vzc2lvbhgFIAEoCRIPCgdsb2dfZGlyGAYgASgJEjEKBnNldHRsZRgHIAEoCzIhLnJvdGEudjEuU2VydmVUdXJuc1JlcXVlc3QuU2V0dGxlGoMBCgZTZXR0bGUSDAoEdHVybhgBIAEoCRINCgVlcG9jaBgCIAEoBBIjCgZyZXN1bHQYAyABKAsyEy5yb3RhLnYxLlR1cm5SZXN1bHQSKQoLYXR0ZXN0YXRpb24YBCABKAsyFC5yb3RhLnYxLkF0dGVzdGF0aW9uEgwKBGxhc3QYBSABKAgaBgoETmV4dEIJCgdyZXF1ZXN0IjsKB1JlZnVzYWwSHwoGcmVhc29uGAEgASgOMg8ucm90YS52MS5SZWFzb24SDwoHbWVzc2FnZRgCIAEoCSKmAQoSU2VydmVUdXJuc1Jlc3BvbnNlEicKCnNldHRsZW1lbnQYASABKAsyEy5yb3RhLnYxLlNldHRsZW1lbnQSIQoHcmVmdXNhbBgCIAEoCzIQLnJvdGEudjEuUmVmdXNhbBIjCghjb250cmFjdBgDIAEoCzIRLnJvdGEudjEuQ29udHJhY3QSHwoEaWRsZRgEIAEoCzIRLnJvdGEudjEuRGVjaXNpb24iLAoOR2V0VHVyblJlcXVlc3QSDAoEZ29hbBgBIAEoCRIMCgR0dXJuGAIgASgJIlMKD0dldFR1cm5SZXNwb25zZRIbCgR0dXJuGAEgASgLMg0ucm90YS52MS5UdXJuEiMKCGNvbnRyYWN0GAIgASgLMhEucm90YS52MS5Db250cmFjdCKRAQoUUHJlcGFyZUVmZmVjdFJlcXVlc3QSDAoEZ29hbBgBIAEoCRIUCgxvcGVyYXRpb25faWQYAiABKAkSHQoFZmVuY2UYAyABKAsyDi5yb3RhLnYxLkZlbmNlEgsKA3JlZhgEIAEoCRIQCghyZWFkYmFjaxgFIAEoCRIXCg9ob3N0X3JlYWRzX2JhY2sYBiABKAgiWwoVUHJlcGFyZUVmZmVjdFJlc3BvbnNlEiEKB3JlY2VpcHQYASABKAsyEC5yb3RhLnYxLlJlY2VpcHQSHwoGZWZmZWN0GAIgASgLMg8ucm90YS52MS5FZmZlY3QijAEKFFJlc29sdmVFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSFAoMb3BlcmF0aW9uX2lkGAIgASgJEgsKA3JlZhgDIAEoCRIjCgVzdGF0ZRgEIAEoDjIULnJvdGEudjEuRWZmZWN0U3RhdGUSDwoHcGF5bG9hZBgFIAEoCRINCgVlcG9jaBgGIAEoBCJbChVSZXNvbHZlRWZmZWN0UmVzcG9uc2USIQoHcmVjZWlwdBgBIAEoCzIQLnJvdGEudjEuUmVjZWlwdBIfCgZlZmZlY3QYAiABKAsyDy5yb3RhLnYxLkVmZmVjdCItChBHZXRFZmZlY3RSZXF1ZXN0EgwKBGdvYWwYASABKAkSCwoDcmVmGAIgASgJIjQKEUdldEVmZmVjdFJlc3BvbnNlEh8KBmVmZmVjdBgBIAEoCzIPLnJvdGEudjEuRWZmZWN0KuoBCgpRdW90YVN0YXRlEhsKF1FVT1RBX1NUQVRFX1VOU1BFQ0lGSUVEEAASHgoaUVVPVEFfU1RBVEVfQkxPQ0tFRF9IRUFMVEgQARIdChlRVU9UQV9TVEFURV9PUEVSQVRPUl9HQVRFEAISGgoWUVVPVEFfU1RBVEVfRk9DVVNfV0FJVBADEhgKFFFVT1RBX1NUQVRFX0VMSUdJQkxFEAQSFwoTUVVPVEFfU1RBVEVfV0FJVElORxAFEhkKFVFVT1RBX1NUQVRFX1RIUk9UVExFRBAGEhYKElFVT1RBX1NUQVRFX1BBVVNFRBAHKscBCgZBY3Rpb24SFgoSQUNUSU9OX1VOU1BFQ0lGSUVEEAASDwoLQUNUSU9OX1dPUksQARISCg5BQ1RJT05fUkVDT1ZFUhACEg8KC0FDVElPTl9QT0xMEAMSEQoNQUNUSU9OX1JFU1VNRRAEEhEKDUFDVElPTl9SRVBMQU4QBRIRCg1BQ1RJT05fUkVCQVNFEAYSEQoNQUNUSU9OX1ZFUklGWRAHEhEKDUFDVElPTl9BTlNXRVIQCBIQCgxBQ1RJT05fQVVESVQQCSpcCgdPdXRsb29rEhcKE09VVExPT0tfVU5TUEVDSUZJRUQQABIQCgxPVVRMT09LX0JVU1kQARIQCgxPVVRMT09LX0lETEUQAhIUChBPVVRMT09LX0NPTVBMRVRFEAMqbwoJRmF1bHRLaW5kEhoKFkZBVUxUX0tJTkRfVU5TUEVDSUZJRUQQABIZChVGQVVMVF9LSU5EX1JBVEVfTElNSVQQARIUChBGQVVMVF9LSU5EX0xPR0lOEAISFQoRRkFVTFRfS0lORF9PVVRBR0UQAyq+AQoFUGhhc2USFQoRUEhBU0VfVU5TUEVDSUZJRUQQABIWChJQSEFTRV9IT1NUX0VYRUNVVEUQARIWChJQSEFTRV9UWVBFRF9SRVNVTFQQAhIUChBQSEFTRV9WQUxJREFUSU9OEAMSEwoPUEhBU0VfV1JJVEVCQUNLEAQSDwoLUEhBU0VfU1BFTkQQBRIZChVQSEFTRV9TQ0hFRFVMRVJfQVBQTFkQBhIXChNQSEFTRV9TQ0hFRFVMRVJfQUNLEAcqoQEKCVR1cm5TdGF0ZRIaChZUVVJOX1NUQVRFX1VOU1BFQ0lGSUVEEAASFgoSVFVSTl9TVEFURV9SVU5OSU5HEAESFwoTVFVSTl9TVEFURV9SRUNPUkRFRBACEhYKElRVUk5fU1RBVEVfU0VUVExFRBADEhUKEVRVUk5fU1RBVEVfRkFJTEVEEAQSGAoUVFVSTl9TVEFURV9BQkFORE9ORUQQBTLlBgoLVHVyblNlcnZpY2USOQoGRGVjaWRlEhYucm90YS52MS5EZWNpZGVSZXF1ZXN0Ghcucm90YS52MS5EZWNpZGVSZXNwb25zZRJCCglCZWdpblR1cm4SGS5yb3RhLnYxLkJlZ2luVHVyblJlcXVlc3QaGi5yb3RhLnYxLkJlZ2luVHVyblJlc3BvbnNlEksKDFJlY29yZFJlc3VsdBIcLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVxdWVzdBodLnJvdGEudjEuUmVjb3JkUmVzdWx0UmVzcG9uc2USRQoKUmVzdW1lVHVybhIaLnJvdGEudjEuUmVzdW1lVHVyblJlcXVlc3QaGy5yb3RhLnYxLlJlc3VtZVR1cm5SZXNwb25zZRJFCgpTZXR0bGVUdXJuEhoucm90YS52MS5TZXR0bGVUdXJuUmVxdWVzdBobLnJvdGEudjEuU2V0dGxlVHVyblJlc3BvbnNlEkUKClJlcnVuQWdlbnQSGi5yb3RhLnYxLlJlcnVuQWdlbnRSZXF1ZXN0Ghsucm90YS52MS5SZXJ1bkFnZW50UmVzcG9uc2USSAoLUmVwb3J0VXNhZ2USGy5yb3RhLnYxLlJlcG9ydFVzYWdlUmVxdWVzdBocLnJvdGEudjEuUmVwb3J0VXNhZ2VSZXNwb25zZRJJCgpTZXJ2ZVR1cm5zEhoucm90YS52MS5TZXJ2ZVR1cm5zUmVxdWVzdBobLnJvdGEudjEuU2VydmVUdXJuc1Jlc3BvbnNlKAEwARI8CgdHZXRUdXJuEhcucm90YS52MS5HZXRUdXJuUmVxdWVzdBoYLnJvdGEudjEuR2V0VHVyblJlc3BvbnNlEk4KDVByZXBhcmVFZmZlY3QSHS5yb3RhLnYxLlByZXBhcmVFZmZlY3RSZXF1ZXN0Gh4ucm90YS52MS5QcmVwYXJlRWZmZWN0UmVzcG9uc2USTgoNUmVzb2x2ZUVmZmVjdBIdLnJvdGEudjEuUmVzb2x2ZUVmZmVjdFJlcXVlc3QaHi5yb3RhLnYxLlJlc29sdmVFZmZlY3RSZXNwb25zZRJCCglHZXRFZmZlY3QSGS5yb3RhLnYxLkdldEVmZmVjdFJlcXVlc3QaGi5yb3RhLnYxLkdldEVmZmVjdFJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_rota_v1_amendment, file_rota_v1_budget, file_rota_v1_common, file_rota_v1_evidence, file_rota_v1_intent, file_rota_v1_lease, file_rota_v1_request, file_rota_v1_scheduler, file_rota_v1_todo, file_rota_v1_vision, file_rota_v1_work]);
 
 /**
  * What the program that runs an agent can do.
@@ -499,6 +499,41 @@ export type Contract = Message<"rota.v1.Contract"> & {
    * @generated from field: repeated rota.v1.Source sources = 31;
    */
   sources: Source[];
+
+  /**
+   * The branch on which the work must land, if the goal has one.
+   *
+   * @generated from field: string branch = 32;
+   */
+  branch: string;
+
+  /**
+   * The commit that goes with `recorded`, once that has been submitted.
+   *
+   * @generated from field: string submitted_commit = 33;
+   */
+  submittedCommit: string;
+
+  /**
+   * A digest of the title and the body, for the commit's `Rota-Wording` trailer.
+   *
+   * @generated from field: string wording = 34;
+   */
+  wording: string;
+
+  /**
+   * The check fails on the branch already, without this todo's work: the end of its output there.
+   *
+   * @generated from field: string check_already_fails = 35;
+   */
+  checkAlreadyFails: string;
+
+  /**
+   * How the todo has changed since the last work on it was done.
+   *
+   * @generated from field: string changed = 36;
+   */
+  changed: string;
 };
 
 /**
@@ -611,6 +646,8 @@ export type TurnResult = Message<"rota.v1.TurnResult"> & {
   observation?: Observation | undefined;
 
   /**
+   * Of the turn's last run. If unset, that run is charged its reservation.
+   *
    * @generated from field: rota.v1.Usage usage = 12;
    */
   usage?: Usage | undefined;
@@ -671,7 +708,7 @@ export type TurnResult = Message<"rota.v1.TurnResult"> & {
   review?: Review | undefined;
 
   /**
-   * For `completed`: why no file had to change. In a worktree, a completion needs a change or this.
+   * For `completed`: why no file had to change. In a goal with a branch, a completion needs a change or this.
    *
    * @generated from field: string no_change = 22;
    */
@@ -731,7 +768,7 @@ export type Settlement = Message<"rota.v1.Settlement"> & {
   state: TurnState;
 
   /**
-   * VALIDATION_FAILED, SOURCE_INVALID or REPLAN_NOOP, where one of them is why it failed.
+   * VALIDATION_FAILED, SOURCE_INVALID, TERMS_CHANGED, NOT_SELECTABLE or REPLAN_NOOP, where one of them is why it failed.
    *
    * @generated from field: rota.v1.Reason reason = 3;
    */
@@ -910,6 +947,20 @@ export type Turn = Message<"rota.v1.Turn"> & {
    * @generated from field: string subject = 19;
    */
   subject: string;
+
+  /**
+   * What its runs before the last one used. `reserved` includes it.
+   *
+   * @generated from field: rota.v1.Tally earlier_runs = 20;
+   */
+  earlierRuns?: Tally | undefined;
+
+  /**
+   * The todo's `unseen_changes` when it began.
+   *
+   * @generated from field: string changed = 21;
+   */
+  changed: string;
 };
 
 /**
@@ -1355,6 +1406,127 @@ export const SettleTurnResponseSchema: GenMessage<SettleTurnResponse> = /*@__PUR
   messageDesc(file_rota_v1_turn, 23);
 
 /**
+ * @generated from message rota.v1.RerunAgentRequest
+ */
+export type RerunAgentRequest = Message<"rota.v1.RerunAgentRequest"> & {
+  /**
+   * @generated from field: string goal = 1;
+   */
+  goal: string;
+
+  /**
+   * @generated from field: string operation_id = 2;
+   */
+  operationId: string;
+
+  /**
+   * @generated from field: string turn = 3;
+   */
+  turn: string;
+
+  /**
+   * @generated from field: uint64 epoch = 4;
+   */
+  epoch: bigint;
+
+  /**
+   * What the run that has ended used. If unset, its reservation.
+   *
+   * @generated from field: rota.v1.Usage usage = 5;
+   */
+  usage?: Usage | undefined;
+};
+
+/**
+ * Describes the message rota.v1.RerunAgentRequest.
+ * Use `create(RerunAgentRequestSchema)` to create a new message.
+ */
+export const RerunAgentRequestSchema: GenMessage<RerunAgentRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_turn, 24);
+
+/**
+ * @generated from message rota.v1.RerunAgentResponse
+ */
+export type RerunAgentResponse = Message<"rota.v1.RerunAgentResponse"> & {
+  /**
+   * @generated from field: rota.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * Why the agent may not run again. Nothing has changed then, so settle with the same usage.
+   *
+   * @generated from field: string refused = 2;
+   */
+  refused: string;
+};
+
+/**
+ * Describes the message rota.v1.RerunAgentResponse.
+ * Use `create(RerunAgentResponseSchema)` to create a new message.
+ */
+export const RerunAgentResponseSchema: GenMessage<RerunAgentResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_turn, 25);
+
+/**
+ * @generated from message rota.v1.ReportUsageRequest
+ */
+export type ReportUsageRequest = Message<"rota.v1.ReportUsageRequest"> & {
+  /**
+   * @generated from field: string goal = 1;
+   */
+  goal: string;
+
+  /**
+   * @generated from field: string operation_id = 2;
+   */
+  operationId: string;
+
+  /**
+   * @generated from field: string turn = 3;
+   */
+  turn: string;
+
+  /**
+   * Of the turn's last run.
+   *
+   * @generated from field: rota.v1.Usage usage = 4;
+   */
+  usage?: Usage | undefined;
+};
+
+/**
+ * Describes the message rota.v1.ReportUsageRequest.
+ * Use `create(ReportUsageRequestSchema)` to create a new message.
+ */
+export const ReportUsageRequestSchema: GenMessage<ReportUsageRequest> = /*@__PURE__*/
+  messageDesc(file_rota_v1_turn, 26);
+
+/**
+ * @generated from message rota.v1.ReportUsageResponse
+ */
+export type ReportUsageResponse = Message<"rota.v1.ReportUsageResponse"> & {
+  /**
+   * @generated from field: rota.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * For the whole turn.
+   *
+   * @generated from field: rota.v1.Tally charged = 2;
+   */
+  charged?: Tally | undefined;
+};
+
+/**
+ * Describes the message rota.v1.ReportUsageResponse.
+ * Use `create(ReportUsageResponseSchema)` to create a new message.
+ */
+export const ReportUsageResponseSchema: GenMessage<ReportUsageResponse> = /*@__PURE__*/
+  messageDesc(file_rota_v1_turn, 27);
+
+/**
  * @generated from message rota.v1.ServeTurnsRequest
  */
 export type ServeTurnsRequest = Message<"rota.v1.ServeTurnsRequest"> & {
@@ -1387,7 +1559,7 @@ export type ServeTurnsRequest = Message<"rota.v1.ServeTurnsRequest"> & {
  * Use `create(ServeTurnsRequestSchema)` to create a new message.
  */
 export const ServeTurnsRequestSchema: GenMessage<ServeTurnsRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 24);
+  messageDesc(file_rota_v1_turn, 28);
 
 /**
  * @generated from message rota.v1.ServeTurnsRequest.Open
@@ -1441,7 +1613,7 @@ export type ServeTurnsRequest_Open = Message<"rota.v1.ServeTurnsRequest.Open"> &
  * Use `create(ServeTurnsRequest_OpenSchema)` to create a new message.
  */
 export const ServeTurnsRequest_OpenSchema: GenMessage<ServeTurnsRequest_Open> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 24, 0);
+  messageDesc(file_rota_v1_turn, 28, 0);
 
 /**
  * @generated from message rota.v1.ServeTurnsRequest.Settle
@@ -1480,7 +1652,7 @@ export type ServeTurnsRequest_Settle = Message<"rota.v1.ServeTurnsRequest.Settle
  * Use `create(ServeTurnsRequest_SettleSchema)` to create a new message.
  */
 export const ServeTurnsRequest_SettleSchema: GenMessage<ServeTurnsRequest_Settle> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 24, 1);
+  messageDesc(file_rota_v1_turn, 28, 1);
 
 /**
  * Asks for the next contract without settling, after the lease was lost or released.
@@ -1495,7 +1667,7 @@ export type ServeTurnsRequest_Next = Message<"rota.v1.ServeTurnsRequest.Next"> &
  * Use `create(ServeTurnsRequest_NextSchema)` to create a new message.
  */
 export const ServeTurnsRequest_NextSchema: GenMessage<ServeTurnsRequest_Next> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 24, 2);
+  messageDesc(file_rota_v1_turn, 28, 2);
 
 /**
  * @generated from message rota.v1.Refusal
@@ -1517,7 +1689,7 @@ export type Refusal = Message<"rota.v1.Refusal"> & {
  * Use `create(RefusalSchema)` to create a new message.
  */
 export const RefusalSchema: GenMessage<Refusal> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 25);
+  messageDesc(file_rota_v1_turn, 29);
 
 /**
  * The answer to a `settle` has `settlement` or `refusal`. Unless the refused turn is still open, it also has `contract`
@@ -1552,7 +1724,7 @@ export type ServeTurnsResponse = Message<"rota.v1.ServeTurnsResponse"> & {
  * Use `create(ServeTurnsResponseSchema)` to create a new message.
  */
 export const ServeTurnsResponseSchema: GenMessage<ServeTurnsResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 26);
+  messageDesc(file_rota_v1_turn, 30);
 
 /**
  * @generated from message rota.v1.GetTurnRequest
@@ -1574,7 +1746,7 @@ export type GetTurnRequest = Message<"rota.v1.GetTurnRequest"> & {
  * Use `create(GetTurnRequestSchema)` to create a new message.
  */
 export const GetTurnRequestSchema: GenMessage<GetTurnRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 27);
+  messageDesc(file_rota_v1_turn, 31);
 
 /**
  * @generated from message rota.v1.GetTurnResponse
@@ -1598,7 +1770,7 @@ export type GetTurnResponse = Message<"rota.v1.GetTurnResponse"> & {
  * Use `create(GetTurnResponseSchema)` to create a new message.
  */
 export const GetTurnResponseSchema: GenMessage<GetTurnResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 28);
+  messageDesc(file_rota_v1_turn, 32);
 
 /**
  * @generated from message rota.v1.PrepareEffectRequest
@@ -1644,7 +1816,7 @@ export type PrepareEffectRequest = Message<"rota.v1.PrepareEffectRequest"> & {
  * Use `create(PrepareEffectRequestSchema)` to create a new message.
  */
 export const PrepareEffectRequestSchema: GenMessage<PrepareEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 29);
+  messageDesc(file_rota_v1_turn, 33);
 
 /**
  * @generated from message rota.v1.PrepareEffectResponse
@@ -1668,7 +1840,7 @@ export type PrepareEffectResponse = Message<"rota.v1.PrepareEffectResponse"> & {
  * Use `create(PrepareEffectResponseSchema)` to create a new message.
  */
 export const PrepareEffectResponseSchema: GenMessage<PrepareEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 30);
+  messageDesc(file_rota_v1_turn, 34);
 
 /**
  * @generated from message rota.v1.ResolveEffectRequest
@@ -1714,7 +1886,7 @@ export type ResolveEffectRequest = Message<"rota.v1.ResolveEffectRequest"> & {
  * Use `create(ResolveEffectRequestSchema)` to create a new message.
  */
 export const ResolveEffectRequestSchema: GenMessage<ResolveEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 31);
+  messageDesc(file_rota_v1_turn, 35);
 
 /**
  * @generated from message rota.v1.ResolveEffectResponse
@@ -1736,7 +1908,7 @@ export type ResolveEffectResponse = Message<"rota.v1.ResolveEffectResponse"> & {
  * Use `create(ResolveEffectResponseSchema)` to create a new message.
  */
 export const ResolveEffectResponseSchema: GenMessage<ResolveEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 32);
+  messageDesc(file_rota_v1_turn, 36);
 
 /**
  * @generated from message rota.v1.GetEffectRequest
@@ -1758,7 +1930,7 @@ export type GetEffectRequest = Message<"rota.v1.GetEffectRequest"> & {
  * Use `create(GetEffectRequestSchema)` to create a new message.
  */
 export const GetEffectRequestSchema: GenMessage<GetEffectRequest> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 33);
+  messageDesc(file_rota_v1_turn, 37);
 
 /**
  * @generated from message rota.v1.GetEffectResponse
@@ -1775,7 +1947,7 @@ export type GetEffectResponse = Message<"rota.v1.GetEffectResponse"> & {
  * Use `create(GetEffectResponseSchema)` to create a new message.
  */
 export const GetEffectResponseSchema: GenMessage<GetEffectResponse> = /*@__PURE__*/
-  messageDesc(file_rota_v1_turn, 34);
+  messageDesc(file_rota_v1_turn, 38);
 
 /**
  * When several hold, a stopped goal is paused, and otherwise the first of these applies.
@@ -1789,7 +1961,7 @@ export enum QuotaState {
   UNSPECIFIED = 0,
 
   /**
-   * A recorded fault stops this agent: its provider is down, or its work has an effect of unknown outcome.
+   * A recorded fault stops this agent: its provider is down, its work is held, or the goal's check is being repaired.
    *
    * @generated from enum value: QUOTA_STATE_BLOCKED_HEALTH = 1;
    */
@@ -2061,7 +2233,7 @@ export enum TurnState {
   SETTLED = 3,
 
   /**
-   * Ended with nothing written back and no slot spent.
+   * Ended with nothing written back.
    *
    * @generated from enum value: TURN_STATE_FAILED = 4;
    */
@@ -2137,6 +2309,26 @@ export const TurnService: GenService<{
     methodKind: "unary";
     input: typeof SettleTurnRequestSchema;
     output: typeof SettleTurnResponseSchema;
+  },
+  /**
+   * Call it before running the agent again within a turn. Each run counts against the budget, which may have no room.
+   *
+   * @generated from rpc rota.v1.TurnService.RerunAgent
+   */
+  rerunAgent: {
+    methodKind: "unary";
+    input: typeof RerunAgentRequestSchema;
+    output: typeof RerunAgentResponseSchema;
+  },
+  /**
+   * Charges what an abandoned turn used, where that is more than it was charged.
+   *
+   * @generated from rpc rota.v1.TurnService.ReportUsage
+   */
+  reportUsage: {
+    methodKind: "unary";
+    input: typeof ReportUsageRequestSchema;
+    output: typeof ReportUsageResponseSchema;
   },
   /**
    * For harnesses. Send `open`, then one `settle` for each contract. A contract is pushed the moment there is work;
