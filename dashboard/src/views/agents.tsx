@@ -1,8 +1,8 @@
 /** Who is there, what each is doing, and when it next wakes. */
 
-import { count, dollars, grouped, millis, span, words } from "../format";
+import { dollars, grouped, millis, span, words } from "../format";
 import type { CoverageGapJson, GetVisionResponseJson, MemberJson, PeerJson } from "../gen/v1";
-import type { Label } from "../labels";
+import { type Label, turnsInWords } from "../labels";
 import { useLive } from "../live";
 import { Badge, Empty, Facts, Loaded, Panel, TodoLink, TodoLinks, When } from "../parts/basics";
 import { Pager, usePages } from "../parts/pages";
@@ -89,7 +89,7 @@ function Member({ member }: { member: MemberJson }) {
           ),
           Claims: claims && <TodoLinks ids={claims} />,
           "Next wake": <NextWake member={member} />,
-          Spent: `${count(spent?.turns, "turn")} · ${dollars(spent?.costUsd)}`,
+          Spent: `${turnsInWords(spent)} · ${dollars(spent?.costUsd)}`,
           Vision: vision?.vision ? <Vision of={vision} /> : <span class="muted">none written</span>,
         }}
       />

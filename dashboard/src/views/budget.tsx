@@ -2,23 +2,24 @@
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { capital, clock, compact, type Count, dollars, grouped, instant, millis, num, percent, span } from "../format";
+import { clock, compact, type Count, dollars, grouped, instant, millis, num, percent, span } from "../format";
 import type { GetSpendingResponseJson, SpendJson, TallyJson } from "../gen/v1";
 import { now, useLive } from "../live";
 import { Bar, Empty, Loaded, Panel, Switch, When } from "../parts/basics";
 import { linkToTodo } from "../route";
 import { Axis } from "./timeline";
 
+/** `spent` is a field of a tally; `limit` and `lifetime` are fields of a budget. A limit on turns counts those run. */
 const MEASURES = {
-  cost: { field: "costUsd", lifetime: "lifetimeCostUsd", show: dollars },
-  tokens: { field: "tokens", lifetime: "lifetimeTokens", show: compact },
-  turns: { field: "turns", lifetime: "lifetimeTurns", show: grouped },
+  cost: { title: "Cost", spent: "costUsd", limit: "costUsd", lifetime: "lifetimeCostUsd", show: dollars },
+  tokens: { title: "Tokens", spent: "tokens", limit: "tokens", lifetime: "lifetimeTokens", show: compact },
+  turns: { title: "Turns run", spent: "attempts", limit: "turns", lifetime: "lifetimeTurns", show: grouped },
 } as const;
 
 type Measure = keyof typeof MEASURES;
 const NAMES = Object.keys(MEASURES) as Measure[];
 
-const amount = (tally: TallyJson | undefined, measure: Measure): number => num(tally?.[MEASURES[measure].field]);
+const amount = (tally: TallyJson | undefined, measure: Measure): number => num(tally?.[MEASURES[measure].spent]);
 
 /** A young goal's few periods are not drawn as wide as the chart. */
 const FEWEST_PERIODS = 12;
@@ -85,14 +86,17 @@ function Limit({
   spend: SpendJson;
   measure: Measure;
 }) {
-  const { field, lifetime: forLife, show } = MEASURES[measure];
-  const [used, held, limit] = [amount(window, measure), amount(reserved, measure), budget[field]];
+  const { title, limit: field, lifetime: forLife, show } = MEASURES[measure];
+  const used = amount(window, measure);
+  // A reservation holds its runs in `turns`, as a budget does.
+  const held = num(reserved?.[field]);
+  const limit = budget[field];
   const of = (limit: Count) => (limit === undefined ? "" : ` of ${show(limit)}`);
   const isTight = limit !== undefined && used + held >= 0.9 * num(limit);
   return (
     <div class="card tile">
       <span class="muted">
-        {capital(measure)} in the last {span(millis(budget.window))}
+        {title} in the last {span(millis(budget.window))}
       </span>
       <strong>
         {show(used)}
@@ -112,6 +116,7 @@ function Limit({
       <span class="muted foot">
         {show(amount(lifetime, measure))}
         {of(budget[forLife])} in all
+        {measure === "turns" && `, ${grouped(lifetime?.turns)} delivered`}
         {held > 0 && ` · ${show(held)} reserved`}
         {isTight && freesAt && (
           <>
@@ -176,8 +181,9 @@ function Shares({ title, measure, rows }: SharesProps) {
             <tr>
               <th>Name</th>
               {NAMES.map((name) => (
-                <th>{capital(name)}</th>
+                <th>{MEASURES[name].title}</th>
               ))}
+              <th>Delivered</th>
             </tr>
           </thead>
           <tbody>
@@ -190,6 +196,7 @@ function Shares({ title, measure, rows }: SharesProps) {
                 {NAMES.map((name) => (
                   <td class={name === measure ? "" : "muted"}>{MEASURES[name].show(amount(spent, name))}</td>
                 ))}
+                <td class="muted">{grouped(spent?.turns)}</td>
               </tr>
             ))}
           </tbody>

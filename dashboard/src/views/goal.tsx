@@ -2,7 +2,7 @@
 
 import { command } from "../actions";
 import { capital, num, words } from "../format";
-import type { GetStatusResponseJson, GoalJson, RequirementJson, RequirementStatusJson } from "../gen/v1";
+import type { BranchJson, GetStatusResponseJson, GoalJson, RequirementJson, RequirementStatusJson } from "../gen/v1";
 import type { Tone } from "../labels";
 import { Badge, bullets, Empty, evidence, Facts, Panel, TodoLinks, When } from "../parts/basics";
 import { type Choice, Controls } from "../parts/controls";
@@ -16,7 +16,7 @@ const TONES: Partial<Record<RequirementStatusJson, Tone>> = {
 };
 
 export function Goal({ goal, status }: { goal: string; status: GetStatusResponseJson }) {
-  const { goal: record = {}, route, requirements, obligations } = status;
+  const { goal: record = {}, route, requirements, obligations, branch } = status;
   const isFrozen = record.intent?.frozen;
   return (
     <div class="split even">
@@ -24,6 +24,7 @@ export function Goal({ goal, status }: { goal: string; status: GetStatusResponse
         <Panel title="State">
           <StopAndResume goal={goal} record={record} />
         </Panel>
+        {branch && <Branch branch={branch} />}
         <Panel title="What keeps it open">
           <div class="body">
             {bullets(route?.keepsOpen?.map(capital)) || <p>Nothing. The goal is complete.</p>}
@@ -86,6 +87,24 @@ function StopAndResume({ goal, record: { state, automationOff } }: { goal: strin
       </p>
       <Controls topic={`${goal} state`} choices={[choice]} />
     </div>
+  );
+}
+
+function Branch({ branch: { name, base, head, lost, health } }: { branch: BranchJson }) {
+  return (
+    <Panel title="Branch">
+      <div class="body">
+        <Facts
+          of={{
+            "Work lands on": <code>{name}</code>,
+            "Started from": base && <code>{base}</code>,
+            "Last seen at": head && <code title={head}>{head.slice(0, 12)}</code>,
+            "No longer on it": lost && <TodoLinks ids={lost} />,
+            "Check repair": health?.repairs && <TodoLinks ids={health.repairs} />,
+          }}
+        />
+      </div>
+    </Panel>
   );
 }
 

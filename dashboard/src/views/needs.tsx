@@ -33,6 +33,7 @@ const KINDS: Record<AttentionKindJson, Label> = {
   ATTENTION_KIND_STALE_CLAIM: ["stale claim", "ask"],
   ATTENTION_KIND_INVALID_SOURCE: ["invalid source", "bad"],
   ATTENTION_KIND_NO_PLANNER: ["no planner", "ask"],
+  ATTENTION_KIND_UNRUNNABLE_CHECK: ["check cannot run", "bad"],
 };
 
 export function Needs({ goal, needs, pages }: { goal: string; needs: ListAttentionResponseJson; pages: Pages }) {

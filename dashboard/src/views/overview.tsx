@@ -2,7 +2,7 @@
 
 import { capital, capped, compact, count, dollars, grouped, num } from "../format";
 import type { GetStatusResponseJson, ListAttentionResponseJson, ListTeamResponseJson } from "../gen/v1";
-import { progressParts, turnLabel } from "../labels";
+import { progressParts, turnLabel, turnsInWords } from "../labels";
 import { useLive } from "../live";
 import { Badge, doneOfAll, Empty, Loaded, Panel, type Parent, ProgressBar, When } from "../parts/basics";
 import type { Pages } from "../parts/pages";
@@ -35,7 +35,7 @@ export function Overview({ goal, status, needs, pages }: Props & { needs: ListAt
           {grouped(progress?.ready)} ready · {count(status.agentCount, "agent")}
         </Tile>
         <Tile title="Spent" figure={dollars(spent?.costUsd)} href={linkTo(goal, "budget")}>
-          {count(spent?.turns, "turn")} · {compact(spent?.tokens)} tokens
+          {turnsInWords(spent)} · {compact(spent?.tokens)} tokens
         </Tile>
         <Tile title="Done" figure={doneOfAll(progress)} href={linkTo(goal, "work")}>
           <ProgressBar progress={progress} />

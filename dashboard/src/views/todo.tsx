@@ -1,16 +1,16 @@
 /** One todo: why it is not running, its evidence and its attempts. */
 
-import { capital, compact, count, dollars, words } from "../format";
+import { capital, compact, dollars, words } from "../format";
 import type { AttemptJson, ClosingJson, ExplainTodoResponseJson, GetTodoResponseJson, TallyJson } from "../gen/v1";
-import { todoLabel } from "../labels";
+import { todoLabel, turnsInWords } from "../labels";
 import { useLive } from "../live";
 import { Badge, bullets, evidence, Facts, Loaded, names, TodoLinks, When } from "../parts/basics";
 import { link, linkToTurn } from "../route";
 import { AnswerGate, Unblock } from "./answers";
 import { reach } from "./needs";
 
-export const spentInWords = ({ attempts, tokens, costUsd }: TallyJson): string =>
-  `${count(attempts, "attempt")} · ${compact(tokens)} tokens · ${dollars(costUsd)}`;
+export const spentInWords = (spent: TallyJson): string =>
+  `${turnsInWords(spent)} · ${compact(spent.tokens)} tokens · ${dollars(spent.costUsd)}`;
 
 export function TodoDetails({ goal, id }: { goal: string; id: string }) {
   const live = useLive("TodoService/GetTodo", { goal, todo: id });
@@ -68,13 +68,15 @@ function WhyNot({ tone, explained: { why, hindrances } }: { tone: string; explai
 }
 
 function Result({ closing }: { closing: ClosingJson }) {
-  const { summary, actor, time, turn, successors, noFollowup, compensations } = closing;
+  const { summary, actor, time, turn, successors, noFollowup, compensations, flaky, leftBranch } = closing;
   return (
     <>
       <h3>Result</h3>
       {summary && <p class="prose">{summary}</p>}
       <Facts
         of={{
+          Branch: leftBranch && "Its work is no longer on the goal's branch, so it does not count as done.",
+          "Flaky check": flaky && "Its check failed, and passed when it was run again.",
           Evidence: evidence(closing.evidence),
           Finished: (
             <>

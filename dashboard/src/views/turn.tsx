@@ -1,7 +1,7 @@
 /** One turn, and its settlement phases. */
 
-import { capital, compact, dollars, instant, span, words } from "../format";
-import type { PhaseJson, TurnJson } from "../gen/v1";
+import { capital, compact, count, dollars, instant, span, words } from "../format";
+import type { CheckReceiptJson, PhaseJson, TurnJson } from "../gen/v1";
 import { type Label, turnLabel } from "../labels";
 import { useLive } from "../live";
 import { Badge, evidence, Facts, Loaded, TodoLink, When } from "../parts/basics";
@@ -37,11 +37,16 @@ export function PhasePips({ turn }: { turn: TurnJson }) {
   );
 }
 
+function checkVerdict({ passed, flaky }: CheckReceiptJson): string {
+  if (!passed) return "failed";
+  return flaky ? "failed, and passed when it was run again" : "passed";
+}
+
 export function TurnDetails({ goal, id }: { goal: string; id: string }) {
   return (
     <Loaded live={useLive("TurnService/GetTurn", { goal, turn: id })}>
       {({ turn = {} }) => {
-        const { agent, todo, result, settlement, check, begunAt } = turn;
+        const { agent, todo, result, settlement, check, begunAt, earlierRuns } = turn;
         return (
           <>
             <h2 tabIndex={-1}>
@@ -59,7 +64,8 @@ export function TurnDetails({ goal, id }: { goal: string; id: string }) {
                 Failure: settlement?.failure,
                 "Next step": result?.nextStep,
                 Evidence: evidence(result?.evidence),
-                Check: check && `${check.check?.name} ${check.passed ? "passed" : "failed"}`,
+                Check: check && `${check.check?.name} ${checkVerdict(check)}`,
+                Reruns: earlierRuns?.attempts && `The agent was run again ${count(earlierRuns.attempts, "time")}`,
                 Added: settlement?.created?.join(", "),
                 Charged:
                   settlement &&
