@@ -13,12 +13,12 @@ from suite import install
 from suite.options import Options
 from suite.processes import require
 from suite.report import number, table
-from suite.width import clients, commands, coverage, dashboard, rpcs, tools, whole
+from suite.width import clients, commands, coverage, dashboard, landing, rpcs, tools, whole
 from suite.width.growth import Timings
 from suite.width.shapes import SHAPES
 from suite.width.stage import Stage, idlers, staged
 
-TOUR = [*rpcs.TOUR, *commands.TOUR, *clients.TOUR, tools.tour, dashboard.rpcs, dashboard.signing_in]
+TOUR = [*rpcs.TOUR, landing.tour, *commands.TOUR, *clients.TOUR, tools.tour, dashboard.rpcs, dashboard.signing_in]
 SLOW_TOUR = [commands.listings, *clients.LISTINGS, dashboard.views]
 SECOND_CHANCES = 5
 """A part of a tour is repeated while it has a flagged row, which one stall of the disk could have caused."""

@@ -18,7 +18,8 @@ def views(stage: Stage) -> None:
     stage.cli("todo list --class monitor")
     stage.cli("completions", "bash")
     stage.cli("connect", "claude")
-    stage.cli("init", f"Objective --output {stage.new_id()}.toml")
+    goal = stage.new_id()
+    stage.cli("init", f"Objective --goal {goal} --output {goal}.toml")
 
 
 def listings(stage: Stage) -> None:

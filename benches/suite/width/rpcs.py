@@ -5,6 +5,7 @@ from suite.width.stage import Stage
 
 SEEN = [{"ref": "seen"}]
 DONE = v1.TurnResult(kind=v1.RESULT_KIND_COMPLETED, summary="Fixed.", evidence=SEEN)
+USAGE = v1.Usage(tokens=1000)
 LINK = "host-session:tour:"
 
 
@@ -88,9 +89,19 @@ def turns(stage: Stage) -> None:
     stage.new_todo()
     turn = stage.rpc("BeginTurn", agent="worker").contract.turn
     stage.rpc("GetTurn", turn=turn)
+    stage.rpc("RerunAgent", turn=turn, usage=USAGE)
     stage.rpc("RecordResult", turn=turn, result=DONE)
     epoch = stage.rpc("ResumeTurn", turn=turn).contract.fence.epoch
     stage.rpc("SettleTurn", turn=turn, epoch=epoch)
+
+
+def lost_turns(stage: Stage) -> None:
+    todo = stage.new_todo()
+    turn = stage.prepare("BeginTurn", agent="worker", todo=todo).contract.turn
+    stage.prepare("RevokeLease", todo=todo)
+    charged = stage.prepare("GetTurn", turn=turn).turn.settlement.charged
+    stage.rpc("ReportUsage", turn=turn, usage={"tokens": charged.tokens + 1})
+    stage.prepare("CompleteTodo", fence={"todo": todo}, evidence=SEEN)
 
 
 def requests(stage: Stage) -> None:
@@ -140,4 +151,4 @@ def amendments(stage: Stage) -> None:
     stage.prepare("AnswerRequest", request=request, reply={"stance": "STANCE_ADOPT"})
 
 
-TOUR = [views, administration, todos, waiting, leases, turns, requests, visions, amendments]
+TOUR = [views, administration, todos, waiting, leases, turns, lost_turns, requests, visions, amendments]
