@@ -137,7 +137,7 @@ fn source_fault(tx: &mut Tx, todo: &Todo, attestation: Option<&Attestation>) -> 
         return Ok(None);
     }
     // An agent's empty attestation must not pass for a host's finding that nothing could be read.
-    let attestation = attestation.filter(|_| tx.caller.may_attest());
+    let attestation = if tx.caller.may_attest() { attestation } else { None };
     if attestation.is_none() && !source::recorded(tx, &todo.chain)?.is_empty() {
         refuse!(ReceiptMissing, "{} uses other todos' evidence, which a host must look at again", todo.id);
     }
@@ -160,7 +160,8 @@ fn check_is_on_branch(state: &State, todo: &Todo, claim: Claim) -> Decided<()> {
         let begin = state.suggest(format_args!("turn begin --todo {id}"));
         refuse!(
             NotLanded,
-            "no work of {id} is on {name}. Do it in a turn, which lands it: `{begin}`. Or name a commit on that branch              as its evidence, or say with `no_change` why no file had to change"
+            "no work of {id} is on {name}. Do it in a turn, which lands it: `{begin}`. Or name a commit on that branch \
+             as its evidence, or say with `no_change` why no file had to change"
         );
     }
     Ok(())

@@ -130,7 +130,9 @@ pub fn remove(tx: &mut Tx, work: &str) {
 pub fn end(tx: &mut Tx, work: &str, ending: Ending) -> Decided<()> {
     let Some(lease) = tx.get::<Lease>(work).cloned() else { return Ok(()) };
     remove(tx, work);
-    if matches!(ending, Ending::Revoked | Ending::Cancelled | Ending::Transferred) {
+    // Only this lease may complete work that was done before an amendment.
+    let is_finishing = tx.get::<Todo>(work).is_some_and(|todo| todo.finishing_epoch == lease.epoch());
+    if is_finishing || matches!(ending, Ending::Revoked | Ending::Cancelled | Ending::Transferred) {
         submission::withdraw(tx, work);
     }
     let why = match ending {

@@ -5,7 +5,6 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::input::Problems;
-use super::landing::submission;
 use super::limits::ID_CHARS;
 use super::refusal::refuse;
 use super::{Decided, Tx, retention};
@@ -53,12 +52,10 @@ pub fn once<M: Mutation>(
     }
     retention::check_not_forgotten(tx, id)?;
 
-    let moving = submission::moving_as_judged(tx);
     let mut response = match command(tx)? {
         Ran::Once(response) => response,
         Ran::WithoutReceipt(response) => return Ok(response),
     };
-    submission::check_still_as_judged(tx, &moving)?;
     let receipt = Receipt { operation_id: id.to_owned(), position: tx.next_position(), time: Some(tx.now) };
     M::set_receipt(&mut response, receipt);
     tx.close::<Operation>(&key, Operation { digest, response: response.encode_to_vec() });

@@ -49,14 +49,17 @@ pub fn note_answer(tx: &mut Tx, todo: &str, note: &str) {
 
 /// Keeps work that is under way, or submitted, from completing the todo. The holder knows of its own changes.
 pub fn note_changes(tx: &mut Tx, actor: Actor, id: &str, changes: &[String]) {
+    if changes.is_empty() {
+        return;
+    }
     let is_unseen = match tx.get::<Lease>(id) {
         Some(lease) => lease.agent != actor.agent,
         None => submission::of(tx, id).is_some(),
     };
-    if changes.is_empty() || !is_unseen {
+    submission::withdraw(tx, id);
+    if !is_unseen {
         return;
     }
-    submission::withdraw(tx, id);
     amend(tx, id, |todo| {
         let all = format!("{} {}", todo.unseen_changes, changes.join(" "));
         todo.unseen_changes = shortened(all.trim_start(), SUMMARY_CHARS);
@@ -65,6 +68,10 @@ pub fn note_changes(tx: &mut Tx, actor: Actor, id: &str, changes: &[String]) {
 
 /// For a new holder, who reads the todo as it is now. Returns what had changed.
 pub fn take_unseen(tx: &mut Tx, id: &str) -> String {
+    // The holder of a submitted change only lands it, so the changes are left for the one who does the work again.
+    if submission::of(tx, id).is_some() {
+        return String::new();
+    }
     let unseen = tx.get::<Todo>(id).map(|todo| todo.unseen_changes.clone()).unwrap_or_default();
     if !unseen.is_empty() {
         amend(tx, id, |todo| todo.unseen_changes.clear());

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use prost::Message;
 
+use super::landed::Landed;
+use super::runs::Runs;
 use super::{invariants, trace};
 use crate::kernel::state::Tables;
-use crate::kernel::{Key, Record, Slot, State, Stored, budget};
+use crate::kernel::{Id, Key, Record, Slot, State, Stored};
 use crate::proto::*;
 use crate::store::{Commit, Value, Write};
 
@@ -16,12 +18,21 @@ use crate::store::{Commit, Value, Write};
 pub struct Records {
     pub head: Head,
     pub open: Tables,
+    pub unfinished: Vec<Id>,
 }
 
 impl Records {
     pub fn of(state: &State) -> Self {
-        Self { head: state.head, open: state.open.clone() }
+        let unfinished = state.all::<Todo>().into_iter().map(|(id, _)| id.clone()).collect();
+        Self { head: state.head, open: state.open.clone(), unfinished }
     }
+}
+
+/// What one commit does to one record.
+pub struct Step {
+    pub key: Key,
+    pub before: Slot,
+    pub after: Slot,
 }
 
 #[derive(Default)]
@@ -33,7 +44,8 @@ pub struct Audit {
     /// The highest position that any answer has shown.
     pub acknowledged: u64,
     highest_epoch: u64,
-    charged: Tally,
+    pub runs: Runs,
+    landed: Landed,
     /// From a lease's epoch and expiry to the steady time until which its holder may count on it.
     promised: HashMap<(u64, Option<Timestamp>), Timestamp>,
     lasts_until: HashMap<u64, Timestamp>,
@@ -83,6 +95,7 @@ impl Audit {
         entry.events.iter().for_each(|event| trace::reach(&trace::name(event.kind())));
 
         let (writes, floor): (Vec<_>, _) = (commit.writes.iter().map(decode).collect(), self.highest_epoch);
+        let mut steps = Vec::new();
         for ((key, after), write) in writes.iter().zip(&commit.writes) {
             let before = self.slots.insert(key.clone(), after.clone()).unwrap_or(Slot::Empty);
             assert!(!write.fresh || before == Slot::Empty, "{key:?} is written as new, and is not");
@@ -90,14 +103,14 @@ impl Audit {
             self.check_turn(&before, after, &entry);
             self.check_expiry(&before, after, &entry, steady);
             check_history_stands(&before, after);
+            steps.push(Step { key: key.clone(), before, after: after.clone() });
         }
+        self.landed.check_before(&self.state, &steps, &entry);
         self.state.catch_up(commit.position, writes);
         self.history.push(Records::of(&self.state));
 
-        if !self.state.exists() {
-            self.charged = Tally::default();
-        }
-        assert_eq!(budget::lifetime(&self.state, budget::GOAL), self.charged, "the meter is not the sum of the turns");
+        self.landed.check_after(&self.state, &steps, &entry);
+        self.runs.check(&self.state, &steps, &entry);
         invariants::check(&self.state, &entry);
     }
 
@@ -122,12 +135,14 @@ impl Audit {
         }
     }
 
-    fn check_turn(&mut self, before: &Slot, after: &Slot, entry: &LogEntry) {
+    fn check_turn(&self, before: &Slot, after: &Slot, entry: &LogEntry) {
         let has = |turn: &Turn, phase| turn.phases.iter().any(|receipt| receipt.phase() == phase && !receipt.failed);
         match (before, after) {
             (Slot::Empty, Slot::Open(Record::Turn(new))) => trace::reach(&trace::name(new.action())),
             (Slot::Closed(Record::Turn(old)), Slot::Closed(Record::Turn(new))) => {
-                assert_eq!(new.settlement, old.settlement, "a turn was settled twice");
+                // `Runs` checks any change of the charge.
+                let uncharged = |turn: &Turn| turn.settlement.clone().map(|end| Settlement { charged: None, ..end });
+                assert_eq!(uncharged(new), uncharged(old), "a turn was settled twice");
                 let is_acknowledged = entry.events.iter().any(|event| event.kind() == EventKind::HintAcknowledged);
                 assert!(has(old, Phase::SchedulerAck) || !has(new, Phase::SchedulerAck) || is_acknowledged);
             }
@@ -139,7 +154,6 @@ impl Audit {
                 }
                 assert!(new.phases.is_sorted_by_key(|receipt| (receipt.phase, receipt.position)));
                 assert!(open.session != 0 || !has(new, Phase::SchedulerAck), "{}'s timer said nothing", new.id);
-                self.charged = self.charged + charged;
             }
             (Slot::Closed(Record::Turn(old)), _) => panic!("{} was opened again", old.id),
             _ => {}

@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use prost::Message;
 
 use super::audit::Records;
-use super::dice::{self, pick};
+use super::dice::{self, msg, pick};
 use super::nature::sleep_ms;
+use super::runs::RunReport;
 use super::world::{Daemon, World};
-use super::{invariants, trace};
+use super::{invariants, landed, trace};
 use crate::kernel::{ApplyPlan, Caller, Command, Decided, Query, Refusal, Stop, Tx};
 use crate::proto::*;
 
@@ -27,6 +28,8 @@ pub struct Call {
     /// Empty if it has none.
     operation_id: String,
     pub terms: Terms,
+    /// What it tells of a run, where the commit would not show that.
+    report: Option<RunReport>,
 }
 
 /// Who calls, and what alone would entitle them to write.
@@ -38,16 +41,32 @@ pub struct Terms {
     /// Work, and the epoch under which the caller says that it holds it.
     pub fence: Option<(String, u64)>,
     pub has_passing_check: bool,
+    /// The repository in which a host saw the work on the branch.
+    pub repository: Option<String>,
+    /// A completion by hand says why no file had to change.
+    pub has_no_change: bool,
 }
 
 impl Terms {
     pub fn new(goal: &str, caller: &Caller) -> Self {
-        Self { goal: goal.into(), caller: caller.clone(), creates_goal: false, fence: None, has_passing_check: false }
+        Self {
+            goal: goal.into(),
+            caller: caller.clone(),
+            creates_goal: false,
+            fence: None,
+            has_passing_check: false,
+            repository: None,
+            has_no_change: false,
+        }
     }
 
     pub fn attesting(self, attestation: Option<&Attestation>) -> Self {
         let passed = attestation.and_then(|attestation| attestation.check.as_ref()).is_some_and(|check| check.passed);
-        Self { has_passing_check: passed && self.caller.token().role() != Role::Agent, ..self }
+        if self.caller.token().role() == Role::Agent {
+            return self;
+        }
+        let repository = attestation.map(|attestation| attestation.repository.clone());
+        Self { has_passing_check: passed, repository, ..self }
     }
 }
 
@@ -68,13 +87,15 @@ impl Call {
         Self::of(R::NAME, caller, operation_id.unwrap_or_default(), request)
     }
 
-    pub fn apply(plan: Plan) -> Self {
-        let request = ApplyPlanRequest { operation_id: dice::operation_id(), plan: Some(plan), dry_run: false, ..Default::default() };
+    /// With a checkout, the plan's work lands there.
+    pub fn apply(plan: Plan, checkout: Option<Checkout>) -> Self {
+        let lands = checkout.is_some();
+        let request = msg!(ApplyPlanRequest { operation_id: dice::operation_id(), plan, checkout, lands });
         let (operation_id, shown) = (request.operation_id.clone(), Arc::new(request.clone()));
         let command = ApplyPlan { request, incarnation: fastrand::u64(..) | 1, restored_ms: 0 };
         let terms = Terms { creates_goal: true, ..Terms::new(command.goal(), &dice::owner()) };
         let decide = Box::new(move |tx: &mut Tx| Ok(command.execute(tx)?.encode_to_vec()));
-        Self { name: "ApplyPlanRequest", request: shown, decide, operation_id, terms }
+        Self { name: "ApplyPlanRequest", request: shown, decide, operation_id, terms, report: None }
     }
 
     pub fn of<R>(name: &'static str, caller: &Caller, operation_id: String, request: R) -> Self
@@ -87,20 +108,28 @@ impl Call {
             tx.caller.check(R::ACCESS, command.goal())?;
             Ok(command.execute(tx)?.encode_to_vec())
         };
-        Self { name, request, decide: Box::new(decide), operation_id, terms }
+        Self { name, request, decide: Box::new(decide), operation_id, terms, report: None }
     }
 
     pub fn view<Q: Query<Response: Message> + Debug>(caller: &Caller, request: Q) -> Self {
         let (terms, request) = (Terms::new(request.goal(), caller), Arc::new(request));
         let query = request.clone();
         let decide = Box::new(move |tx: &mut Tx| Ok(query.answer(tx.asking())?.encode_to_vec()));
-        Self { name: "a view", request, decide, operation_id: String::new(), terms }
+        Self { name: "a view", request, decide, operation_id: String::new(), terms, report: None }
     }
 
     /// Epoch 0 claims nothing.
     pub fn holding(mut self, work: &str, epoch: u64) -> Self {
         self.terms.fence = (epoch > 0).then(|| (work.to_owned(), epoch));
         self
+    }
+
+    pub fn reporting(self, report: RunReport) -> Self {
+        Self { report: Some(report), ..self }
+    }
+
+    fn receipt_id(&self) -> String {
+        format!("{} {}", self.terms.caller.name(), self.operation_id)
     }
 
     pub fn attesting(self, attestation: &Attestation) -> Self {
@@ -145,6 +174,9 @@ impl World {
 
     pub async fn deliver(&self, call: &Call) -> Result<Vec<u8>, Refusal> {
         let (daemon, earlier) = (self.daemon().await, self.receipt(call));
+        if let Some(report) = &call.report {
+            self.disk.lock().book(&call.terms.goal).audit.runs.expect(call.receipt_id(), report.clone());
+        }
         let answer = self.decide(&daemon, &call.terms, &call.decide).await;
         let (caller, outcome) = (call.terms.caller.name(), answer.as_ref().err().map_or("ok", |no| &no.message));
         trace::say(format_args!("{caller} to daemon {}: {:?} => {outcome}", daemon.number, call.request));
@@ -152,6 +184,9 @@ impl World {
         match &answer {
             Ok(response) if earlier.is_some() || !call.operation_id.is_empty() && has_receipt(response) => {
                 assert_eq!(self.receipt(call).as_ref(), Some(response), "the answer is not the receipt on disk");
+            }
+            Err(refusal) if earlier.is_none() && refusal.reason == Reason::LandingUnderWay => {
+                trace::reach(landed::EDIT_WAITS);
             }
             Err(refusal) if earlier.is_some() => assert!(is_about_access(refusal), "a retry was refused: {refusal}"),
             _ => {}
@@ -163,7 +198,7 @@ impl World {
     }
 
     fn receipt(&self, call: &Call) -> Option<Vec<u8>> {
-        let id = format!("{} {}", call.terms.caller.name(), call.operation_id);
+        let id = call.receipt_id();
         self.disk.lock().book(&call.terms.goal).audit.closed::<Operation>(&id).map(|first| first.response.clone())
     }
 

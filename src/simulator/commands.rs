@@ -2,8 +2,9 @@
 
 use super::calls::{Call, call};
 use super::dice::{self, AGENTS, PLANNED, below, msg, one_in, owner, pick, rarely, sometimes};
-use super::results;
+use super::runs::RunReport;
 use super::world::GOAL;
+use super::{landings, results};
 use crate::kernel::{Caller, State, gate, hint};
 use crate::proto::*;
 
@@ -12,12 +13,13 @@ type Topic = fn(&Scene) -> Call;
 /// One run's goal, and the topics that its calls are about. A run that leaves some out goes deeper into the rest.
 pub struct Mix {
     goal: Goal,
+    has_branch: bool,
     topics: Vec<Topic>,
 }
 
-struct Scene<'a> {
+pub struct Scene<'a> {
     mix: &'a Mix,
-    state: &'a State,
+    pub state: &'a State,
     now: Timestamp,
 }
 
@@ -25,15 +27,25 @@ impl Mix {
     pub fn draw() -> Self {
         let is_frozen = one_in(3);
         let mut topics: Vec<Topic> = vec![turns, turns, turns, turns, todos, todos, views];
-        for topic in [todos, leases, wakeups, schedulers, requests, visions, sources, ownership] {
+        for topic in [todos, leases, wakeups, schedulers, requests, visions, sources, ownership, runs] {
             topics.extend(vec![topic; pick(&[0, 0, 1, 2])]);
         }
         topics.extend(vec![amendments as Topic; if is_frozen { 5 } else { below(2) }]);
-        Self { goal: goal(is_frozen), topics }
+        let has_branch = one_in(2);
+        if has_branch {
+            topics.extend([landings::changes as Topic; 5]);
+            topics.extend(vec![landings::steering as Topic; pick(&[1, 3])]);
+            topics.extend(vec![landings::branches as Topic; pick(&[1, 3])]);
+        }
+        Self { goal: goal(is_frozen, has_branch), has_branch, topics }
+    }
+
+    pub fn apply(&self, plan: Plan) -> Call {
+        Call::apply(plan, self.has_branch.then(|| dice::checkout(dice::REPOSITORY)))
     }
 
     pub fn next(&self, state: &State, now: Timestamp) -> Call {
-        if state.exists() { pick(&self.topics)(&Scene { mix: self, state, now }) } else { Call::apply(self.plan()) }
+        if state.exists() { pick(&self.topics)(&Scene { mix: self, state, now }) } else { self.apply(self.plan()) }
     }
 
     /// Each is a little different from the last, so that todos are edited, withdrawn and put back.
@@ -45,6 +57,11 @@ impl Mix {
         };
         let todos = PLANNED.into_iter().enumerate().take(1 + below(4)).map(todo).collect();
         let goal = Goal { objective: format!("Hold {}.", sometimes(4, || 1)), ..self.goal.clone() };
+        let goal = if self.has_branch && one_in(6) {
+            Goal { setup: "make".into(), check: String::new(), ..goal }
+        } else {
+            goal
+        };
         Plan { goal: Some(goal), agents: AGENTS.map(agent).into(), todos }
     }
 }
@@ -53,7 +70,7 @@ pub fn agent(id: &str) -> Agent {
     msg!(Agent { id, host: msg!(Host { worker: id == "worker" }) })
 }
 
-fn goal(is_frozen: bool) -> Goal {
+fn goal(is_frozen: bool, has_branch: bool) -> Goal {
     let policy = msg!(Policy {
         turn_timeout: sometimes(3, || Some(dice::span())),
         check_timeout: Duration::from_secs(1),
@@ -70,13 +87,21 @@ fn goal(is_frozen: bool) -> Goal {
         msg!(Condition { id: "told", text: "It is told.", amendable: true }),
     ];
     let acceptance: Vec<_> = conditions.into_iter().filter(|_| one_in(4)).collect();
-    let (check, intent) = (sometimes(5, || dice::check().name), is_frozen.then(intent));
+    let check = sometimes(if has_branch { 2 } else { 5 }, || dice::check().name);
+    let intent = is_frozen.then(intent);
     msg!(Goal { id: GOAL, check, checks: [dice::check()], budget: budget(), policy, acceptance, intent })
 }
 
 fn budget() -> Budget {
     let (turns, concurrent_turns) = (pick(&[4_u64, 100, 100]), sometimes(4, || Some(pick(&[1, 2]))));
-    msg!(Budget { turns, window: Duration::from_secs(2), concurrent_turns, tokens: rarely(|| Some(200)) })
+    let lifetime_turns = rarely(|| Some(pick(&[3_u64, 10])));
+    msg!(Budget {
+        turns,
+        lifetime_turns,
+        window: Duration::from_secs(2),
+        concurrent_turns,
+        tokens: rarely(|| Some(200))
+    })
 }
 
 fn intent() -> Intent {
@@ -93,12 +118,12 @@ fn intent() -> Intent {
 }
 
 impl Scene<'_> {
-    fn host(&self, agent: &str) -> Caller {
+    pub fn host(&self, agent: &str) -> Caller {
         dice::caller(self.state, Role::Host, agent)
     }
 
     /// Mostly one who may act for the agent.
-    fn acting(&self, agent: &str) -> Caller {
+    pub fn acting(&self, agent: &str) -> Caller {
         match below(16) {
             0..3 => owner(),
             3 => self.host(pick(&AGENTS)),
@@ -121,7 +146,7 @@ fn ttl() -> Duration {
     if one_in(30) { Duration::from_hours(2) } else { dice::span() }
 }
 
-fn turns(scene @ &Scene { state, .. }: &Scene) -> Call {
+pub fn turns(scene @ &Scene { state, .. }: &Scene) -> Call {
     let (agent, who) = scene.anyone();
     let Some(turn) = dice::open::<Turn>(state).filter(|_| !one_in(4)) else {
         let (todo, turn) = (rarely(|| dice::todo(state)), rarely(|| format!("mine-{}", below(3))));
@@ -154,7 +179,8 @@ fn todos(scene @ &Scene { state, .. }: &Scene) -> Call {
             call!(&who, ChangeTodoRequest { change: dice::change(state, todo.clone()), epoch }).holding(&todo, epoch)
         }
         7 | 8 => {
-            let field = pick(&["after", "needs", "priority", "exclude", "writes", "check", "body", "monitor", "gate"]);
+            let field =
+                pick(&["title", "after", "needs", "priority", "exclude", "writes", "check", "body", "monitor", "gate"]);
             let (fields, spec) = ([field.to_owned()], TodoSpec { id: todo.clone(), ..dice::spec(state) });
             call!(&who, EditTodoRequest { todo: spec, fields, epoch }).holding(&todo, epoch)
         }
@@ -176,7 +202,7 @@ fn leases(scene @ &Scene { state, .. }: &Scene) -> Call {
     let fence = Fence { epoch, ..lease.fence.clone().unwrap() };
     let call = match below(10) {
         0 | 1 => call!(&who, RenewLeaseRequest { fence, ttl: sometimes(3, || Some(ttl())) }),
-        2 => call!(&who, ReleaseLeaseRequest { fence }),
+        2 => release(&who, &lease, fence),
         3 => call!(&who, TransferLeaseRequest { fence, to_agent: agent, ttl: ttl() }),
         4 => return call!(&owner(), RevokeLeaseRequest { todo }),
         5 | 6 => call!(&who, PrepareEffectRequest { fence, r#ref: effect, readback: rarely(|| dice::check().name) }),
@@ -186,14 +212,48 @@ fn leases(scene @ &Scene { state, .. }: &Scene) -> Call {
         }
         _ => {
             let (attestation, successors) = (dice::attestation(state, todo), rarely(|| vec![dice::spec(state)]));
-            call!(
+            let no_change = sometimes(3, || "it was so");
+            let evidence = dice::evidence();
+            let mut call = call!(
                 &who,
-                CompleteTodoRequest { fence, evidence: dice::evidence(), attestation: attestation.clone(), successors }
-            )
-            .attesting(&attestation)
+                CompleteTodoRequest { fence, evidence, attestation: attestation.clone(), successors, no_change }
+            );
+            call.terms.has_no_change = !no_change.is_empty();
+            call.attesting(&attestation)
         }
     };
     call.holding(todo, epoch)
+}
+
+fn release(who: &Caller, lease: &Lease, fence: Fence) -> Call {
+    let not_run = one_in(5);
+    let usage = if not_run || lease.turn.is_empty() { None } else { dice::usage() };
+    let report = RunReport { turn: lease.turn.clone(), usage, not_run };
+    call!(who, ReleaseLeaseRequest { fence, usage, not_run, blameless: one_in(4) }).reporting(report)
+}
+
+/// Further runs within a turn, turns that are given back, and what lost turns turn out to have used.
+fn runs(scene @ &Scene { state, .. }: &Scene) -> Call {
+    let usage = dice::usage();
+    let Some(turn) = dice::open::<Turn>(state).filter(|_| !one_in(3)) else {
+        let any_turn = || format!("turn-{}", fastrand::u64(..=state.head.last_turn_number));
+        let is_lost = |id: &String| state.turn(id).is_ok_and(|turn| turn.state() == TurnState::Abandoned);
+        let Some(turn) = (0..6).map(|_| any_turn()).find(is_lost).or_else(|| one_in(4).then(any_turn)) else {
+            return turns(scene);
+        };
+        let report = RunReport { turn: turn.clone(), usage, not_run: false };
+        return call!(&owner(), ReportUsageRequest { turn, usage }).reporting(report);
+    };
+    let who = scene.acting(&turn.agent);
+    let epoch = dice::epoch(turn.epoch);
+    let call = if one_in(3) {
+        let lease = state.get::<Lease>(turn.work()).unwrap();
+        release(&who, lease, Fence { epoch, ..lease.fence.clone().unwrap() })
+    } else {
+        let report = RunReport { turn: turn.id.clone(), usage, not_run: false };
+        call!(&who, RerunAgentRequest { turn: &turn.id, epoch, usage }).reporting(report)
+    };
+    call.holding(turn.work(), epoch)
 }
 
 fn wakeups(scene @ &Scene { state, .. }: &Scene) -> Call {
@@ -203,7 +263,7 @@ fn wakeups(scene @ &Scene { state, .. }: &Scene) -> Call {
         (Some(Question { gate, .. }), 0..3) => {
             let verdict = pick(&[Verdict::Approve, Verdict::Reject, Verdict::Defer]);
             let resume_when = (verdict == Verdict::Defer).then(|| dice::condition(state));
-            call!(&owner(), AnswerGateRequest { gate, verdict, resume_when })
+            call!(&owner(), AnswerGateRequest { gate, verdict, resume_when, note: sometimes(3, || "mind the tests") })
         }
         (_, 0) => call!(&who, RaiseSignalRequest { signal: pick(&dice::SIGNALS) }),
         _ if state.index.monitors == 0 => {
@@ -326,15 +386,20 @@ fn ownership(scene @ &Scene { state, mix, .. }: &Scene) -> Call {
         3 => call!(&owner(), AddAgentRequest { agent: agent(id) }),
         4 => call!(&who, BindSessionRequest { agent: id, link: format!("codex://threads/{}", below(2)) }),
         // Its commits share groups with the first goal's.
-        5 => Call::apply(msg!(Plan { goal: msg!(Goal { id: "other", objective: below(9).to_string() }) })),
-        _ => Call::apply(mix.plan()),
+        5 => Call::apply(msg!(Plan { goal: msg!(Goal { id: "other", objective: below(9).to_string() }) }), None),
+        6 if mix.has_branch => {
+            let mut plan = mix.plan();
+            plan.goal.get_or_insert_default().worktree = Some(false);
+            Call::apply(plan, None)
+        }
+        _ => mix.apply(mix.plan()),
     }
 }
 
 fn views(scene @ &Scene { state, .. }: &Scene) -> Call {
     let (goal, (agent, who)) = (GOAL, scene.anyone());
     let turn = format!("turn-{}", fastrand::u64(..=state.head.last_turn_number));
-    match below(12) {
+    match below(13) {
         0 => Call::view(&who, msg!(GetStatusRequest { goal })),
         1 => Call::view(&who, msg!(DecideRequest { goal, agent, explain: true, bearings: true })),
         2 => Call::view(&who, msg!(GetHintRequest { goal, agent })),
@@ -345,6 +410,7 @@ fn views(scene @ &Scene { state, .. }: &Scene) -> Call {
         7 => Call::view(&who, msg!(ListAmendmentsRequest { goal })),
         8 => Call::view(&who, msg!(ListLeasesRequest { goal })),
         9 => Call::view(&who, msg!(GetTurnRequest { goal, turn })),
+        10 => Call::view(&who, msg!(GetBranchRequest { goal })),
         _ => Call::view(&who, msg!(GetTodoRequest { goal, todo: dice::any_todo(state) })),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::kernel::landing::branch;
 use crate::kernel::{Caller, State, Stored};
 use crate::proto::resume_condition::When;
 use crate::proto::todo_change::{Change, FollowUp, Reopen, Supersede};
@@ -10,6 +11,7 @@ use crate::proto::*;
 pub const AGENTS: [&str; 4] = ["alice", "worker", "bob", "carol"];
 pub const PLANNED: [&str; 4] = ["p1", "p2", "p3", "p4"];
 pub const SIGNALS: [&str; 2] = ["x", "y"];
+pub const REPOSITORY: &str = "clone";
 pub const CAPABILITY: &str = "gpu";
 const SCOPES: [&str; 3] = ["prod:action:web", "prod:lane:web", "prod:goal:*"];
 
@@ -195,11 +197,37 @@ pub fn receipt(passed: bool) -> CheckReceipt {
 
 pub fn attestation(state: &State, todo: &str) -> Attestation {
     let chain = state.get::<Todo>(todo).map(|todo| todo.chain.clone()).unwrap_or_default();
+    let is_on_branch = branch::of(state).is_some() && !one_in(4);
     Attestation {
+        repository: if is_on_branch { repository().into() } else { String::new() },
         check: (!one_in(8)).then(|| receipt(!one_in(4))),
         checks: vec![receipt(!one_in(4))],
-        anchors: sometimes(2, evidence),
+        anchors: if is_on_branch && one_in(2) { vec![Evidence::commit(&commit())] } else { sometimes(2, evidence) },
         sources: chain.into_iter().map(|todo| Source { todo, evidence: evidence() }).collect(),
+    }
+}
+
+/// Mostly the goal's.
+pub fn repository() -> &'static str {
+    if one_in(25) { "another clone" } else { REPOSITORY }
+}
+
+pub fn checkout(repository: &str) -> Checkout {
+    msg!(Checkout { repository, path: "/project", default_branch: "rota/g", current_branch: "main" })
+}
+
+pub fn commit() -> String {
+    format!("c{:x}", fastrand::u64(..))
+}
+
+/// A run may tell of all that it used, of its tokens alone, of nothing used, or not at all.
+pub fn usage() -> Option<Usage> {
+    let tokens = fastrand::u64(..100);
+    match below(8) {
+        0 => None,
+        1 => Some(Usage::default()),
+        2 => Some(Usage { tokens, cost_usd: 0.0 }),
+        _ => Some(Usage { tokens, cost_usd: f64::from(fastrand::u32(..1_000)) / 1e3 }),
     }
 }
 

@@ -29,14 +29,15 @@ pub async fn restore(world: &World, mix: &Mix) {
     // A commit that was reported as failed may yet land.
     sleep_ms(if world.is_shared { 200 } else { 0 }).await;
     if !world.look(State::exists) {
-        insist(world, Call::apply(Plan { todos: Vec::new(), ..mix.plan() })).await;
+        insist(world, mix.apply(Plan { todos: Vec::new(), ..mix.plan() })).await;
     }
     let calls = world.look(|state| {
         let removed = AGENTS.into_iter().filter(|id| state.get::<Agent>(id).is_none());
         let mut calls: Vec<_> =
             removed.map(|id| call!(&owner(), AddAgentRequest { agent: commands::agent(id) })).collect();
         let budget = msg!(Budget { turns: 10_000_u64, tokens: 1_000_000_u64 });
-        calls.push(call!(&owner(), UpdateGoalRequest { state: GoalState::Active, budget }));
+        let removed_limits = ["lifetime_turns".to_owned()];
+        calls.push(call!(&owner(), UpdateGoalRequest { state: GoalState::Active, budget, removed_limits }));
         calls
     });
     for call in calls {
@@ -61,7 +62,8 @@ pub async fn finish(world: &World) {
             continue;
         }
         if world.look(|state| is_finished(state, world.nature.wall())) {
-            return;
+            // The result of a lost turn may still be on its way, and its usage is charged when it comes.
+            return wait_until("a host hangs", || world.busy_hosts.lock().is_empty()).await;
         }
         let calls = world.look(|state| errands(state, world.nature.wall()));
         let position = world.look(State::position);

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use prost::Message;
 
 use super::calls::{Call, Terms, call};
-use super::dice::{self, msg, pick};
+use super::dice::{self, msg, one_in, pick};
 use super::nature::sleep_ms;
 use super::world::{GOAL, World};
-use super::{results, trace};
+use super::{landings, results, trace};
 use crate::engine::{Goal, Pace};
 use crate::kernel::serve::{Gist, Session};
 use crate::kernel::{Refusal, State, effect};
@@ -46,13 +46,20 @@ async fn stream(world: &World, agent: &str, offer: &mut Option<Settle>) -> Resul
     loop {
         let settle = offer.as_ref();
         let terms = Terms::new(GOAL, &caller).attesting(settle.and_then(|settle| settle.attestation.as_ref()));
+        if let Some(settle) = settle {
+            world.disk.lock().book(GOAL).audit.runs.expect_on_stream(settle);
+        }
         let step = world.decide(&daemon, &terms, |tx| session.step(tx, settle, &|id| id == session.id)).await?;
         trace::reach("ServeTurnsRequest");
         trace::digest(&step.response.encode_to_vec());
         trace::say(format_args!("{agent} streams {settle:?} => {:?}", step.response.refusal));
         let offered = offer.take();
+        world.busy_hosts.lock().remove(agent);
         match (step.response.contract, step.waiting) {
-            (Some(contract), _) => *offer = work(world, &contract).await,
+            (Some(contract), _) => {
+                world.busy_hosts.lock().insert(agent.to_owned());
+                *offer = work(world, &contract).await;
+            }
             (None, Some(gist)) => daemon.serving(wait(&goal, &session, gist)).await?,
             // The result was refused for its content, and the turn is still open.
             (None, None) => {
@@ -93,13 +100,16 @@ async fn work(world: &World, contract: &Contract) -> Option<Settle> {
             }
         })
     })?;
-    Some(msg!(Settle { turn: &contract.turn, epoch, result, attestation }))
+    let settle = msg!(Settle { turn: &contract.turn, epoch, result, attestation });
+    let lands = !contract.wording.is_empty() && settle.result.as_ref()?.kind() == ResultKind::Completed;
+    Some(if lands && !(is_rough && one_in(4)) { landings::land(world, contract, settle).await } else { settle })
 }
 
 fn read_back_effects(state: &State, contract: &Contract) -> Vec<Call> {
     let (host, epoch) = (dice::caller(state, Role::Host, &contract.agent), contract.fence.as_ref().unwrap().epoch);
     let epoch = if contract.obligation.is_empty() { epoch } else { 0 };
-    let resolve = |r#ref: String| call!(&host, ResolveEffectRequest { r#ref, state: EffectState::Committed, epoch });
+    let state_found = pick(&[EffectState::Committed, EffectState::Committed, EffectState::Absent]);
+    let resolve = |r#ref: String| call!(&host, ResolveEffectRequest { r#ref, state: state_found, epoch });
     effect::unresolved(state, &contract.todo).map(|effect| resolve(effect.r#ref.clone())).collect()
 }
 

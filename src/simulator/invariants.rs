@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::audit::Records;
 use super::calls::Terms;
+use super::landed;
 use crate::kernel::limits::RENEWED_TTL;
 use crate::kernel::{State, Tx, budget, timers, write_scope};
 use crate::proto::*;
@@ -44,8 +45,7 @@ pub fn unearned_write(terms: &Terms, before: &Records, after: &Tx) -> Option<Str
             return Some(format!("{work} was written with a peer's fence"));
         }
     }
-    let is_verified = after.head.verified > before.head.verified;
-    (is_verified && !terms.has_passing_check).then(|| "a todo was verified with no passing check".to_owned())
+    landed::unearned(terms, before, after)
 }
 
 fn leases_are_exclusive(state: &State) {
@@ -67,12 +67,13 @@ fn leases_are_exclusive(state: &State) {
 
 fn turn_was_admissible(state: &State, turn: &Turn, now: Timestamp) {
     let Spend { window, reserved, budget, .. } = budget::spend(state, budget::GOAL, now);
-    let (used, budget) = (window.unwrap().turns + reserved.unwrap().turns, budget.unwrap());
+    let (used, budget) = (window.unwrap().attempts + reserved.unwrap().turns, budget.unwrap());
     assert!(turn.reserved.unwrap().turns == 0 || Some(used) <= budget.turns, "{} is beyond the budget", turn.id);
     assert!(budget.concurrent_turns.is_none_or(|most| state.count::<Turn>() <= most as usize), "too many turns run");
     assert_eq!(state.goal().state(), GoalState::Active);
     if let Some(todo) = state.get::<Todo>(turn.work()) {
         assert!(todo.after.iter().all(|first| state.get::<Todo>(first).is_none()), "{} began too soon", todo.id);
+        assert!(!landed::comes_after_lost_work(state, todo), "{} began on work that has left the branch", todo.id);
         assert!(todo.ungranted().next().is_none() && !todo.exclude.contains(&turn.agent));
         assert!(["", &turn.agent].contains(&todo.claimant()), "{} is a peer's", todo.id);
     }

@@ -10,8 +10,11 @@ mod dice;
 mod healing;
 mod hosts;
 mod invariants;
+mod landed;
+mod landings;
 mod nature;
 mod results;
+mod runs;
 mod store;
 mod trace;
 mod world;
@@ -19,7 +22,6 @@ mod world;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use self::calls::Call;
 use self::dice::{AGENTS, below, one_in, pick};
 use self::trace::Trace;
 use self::world::World;
@@ -42,13 +44,28 @@ fn chosen_seeds() -> Option<Range<u64>> {
 fn simulate(seed: u64, is_printed: bool) -> Trace {
     fastrand::seed(seed);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    Trace::of(is_printed, || runtime.block_on(run()))
+    Trace::of(is_printed, || runtime.block_on(run_until_failure()))
+}
+
+/// A failed audit ends the task that commits, and whoever waits for that commit would wait for ever.
+async fn run_until_failure() {
+    let watch = async {
+        loop {
+            nature::sleep_ms(1_000).await;
+            trace::stop_if_failed();
+        }
+    };
+    tokio::select! {
+        biased;
+        () = run() => {}
+        () = watch => {}
+    }
 }
 
 async fn run() {
     let world = World::start().await;
     let mix = commands::Mix::draw();
-    world.deliver(&Call::apply(mix.plan())).await.unwrap();
+    world.deliver(&mix.apply(mix.plan())).await.unwrap();
     world.nature.roughen();
     let reader = one_in(2).then(|| hosts::follow_log(&world));
     let (early, late) = AGENTS.split_at(below(3));
@@ -72,7 +89,11 @@ async fn run() {
 /// All that some seed must reach, or the simulator proves less than it seems to.
 fn expected() -> Vec<String> {
     let commands = super::commands::NAMES.iter().chain(&["ApplyPlanRequest", "ServeTurnsRequest"]);
-    let named = commands.chain(&nature::FAULTS).map(|name| name.to_string());
+    let named = commands
+        .chain(&nature::FAULTS)
+        .chain(&landed::SITUATIONS)
+        .chain(&runs::SITUATIONS)
+        .map(|name| name.to_string());
     named.chain(EventKind::values().map(trace::name)).chain(Action::values().map(trace::name)).collect()
 }
 

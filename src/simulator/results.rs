@@ -10,13 +10,18 @@ pub fn plain(kind: ResultKind) -> TurnResult {
 }
 
 pub fn wild(state: &State, turn: &Turn) -> TurnResult {
-    use ResultKind::*;
     let kinds = turn.action().result_kinds();
-    let kind = if one_in(2) { kinds[0] } else { pick(kinds) };
-    let usage = Some(Usage { tokens: fastrand::u64(..100), cost_usd: fastrand::f64() });
+    wild_of_kind(state, turn, if one_in(2) { kinds[0] } else { pick(kinds) })
+}
+
+pub fn wild_of_kind(state: &State, turn: &Turn, kind: ResultKind) -> TurnResult {
+    use ResultKind::*;
+    let usage = dice::usage();
     if kind == Failed {
         let fault = || msg!(ProviderFault { kind: FaultKind::Outage, retry_after: dice::span() });
-        return TurnResult { provider_fault: one_in(4).then(fault), usage, ..plain(kind) };
+        let provider_fault = one_in(3).then(fault);
+        let usage = if provider_fault.is_some() && one_in(2) { Some(Usage::default()) } else { usage };
+        return TurnResult { provider_fault, usage, ..plain(kind) };
     }
     let about = if turn.obligation.is_empty() { dice::todo(state) } else { turn.todo.clone() };
     let changes = !about.is_empty() && (matches!(kind, Answered | Replanned) || one_in(10));
@@ -25,6 +30,7 @@ pub fn wild(state: &State, turn: &Turn) -> TurnResult {
         evidence: if one_in(12) { Vec::new() } else { dice::evidence() },
         successors: Vec::from_iter((kind == Completed && one_in(6)).then(|| dice::spec(state))),
         no_followup: sometimes(2, || "that is all".into()),
+        no_change: if kind == Completed && one_in(3) { "it was so".into() } else { String::new() },
         todos: sometimes(if kind == Replanned { 2 } else { 10 }, || vec![dice::spec(state)]),
         changes: Vec::from_iter(changes.then(|| dice::change(state, about))),
         resume_when: (kind == Deferred).then(|| dice::condition(state)),

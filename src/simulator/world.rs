@@ -1,5 +1,6 @@
 //! The daemons: one that has the store to itself, or two that share it. They crash, freeze and start again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -25,6 +26,8 @@ pub struct World {
     pub is_shared: bool,
     /// Each call on its way holds a copy.
     pub calls: Arc<()>,
+    /// The agents whose hosts have a contract, or a result that has not been answered.
+    pub busy_hosts: Mutex<BTreeSet<String>>,
 }
 
 pub struct Daemon {
@@ -53,7 +56,14 @@ impl World {
         let is_shared = one_in(3);
         let count = 1 + usize::from(is_shared);
         let (nature, daemons) = (Arc::new(Nature::calm()), Mutex::new(vec![None; count]));
-        let world = Arc::new(Self { nature, disk: Arc::default(), daemons, is_shared, calls: Arc::default() });
+        let world = Arc::new(Self {
+            nature,
+            disk: Arc::default(),
+            daemons,
+            is_shared,
+            calls: Arc::default(),
+            busy_hosts: Mutex::default(),
+        });
         for number in 0..count {
             world.boot(number).await;
         }

@@ -4,6 +4,7 @@ use super::policy;
 use crate::kernel::access::Actor;
 use crate::kernel::budget::GOAL;
 use crate::kernel::input::invalid;
+use crate::kernel::landing::submission;
 use crate::kernel::lease::{self, Ending};
 use crate::kernel::limits::LIST_ITEMS;
 use crate::kernel::refusal::refuse;
@@ -122,7 +123,13 @@ pub fn blocking_lease<'a>(state: &'a State, amendment: &Amendment) -> Option<&'a
 pub fn dispose_of_leases(tx: &mut Tx, amendment: &Amendment) -> Decided<Vec<LeaseDisposition>> {
     let cancels = policy::of(tx).in_flight() == LeaseImpact::Cancel;
     // Work may have come to cover a changed condition since the proposal was admitted.
-    let (affected, mut dispositions) = (affected(tx, amendment), Vec::new());
+    let affected = affected(tx, amendment);
+    for todo in &affected {
+        if tx.get::<Lease>(todo).is_none() {
+            submission::withdraw(tx, todo);
+        }
+    }
+    let mut dispositions = Vec::new();
     for lease in tx.all::<Lease>().into_iter().map(|(_, lease)| lease.clone()).collect::<Vec<_>>() {
         let (impact, new_epoch) = match affected.iter().any(|todo| todo == lease.work()) {
             false => (LeaseImpact::Unaffected, 0),

@@ -64,6 +64,7 @@ pub fn submit(tx: &mut Tx, request: &SubmitChangeRequest) -> Decided<SubmitChang
     let sources = source::recorded(tx, &todo.chain)?;
     let mut supposed = Attestation { check: receipt, sources, ..Attestation::default() };
     match (&request.change, branch::of(tx)) {
+        (Some(_), Some(_)) if !todo.is_work() => return invalid("change", "has no meaning for a monitor"),
         (Some(change), Some(_)) => {
             branch::check_repository(tx, &change.repository)?;
             // Work that was done to other terms goes back with the difference, whatever else is wrong with it.
@@ -77,7 +78,9 @@ pub fn submit(tx: &mut Tx, request: &SubmitChangeRequest) -> Decided<SubmitChang
     }
     submission::check_not_moving(tx, &todo.id)?;
     let ends_turn = !would_complete(tx, &turn, result, &supposed)?;
-    if let Some(change) = request.change.as_ref().filter(|_| todo.unseen_changes.is_empty()) {
+    if let Some(change) = &request.change
+        && todo.unseen_changes.is_empty()
+    {
         keep(tx, &turn, result, change);
     }
     if turn.result.as_ref() != Some(result) {
@@ -140,7 +143,8 @@ fn keep(tx: &mut Tx, turn: &Turn, result: &TurnResult, change: &Change) {
 
 pub fn prepare(tx: &mut Tx, request: &PrepareLandingRequest) -> Decided<PrepareLandingResponse> {
     let turn = held_turn(tx, &request.turn, request.epoch)?;
-    if !tx.todo(&turn.todo)?.unseen_changes.is_empty() {
+    let todo = tx.todo(&turn.todo)?;
+    if !todo.unseen_changes.is_empty() {
         return Ok(PrepareLandingResponse::default());
     }
     let is_named = |submission: &&Arc<Submission>| submission.commit == request.commit && submission.turn == turn.id;
@@ -150,7 +154,11 @@ pub fn prepare(tx: &mut Tx, request: &PrepareLandingRequest) -> Decided<PrepareL
     if submission.parent.is_empty() || branch::of(tx).is_none_or(|branch| branch.head != submission.parent) {
         refuse!(NeedsRebase, "the commit's parent is not the head of {}; compare it again", branch::name(tx));
     }
-    let checked = with_commit_on_branch(tx, &request.attestation.clone().unwrap_or_default(), &request.commit);
+    let mut checked = with_commit_on_branch(tx, &request.attestation.clone().unwrap_or_default(), &request.commit);
+    if tx.check_for(&todo).is_none() {
+        // The owner may have taken the check away while it ran. A receipt that is kept makes the todo verified.
+        checked.check = None;
+    }
     if !would_complete(tx, &turn, &submitted_result(&submission, Some(&turn)), &checked)? {
         return Ok(PrepareLandingResponse::default());
     }
@@ -203,12 +211,8 @@ fn complete(tx: &mut Tx, submission: &Submission) -> Decided<()> {
     };
     tx.roll_back(start);
     let TurnResult { kind, summary, evidence, usage, .. } = result;
-    write_back(
-        tx,
-        submission,
-        turn.as_deref(),
-        &TurnResult { kind, summary, evidence, usage, ..TurnResult::default() },
-    )?;
+    let bare = TurnResult { kind, summary, evidence, usage, ..TurnResult::default() };
+    write_back(tx, submission, turn.as_deref(), &bare)?;
     let news = format!("it landed, and what else its result asked for was refused: {refusal}");
     tx.log(EventKind::TodoEdited, &submission.todo).saying(news);
     Ok(())

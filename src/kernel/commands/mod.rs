@@ -24,6 +24,7 @@ mod writeback;
 
 pub use apply_plan::ApplyPlan;
 
+use super::landing::submission;
 use super::operation::{self, Ran};
 use super::{Access, Decided, Tx};
 use crate::proto::*;
@@ -37,8 +38,18 @@ pub trait Command: Send + Sync + 'static {
     fn execute(&self, tx: &mut Tx) -> Decided<Self::Response>;
 }
 
-/// Runs `decide` once for the request's operation id.
+/// As [`run_once`], for a command that can wait until a landing has ended.
 fn mutate<R: Command + Mutation>(
+    tx: &mut Tx,
+    request: &R,
+    identity: &R,
+    decide: impl FnOnce(&mut Tx) -> Decided<Ran<<R as Rpc>::Response>>,
+) -> Decided<<R as Rpc>::Response> {
+    run_once(tx, request, identity, |tx| submission::keeping_judgements(tx, decide))
+}
+
+/// Runs `decide` once for the request's operation id.
+fn run_once<R: Command + Mutation>(
     tx: &mut Tx,
     request: &R,
     identity: &R,
@@ -74,6 +85,10 @@ macro_rules! commands {
     )*};
     (@once $tx:ident, $request:ident, $decide:path) => {
         mutate($tx, $request, $request, |tx| $decide(tx, $request).map(Ran::Once))
+    };
+    // It tells what has happened already. If it waited for a landing, that landing's host might be waiting for it.
+    (@fact $tx:ident, $request:ident, $decide:path) => {
+        run_once($tx, $request, $request, |tx| $decide(tx, $request).map(Ran::Once))
     };
     // The function deals with the operation id itself, or has no need of one.
     (@own $tx:ident, $request:ident, $decide:path) => {{
@@ -113,9 +128,9 @@ commands! {
     RerunAgentRequest -> RerunAgentResponse: Act, once(runs::rerun);
     ReportUsageRequest -> ReportUsageResponse: Act, once(runs::report_usage);
     PrepareEffectRequest -> PrepareEffectResponse: Act, once(effects::prepare);
-    ResolveEffectRequest -> ResolveEffectResponse: Act, once(effects::resolve);
+    ResolveEffectRequest -> ResolveEffectResponse: Act, fact(effects::resolve);
 
-    ReportBranchRequest -> ReportBranchResponse: Act, once(branch::report);
+    ReportBranchRequest -> ReportBranchResponse: Act, fact(branch::report);
     SubmitChangeRequest -> SubmitChangeResponse: Act, once(landing::submit);
     PrepareLandingRequest -> PrepareLandingResponse: Act, once(landing::prepare);
 

@@ -80,6 +80,7 @@ fn validate_for_kind(problems: &mut Problems, turn: &Turn, result: &TurnResult) 
     }
     let stray = [
         ("successors", !result.successors.is_empty() && !matches!(kind, Completed | Observed)),
+        ("no_change", !result.no_change.trim().is_empty() && kind != Completed),
         ("todos", !result.todos.is_empty() && kind == Failed),
         ("changes", !result.changes.is_empty() && kind == Failed),
         ("vision", result.vision.is_some() && kind == Failed),

@@ -105,13 +105,14 @@ impl Session {
     }
 
     fn settle(&self, tx: &mut Tx, settle: &Settle, response: &mut ServeTurnsResponse) -> Decided<()> {
-        let (start, result, attestation) = (tx.savepoint(), settle.result.as_ref(), settle.attestation.as_ref());
+        let start = tx.savepoint();
+        let result = settle.result.as_ref();
         let offer = Offer {
             turn: &settle.turn,
             agent: self.agent(),
             epoch: settle.epoch,
             result,
-            attestation,
+            attestation: settle.attestation.as_ref(),
             streams: true,
             proof: Proof::Required,
         };

@@ -46,11 +46,17 @@ impl<'a> Offer<'a> {
 
 pub fn settle(tx: &mut Tx, request: &SettleTurnRequest) -> Decided<SettleTurnResponse> {
     let respond = |tx: &mut Tx| {
-        let (result, attestation) = (request.result.as_ref(), request.attestation.as_ref());
-        let (turn, agent) = (request.turn.as_str(), request.agent.as_str());
-        let epoch = request.epoch;
-        let settlement =
-            offer(tx, Offer { turn, agent, epoch, result, attestation, streams: false, proof: Proof::Required })?;
+        let turn = request.turn.as_str();
+        let offered = Offer {
+            turn,
+            agent: &request.agent,
+            epoch: request.epoch,
+            result: request.result.as_ref(),
+            attestation: request.attestation.as_ref(),
+            streams: false,
+            proof: Proof::Required,
+        };
+        let settlement = offer(tx, offered)?;
         let receipt = Receipt { operation_id: turn.to_owned(), position: settlement.position, time: settlement.time };
         let hint = tx.get::<Agent>(&tx.turn(turn)?.agent).map(|agent| hint::for_agent(tx, agent, tx.now));
         Ok(SettleTurnResponse { receipt: Some(receipt), settlement: Some(settlement), hint })
@@ -68,7 +74,9 @@ pub fn offer(tx: &mut Tx, offer: Offer) -> Decided<Settlement> {
     let digest = offer.result.map(operation::digest);
     check_holder(&open, offer.epoch)?;
     let first = open.settlement.as_ref().filter(|first| first.state() != TurnState::Abandoned);
-    if let Some(first) = first.filter(|_| digest.is_none_or(|digest| digest == open.result_digest)) {
+    if let Some(first) = first
+        && digest.is_none_or(|digest| digest == open.result_digest)
+    {
         return Ok(first.clone());
     }
     check_open(&open)?;
@@ -155,10 +163,9 @@ fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback:
         Yield::Failure
     };
     breaker::record(tx, turn.work(), attempt, outcome, charged)?;
-    let (state, reason) = (TurnState::Failed.into(), failure.reason.into());
     Ok(Settlement {
-        state,
-        reason,
+        state: TurnState::Failed.into(),
+        reason: failure.reason.into(),
         failure: failure.why,
         deltas: failure.deltas,
         charged: Some(charged),

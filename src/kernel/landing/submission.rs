@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, Id, State, Tx, terms};
-use crate::proto::{Effect, Submission, Todo, TodoStatus, Turn};
+use crate::kernel::{Decided, State, Tx, terms};
+use crate::proto::{Effect, Lease, Submission, Todo, TodoStatus, Turn};
 
 impl Submission {
     pub(in crate::kernel) fn is_moving(&self) -> bool {
@@ -61,27 +61,47 @@ fn under_way(state: &State, submission: &Submission) -> Decided<()> {
     )
 }
 
-/// The todos that are being landed, and whose judgement still holds.
-pub fn moving_as_judged(state: &State) -> Vec<Id> {
-    let moving = state.index.moving.iter().filter_map(|todo| of(state, todo));
-    moving.filter(|submission| is_as_judged(state, submission)).map(|submission| Id::from(&submission.todo)).collect()
-}
-
-/// Refuses a command that has undone the judgement of one of these todos while it is still being landed.
-pub fn check_still_as_judged(state: &State, todos: &[Id]) -> Decided<()> {
-    let mut moving = todos.iter().filter_map(|todo| of(state, todo)).filter(|submission| submission.is_moving());
-    match moving.find(|submission| !is_as_judged(state, submission)) {
-        Some(submission) => under_way(state, submission),
-        None => Ok(()),
+/// Runs `command`, and refuses it if it undoes the judgement of a todo that is being landed.
+///
+/// A peer's result or a deadline may hold such a todo all the same, since neither can be made to wait. Its check is
+/// guarded even then.
+pub fn keeping_judgements<T>(tx: &mut Tx, command: impl FnOnce(&mut Tx) -> Decided<T>) -> Decided<T> {
+    let before: Vec<_> = moving(tx).map(|submission| (submission.clone(), Judgement::of(tx, submission))).collect();
+    let answer = command(tx)?;
+    for (submission, was) in before {
+        if !tx.index.moving.contains(submission.todo.as_str()) {
+            continue;
+        }
+        let is = Judgement::of(tx, &submission);
+        if (was.has_same_check && !is.has_same_check) || (was.may_complete && !is.may_complete) {
+            under_way(tx, &submission)?;
+        }
     }
+    Ok(answer)
 }
 
-fn is_as_judged(state: &State, submission: &Submission) -> bool {
-    let Some(todo) = state.get::<Todo>(&submission.todo) else { return false };
-    let receipt = submission.checked.as_ref().and_then(|checked| checked.check.as_ref());
-    todo.status() == TodoStatus::Open
-        && todo.unseen_changes.is_empty()
-        && receipt.and_then(|receipt| receipt.check.as_ref()) == state.check_for(todo)
-        && !state.index.waits(todo)
-        && terms::hold(state, todo, &submission.agent).is_none()
+fn moving(state: &State) -> impl Iterator<Item = &Arc<Submission>> {
+    state.index.moving.iter().filter_map(|todo| of(state, todo))
+}
+
+/// How much still holds of what a landing was prepared on.
+#[derive(Default)]
+struct Judgement {
+    has_same_check: bool,
+    may_complete: bool,
+}
+
+impl Judgement {
+    fn of(state: &State, submission: &Submission) -> Self {
+        let Some(todo) = state.get::<Todo>(&submission.todo) else { return Self::default() };
+        let receipt = submission.checked.as_ref().and_then(|checked| checked.check.as_ref());
+        let holder = state.get::<Lease>(&todo.id).map_or(&submission.agent, |lease| &lease.agent);
+        Self {
+            has_same_check: receipt.and_then(|receipt| receipt.check.as_ref()) == state.check_for(todo),
+            may_complete: todo.status() == TodoStatus::Open
+                && todo.unseen_changes.is_empty()
+                && !state.index.waits(todo)
+                && terms::hold(state, todo, holder).is_none(),
+        }
+    }
 }

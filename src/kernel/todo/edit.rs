@@ -4,6 +4,7 @@ use super::add::resolve_dependencies;
 use super::spec::{self, distinct};
 use super::{save, set_body};
 use crate::kernel::access::Actor;
+use crate::kernel::landing::submission;
 use crate::kernel::refusal::refuse;
 use crate::kernel::{Decided, State, Tx, gate, monitor, resume, terms, write_scope};
 use crate::proto::{EventKind, Lease, Todo, TodoSpec};
@@ -23,6 +24,9 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
         refuse!(LeaseHeld, "{} is working on {}, so its write scopes cannot change yet", lease.agent, before.id);
     }
     let changes = terms::difference(tx, before, wanted)?;
+    if !changes.is_empty() {
+        submission::check_not_moving(tx, &before.id)?;
+    }
     let needs = gate::canonical_needs(&wanted.needs);
     let mut todo = Todo {
         title: wanted.title.clone(),

@@ -43,7 +43,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
     let more = [more_todos, more_mail].into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     let body = state.body(&todo)?;
     let branch = branch::name(state);
-    let lands = is_work && !branch.is_empty();
+    let lands = is_work && todo.is_work() && !branch.is_empty();
     let submitted = submission::of(state, turn.work());
     let red_base = if lands { health::output_on_red_base(state, &todo) } else { None };
     Ok(Contract {
@@ -58,7 +58,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
         title: todo.title.clone(),
         body,
         writes: todo.writes.clone(),
-        check: state.check_for(&todo).filter(|_| is_work).cloned(),
+        check: if is_work { state.check_for(&todo).cloned() } else { None },
         obligation: turn.obligation.clone(),
         reason: owed.map(|owed| owed.reason.clone()).unwrap_or_default(),
         attempts: histories().flat_map(|history| &history.attempts).cloned().collect(),

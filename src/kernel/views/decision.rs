@@ -2,6 +2,7 @@
 
 use super::todos::by_age;
 use super::{Asking, contract, guidance, route};
+use crate::kernel::input::invalid;
 use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::selection::explain_standing;
 use crate::kernel::{Decided, State, closure, gate, hint, replan};
@@ -74,6 +75,9 @@ pub fn why(state: &State, applicant: Applicant, next: &Next) -> String {
 }
 
 pub fn decide(Asking { state, caller, now }: Asking, request: &DecideRequest) -> Decided<DecideResponse> {
+    if !request.explain && request.page.as_ref().is_some_and(|page| *page != Page::default()) {
+        return invalid("page", "goes only with `explain`, whose list it pages");
+    }
     let agent = caller.agent(state, &request.agent)?;
     let applicant = Applicant::new(&agent, request.host.as_ref()).called_by(caller);
     let next = applicant.next(state, now);

@@ -26,7 +26,11 @@ pub(super) fn all(Asking { state, caller, now }: Asking, request: &WatchHintsReq
     if request.among.len() > AGENTS {
         return invalid("among", format_args!("has {} items; the limit is {AGENTS}", request.among.len()));
     }
-    let (all, is_covered) = (&state.index.roster.all, |agent: &&Arc<Agent>| caller.covers(state, &agent.id));
+    if !request.among.is_empty() && !request.agent.is_empty() {
+        return invalid("among", "cannot go with `agent`; name the agents in only one of them");
+    }
+    let all = &state.index.roster.all;
+    let is_covered = |agent: &&Arc<Agent>| caller.covers(state, &agent.id);
     let agents: Vec<_> = match (request.agent.as_str(), BTreeSet::from_iter(&request.among)) {
         ("", among) if among.is_empty() => all.values().filter(is_covered).cloned().collect(),
         ("", among) => among.into_iter().filter_map(|id| state.get(id)).filter(is_covered).cloned().collect(),

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Command, goals};
 use crate::kernel::input::{Path, Problems, invalid};
-use crate::kernel::landing::{branch, health};
+use crate::kernel::landing::{branch, health, submission};
 use crate::kernel::operation::{self, Ran};
 use crate::kernel::restore;
 use crate::kernel::todo::spec::distinct;
@@ -53,7 +53,7 @@ impl Command for ApplyPlan {
             tx.roll_back(start);
             return Ok(report);
         }
-        let apply = |tx: &mut Tx| apply(tx, plan, self).map(Ran::Once);
+        let apply = |tx: &mut Tx| submission::keeping_judgements(tx, |tx| apply(tx, plan, self)).map(Ran::Once);
         operation::once::<ApplyPlanRequest>(tx, &request.operation_id, operation::digest(request), apply)
     }
 }

@@ -1,5 +1,7 @@
 //! The text and bytes that the kernel parses.
 
+mod ignored_inputs;
+
 use crate::fuzz;
 use crate::kernel::gate::{self, Scope};
 use crate::kernel::input::{Path, Problems};
