@@ -100,6 +100,27 @@ def test_a_whole_turn(owner, mode):
     assert [token.label for token in owner.call(v1.ListTokensRequest()).tokens] == ["local"]
 
 
+def git(*arguments):
+    identity = ["-c", "user.name=Owner", "-c", "user.email=owner@localhost"]
+    return subprocess.run(["git", *identity, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def test_in_a_goal_with_a_branch_only_checked_work_within_its_scopes_lands(owner):
+    git("init", "-q", "-b", "main")
+    git("commit", "-q", "--allow-empty", "-m", "Start")
+    plan(check="test ! -e out || grep -q good out", more="writes = ['out']", policy="worktree = true")
+    Path("notes").write_text("The owner's, from before the turn.")
+    with serve() as model:
+        model.ok("next_turn")
+        Path("out").write_text("good")
+        Path("stray").write_text("")
+        assert "stray" in model.refused("settle", **DONE)
+        Path("stray").unlink()
+        assert model.ok("settle", **DONE)["verified"]
+    assert git("diff", "--name-only", "main", "rota/g") == "out\n"
+    assert git("rev-list", "--count", "main") == "1\n"
+
+
 def test_the_tools_are_small_and_need_no_daemon_until_called(tmp_path):
     with serve() as model:
         tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in model.tools()]

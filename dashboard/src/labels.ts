@@ -66,6 +66,7 @@ export function progressParts(progress: ProgressJson = {}): [count: number, ...L
     [num(progress.gated), "gated", "ask"],
     [num(progress.blocked), "blocked", "bad"],
     [num(progress.held), "held", "bad"],
+    [num(progress.leftBranch), "no longer on the branch", "bad"],
     [num(progress.retrying), "retrying", "quiet"],
     [num(progress.waiting), "waiting", "quiet"],
     [num(progress.deferred), "deferred", "quiet"],

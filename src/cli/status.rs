@@ -65,6 +65,7 @@ fn progress(progress: &Progress) -> String {
         (progress.held, "held"),
         (progress.blocked, "blocked"),
         (progress.deferred, "deferred"),
+        (progress.left_branch, "no longer on the branch"),
     ];
     let total = done + rest.iter().map(|(number, _)| number).sum::<u64>();
     let part = |(number, label): (u64, &str)| text::when(number > 0, format_args!("{} {label}", text::grouped(number)));

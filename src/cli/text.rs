@@ -117,7 +117,7 @@ pub fn dollars(amount: f64) -> String {
     if amount > 0.0 && amount < 0.01 { format!("${amount:.4}") } else { format!("${amount:.2}") }
 }
 
-/// A failed attempt spends no turn, so attempts are shown where there were more of them.
+/// Runs and delivered turns are told apart only where they differ.
 pub fn tally(tally: &Tally) -> String {
     let turns = match tally.attempts {
         0 => count(tally.turns, "turn"),

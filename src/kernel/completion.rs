@@ -161,7 +161,7 @@ fn check_is_on_branch(state: &State, todo: &Todo, claim: Claim) -> Decided<()> {
         refuse!(
             NotLanded,
             "no work of {id} is on {name}. Do it in a turn, which lands it: `{begin}`. Or name a commit on that branch \
-             as its evidence, or say with `no_change` why no file had to change"
+             as its evidence, or say why no file had to change: `--no-change WHY`, or `no_change` in a result"
         );
     }
     Ok(())

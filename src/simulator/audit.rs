@@ -49,7 +49,7 @@ pub struct Audit {
     /// From a lease's epoch and expiry to the steady time until which its holder may count on it.
     promised: HashMap<(u64, Option<Timestamp>), Timestamp>,
     lasts_until: HashMap<u64, Timestamp>,
-    pub trusts_clock: bool,
+    pub doubts_clock: bool,
 }
 
 fn decode(write: &Write) -> (Key, Slot) {
@@ -130,7 +130,7 @@ impl Audit {
         let (Slot::Open(Record::Lease(lease)), Slot::Empty) = (before, after) else { return };
         let ran_out = |event: &Event| event.epoch == lease.epoch() && event.detail.contains("ran out");
         // Grace is given once, so a second outage can hide a step of the clock.
-        if entry.events.iter().any(ran_out) && self.trusts_clock && !lease.graced {
+        if entry.events.iter().any(ran_out) && !self.doubts_clock && !lease.graced {
             assert!(steady >= self.lasts_until[&lease.epoch()], "epoch {} ran out early", lease.epoch());
         }
     }

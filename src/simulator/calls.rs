@@ -261,8 +261,6 @@ impl World {
     fn note_promises(&self, terms: &Terms, sent: Timestamp, before: &Records, tx: &Tx) {
         let (mut disk, error) = (self.disk.lock(), if self.is_shared { SHARED_CLOCK_ERROR } else { Duration::ZERO });
         let audit = &mut disk.book(&terms.goal).audit;
-        // Until its next beat, a daemon cannot know that a shared store's clock was stepped.
-        audit.trusts_clock = !(self.is_shared && self.nature.was_stepped());
         for (work, lease) in tx.all::<Lease>() {
             if before.open.get::<Lease>(work) != Some(lease) {
                 audit.promise(lease, sent + lease.ttl.unwrap() + -error);

@@ -205,10 +205,10 @@ fn note_situation(step: &Step, entry: &LogEntry) {
                 _ => {}
             }
         }
-        (_, Slot::Closed(Record::Effect(effect))) if effect.landing().is_some() => {
-            if effect.state() == EffectState::Absent {
-                trace::reach(DOES_NOT_LAND);
-            }
+        (_, Slot::Closed(Record::Effect(effect)))
+            if effect.landing().is_some() && effect.state() == EffectState::Absent =>
+        {
+            trace::reach(DOES_NOT_LAND);
         }
         (_, Slot::Closed(Record::Turn(turn))) if turn.settlement.as_ref().unwrap().reason() == Reason::TermsChanged => {
             trace::reach(GOES_BACK);

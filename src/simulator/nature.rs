@@ -42,7 +42,6 @@ struct Weather {
     is_rough: bool,
     slept: Duration,
     stepped: Duration,
-    was_stepped: bool,
 }
 
 pub async fn sleep_ms(millis: u64) {
@@ -119,10 +118,6 @@ impl Nature {
     pub fn step_clock(&self, step: Duration) {
         trace::say(format_args!("the clock moves by {} s", step.seconds));
         let mut weather = self.weather.lock();
-        (weather.stepped, weather.was_stepped) = (weather.stepped + step, true);
-    }
-
-    pub fn was_stepped(&self) -> bool {
-        self.weather.lock().was_stepped
+        weather.stepped = weather.stepped + step;
     }
 }

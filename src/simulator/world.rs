@@ -145,6 +145,8 @@ impl World {
         }
         if self.nature.strikes("the clock is stepped", 60) {
             self.nature.step_clock(Duration::from_secs(pick(&[-600, -7, 7, 600])));
+            // Until its next beat, a daemon cannot know that a shared store's clock was stepped.
+            self.disk.lock().book(GOAL).audit.doubts_clock = self.is_shared;
         }
     }
 

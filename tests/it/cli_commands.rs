@@ -229,7 +229,7 @@ fn status_shows_what_needs_the_person_what_runs_and_what_it_cost() {
     daemon.rota("gate open 'Go live?' --id live --scope production:goal:*").ok();
     let status = daemon.rota("status").ok();
     assert_has(&status, &["1 of 2 done (1 unverified), 1 running", "Go live?", "rota gate approve live", "t2"]);
-    assert_has(&status, &["1 of 1,440 turns, 1,500 tokens, $1.50"]);
+    assert_has(&status, &["1 of 1,440 turns run, 1 delivered, 1,500 tokens, $1.50"]);
 }
 
 #[test]
@@ -308,7 +308,7 @@ fn a_complete_goal_is_listed_as_complete() {
 fn a_failed_attempt_shows_in_what_a_todo_has_spent() {
     let daemon = Daemon::with_plan(PLAN);
     daemon.rota("run --agent alice --once -- false").ok();
-    assert_has(&daemon.rota("todo show a").ok(), &["0 turns in 1 attempt,"]);
+    assert_has(&daemon.rota("todo show a").ok(), &["1 turn run, 0 delivered,"]);
 }
 
 #[test]

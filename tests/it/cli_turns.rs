@@ -60,7 +60,7 @@ fn a_failed_check_exits_1_with_its_output_and_the_next_turn_sees_it() {
         let said = daemon.rota(&format!("turn settle t1 {COMPLETED} {flag}")).refused("VALIDATION_FAILED");
         assert!(said.contains("2 tests") && !said.contains('\x1b'), "{said}");
     }
-    assert_eq!(daemon.read("runs").lines().count(), 1);
+    assert_eq!(daemon.read("runs").lines().count(), 2, "the failure and its rerun, and none for the repeat");
     assert_eq!(daemon.json("todo show a")["todo"]["status"], "TODO_STATUS_OPEN");
     wait_until(|| daemon.rota("turn begin --agent alice").ok().contains("2 tests"));
 }
@@ -125,7 +125,7 @@ fn todo_done_runs_the_check_only_for_the_holder() {
     let first = daemon.json(&done);
     assert_eq!(first["todo"]["closing"]["verified"], true);
     assert_eq!(daemon.json(&done)["receipt"], first["receipt"]);
-    assert_eq!(daemon.read("runs").lines().count(), 2);
+    assert_eq!(daemon.read("runs").lines().count(), 3, "the failure, its rerun and the pass");
     assert!(daemon.rota("todo list --status open").ok().contains("Tidy up"));
     assert!(daemon.rota("todo done b --evidence ok").ok().contains("done, unverified"));
 }

@@ -14,7 +14,7 @@ fn a_flag_that_would_have_no_effect_exits_2_before_any_call() {
         ("admin --goal g export backup.rota", "--goal"),
         ("serve --listen 127.0.0.1:0 --json", "--json"),
         ("status --op once", "--op"),
-        ("init --data elsewhere", "--data"),
+        ("init --agent alice", "--agent"),
         ("completions bash --addr 127.0.0.1:1", "--addr"),
         ("goal delete one --goal another", "--goal names another, but the argument names one"),
         ("apply plan.toml --dry-run --op once", "--dry-run"),

@@ -5,7 +5,7 @@ from suite.processes import require
 from suite.width.rpcs import DONE
 from suite.width.stage import GOAL, PLAN, Stage
 
-CHECKOUT = v1.Checkout(repository="tour", default_branch=f"rota/{GOAL}", current_branch="main")
+CHECKOUT = v1.Checkout(repository="tour", path="/tour", default_branch=f"rota/{GOAL}", current_branch="main")
 
 
 def _land(stage: Stage, todo: str, parent: str) -> str:

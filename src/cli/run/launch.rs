@@ -105,7 +105,7 @@ pub fn check_cli(agent: &str, cli: Option<&AgentCli>, placement: &Placement) -> 
     if placement.confine && !confine::is_possible() {
         bail!(
             "agent {agent} cannot start: confining its checks needs Linux 6.2 or later with Landlock. To run them with \
-             all your rights, write `confine = false` under its [[agent]] in a plan"
+             all your rights, write `confine = false` under its [[agent]] in a plan, or pass --unconfined"
         );
     }
     Ok(())

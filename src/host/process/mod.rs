@@ -177,12 +177,20 @@ pub struct Site {
     pub confinement: Option<Confinement>,
     pub(super) log: Log,
     variables: Vec<(&'static str, OsString)>,
+    /// Changes to the inherited variables, for commands in a worktree. `None` removes one.
+    pub(super) overrides: Vec<(&'static str, Option<OsString>)>,
 }
 
 impl Site {
     pub fn new(dir: impl Into<PathBuf>, goal: &str) -> Self {
-        let variables = vec![("ROTA_GOAL", goal.into())];
-        Self { dir: dir.into(), leash: Leash::default(), confinement: None, log: Log::default(), variables }
+        Self {
+            dir: dir.into(),
+            leash: Leash::default(),
+            confinement: None,
+            log: Log::default(),
+            variables: vec![("ROTA_GOAL", goal.into())],
+            overrides: Vec::new(),
+        }
     }
 
     /// For work on a todo outside any turn.
@@ -254,6 +262,12 @@ impl Site {
         };
         for name in PRIVATE_VARIABLES {
             command.env_remove(name);
+        }
+        for (name, value) in &self.overrides {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
         }
         command.envs(self.variables.iter().chain(&job.variables).map(|(name, value)| (name, value)));
         let guard = command.stdin(OwnedFd::from(guards_line)).stdout(stdout).stderr(stderr).spawn()?;

@@ -41,7 +41,7 @@ enum Attempt {
 }
 
 impl HostedTurn {
-    fn goal_branch(&self) -> Result<GoalBranch> {
+    pub(super) fn goal_branch(&self) -> Result<GoalBranch> {
         self.branch.clone().context("the goal has no branch")
     }
 
@@ -77,7 +77,8 @@ impl HostedTurn {
 
     /// A draft that is on the branch has landed with nothing recorded of it, so the agent must not do it again.
     pub(super) async fn complete_landed_draft(&mut self) -> Result<Option<Step>, Halt> {
-        let (Some(branch), Some(landing)) = (&self.branch, &self.landing) else { return Ok(None) };
+        let Some(landing) = &self.landing else { return Ok(None) };
+        let branch = self.goal_branch()?;
         let Some(draft) = landing.hold.load().await? else { return Ok(None) };
         if branch.git().has(&draft.commit).await? != Some(true) {
             return Ok(None);

@@ -140,7 +140,8 @@ impl HostedTurn {
         if let Err(error) = self.close_workspace().await {
             self.site.log.note(format_args!("{error:#}"));
         }
-        if let Some(landing) = self.landing.take().filter(|landing| is_done || landing.has_landed)
+        if let Some(landing) = self.landing.take()
+            && (is_done || landing.has_landed)
             && let Err(error) = landing.hold.clear().await
         {
             self.site.log.note(format_args!("{error:#}"));

@@ -63,9 +63,11 @@ impl HostedTurn {
             if matches!(effect.state(), EffectState::Committed | EffectState::Absent) {
                 continue;
             }
-            let resolved = match effect.landing().filter(|_| effect.host_reads_back && self.landing.is_some()) {
-                Some(commit) => self.read_back_landing(commit).await?,
-                None => {
+            let resolved = match effect.landing() {
+                Some(commit) if effect.host_reads_back && self.landing.is_some() => {
+                    self.read_back_landing(commit).await?
+                }
+                _ => {
                     tree.renew(&mut self.site).await?;
                     let (state, payload) =
                         check::read_back(&mut self.site, &effect, self.contract.check_timeout).await?;
@@ -94,8 +96,10 @@ impl HostedTurn {
 
     /// The daemon chose this todo before it knew of any work that has since left the branch.
     async fn compare_branch(&mut self) -> Result<(), Halt> {
-        let has_landed = self.landing.as_ref().is_some_and(|landing| landing.has_landed);
-        let Some(branch) = self.branch.as_mut().filter(|_| !has_landed) else { return Ok(()) };
+        if self.landing.as_ref().is_some_and(|landing| landing.has_landed) {
+            return Ok(());
+        }
+        let Some(branch) = &mut self.branch else { return Ok(()) };
         self.site.unless_halted(branch.compare()).await??;
         let record = branch.record();
         if record.lost.is_empty() || self.landing.is_none() {
@@ -140,8 +144,8 @@ impl HostedTurn {
 
     /// Runs the goal's check on the branch, unless it is known how that ends. Of a whole team, one host does.
     pub(super) async fn check_base(&mut self) -> Result<(), Halt> {
-        let Some(branch) = self.branch.as_mut().filter(|_| self.landing.is_some()) else { return Ok(()) };
-        if !branch.known.base_check_due || branch.known.check != self.contract.check {
+        let Some(branch) = &mut self.branch else { return Ok(()) };
+        if self.landing.is_none() || !branch.known.base_check_due || branch.known.check != self.contract.check {
             return Ok(());
         }
         let _ticket = QueueTicket::wait_for_turn(&branch.git().base_check_queue(), &self.site).await?;

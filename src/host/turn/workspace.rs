@@ -1,6 +1,6 @@
 //! Where the agent works, and how what it leaves there becomes the todo's draft.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{HostedTurn, Repair};
 use crate::host::workplace::{AgentsWork, GoalBranch, Occupant, SetupFailed};
@@ -54,8 +54,8 @@ impl HostedTurn {
     /// Takes up a turn that another process began in this directory, as `rota turn settle` does.
     pub async fn resume(&mut self) -> Result<(), Halt> {
         self.attach().await?;
-        self.workspace = match self.branch.as_ref().filter(|_| self.landing.is_some()) {
-            Some(branch) => {
+        self.workspace = match &self.branch {
+            Some(branch) if self.landing.is_some() => {
                 let work = Box::new(CheckoutWork::new(&branch.worktrees, &self.contract));
                 if work.has_begun().await? {
                     Workspace::Checkout { work, is_saved: false }
@@ -63,7 +63,7 @@ impl HostedTurn {
                     Workspace::Unopened
                 }
             }
-            None => Workspace::Directory { head: None },
+            _ => Workspace::Directory { head: None },
         };
         Ok(())
     }
@@ -105,6 +105,9 @@ impl HostedTurn {
     pub(super) fn return_to_agent(&mut self) {
         self.site.dir = self.agents_dir.clone();
         self.site.confinement = self.agents_confinement.clone();
+        if !matches!(self.workspace, Workspace::Worktree { .. }) {
+            self.site.overrides.clear();
+        }
     }
 
     async fn lend_worktree(&mut self, branch: &GoalBranch) -> Result<Option<String>, Halt> {
@@ -167,9 +170,8 @@ impl HostedTurn {
 
     /// Saves it as the todo's draft. Also says whether it differs from the last one.
     pub(super) async fn save_draft(&mut self, left: &Left, summary: &str) -> Result<(Draft, bool)> {
-        let (Some(branch), Some(landing)) = (&self.branch, &self.landing) else {
-            anyhow::bail!("this turn lands nothing")
-        };
+        let branch = self.goal_branch()?;
+        let landing = self.landing.as_ref().context("this turn lands nothing")?;
         let git = branch.git();
         let draft = git.draft(left.tree.clone(), &left.base, &message::write(&self.contract, summary)).await?;
         let saved = landing.hold.load().await?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::{AgentsWork, Occupant, Rights, Workplace};
+use super::{AgentsWork, Occupant, Rights, Workplace, environment};
 use crate::client::{self, Client};
 use crate::host::confine::{self, Confinement};
 use crate::host::process::Site;
@@ -66,7 +66,8 @@ impl GoalBranch {
         let checkouts = repository.checkouts().await?;
         let setup = workplace.setup.clone().unwrap_or_else(|| known.setup.clone());
         let branch = Branch::new(repository, goal, branch);
-        let worktrees = Worktrees::new(branch, &checkout.repository, &workplace.home, setup, &known.caches);
+        let mut worktrees = Worktrees::new(branch, &checkout.repository, &workplace.home, setup, &known.caches);
+        worktrees.has_private_packages = matches!(workplace.rights, Rights::Confined { .. });
         Ok(Some(Self {
             client: client.clone(),
             goal: goal.to_owned(),
@@ -173,6 +174,9 @@ impl GoalBranch {
         site.confinement = self.workplace.confinement(&self.goal, occupant)?;
         if let Some(confinement) = &mut site.confinement {
             confinement.write.extend(slot.own_paths());
+        }
+        if !matches!(self.workplace.rights, Rights::Unconfined) {
+            site.overrides = environment::apart_from(&self.checkouts);
         }
         // Setup may copy from the user's checkout, which the owner wrote it to do.
         if let Some(pending) = pending {

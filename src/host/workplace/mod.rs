@@ -2,6 +2,7 @@
 
 mod check_tree;
 mod diagnosis;
+mod environment;
 mod goal_branch;
 
 use std::path::PathBuf;

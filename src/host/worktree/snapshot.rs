@@ -46,7 +46,10 @@ impl Files<'_> {
         self.update_index(&["--add", "--replace"], &modified).await?;
         let mut changed_submodules = Vec::new();
         for entry in self.entries().await? {
-            let Some(commit) = entry.submodule.filter(|_| entry.tag != b'S') else { continue };
+            let Some(commit) = entry.submodule else { continue };
+            if entry.tag == b'S' {
+                continue;
+            }
             if !self.top.join(&entry.path).is_dir() && !rules.hidden.contains(&entry.path) {
                 removed.push(entry.path);
             } else if self.has_changed_submodule(&entry.path, &commit).await {

@@ -66,7 +66,7 @@ pub fn validate_settings(problems: &mut Problems, at: Path, goal: &Goal) {
 pub fn validate_checkout(problems: &mut Problems, checkout: &Checkout) {
     let at = Path::Root("checkout");
     problems.required(at.field("repository"), &checkout.repository, ID_CHARS);
-    problems.text(at.field("path"), &checkout.path, OUTPUT_CHARS);
+    problems.required(at.field("path"), &checkout.path, OUTPUT_CHARS);
     problems.text(at.field("prefix"), &checkout.prefix, OUTPUT_CHARS);
     problems.text(at.field("current_branch"), &checkout.current_branch, REF_CHARS);
     problems.text(at.field("default_branch"), &checkout.default_branch, REF_CHARS);

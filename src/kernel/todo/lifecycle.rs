@@ -55,7 +55,8 @@ pub fn block(tx: &mut Tx, actor: Actor, id: &str, cause: BlockCause, reason: &st
         let blocked = tx.todo(id)?;
         obligation::open_replan(tx, blocked.claimant(), id, Trigger::BlockedTodo, format!("{id} is blocked: {reason}"));
     }
-    Ok(())
+    // A monitor's `until` may have been settled while it was deferred.
+    resume::look_now(tx, id)
 }
 
 pub fn defer(tx: &mut Tx, actor: Actor, id: &str, condition: &ResumeCondition) -> Decided<()> {

@@ -3,7 +3,7 @@
 use super::todos::{present_check, present_history};
 use super::{Asking, attention, branch, decision, route};
 use crate::kernel::quota::{self, Applicant};
-use crate::kernel::{Decided, State, budget, input, intent, replan};
+use crate::kernel::{Decided, State, budget, input, intent, landing, replan};
 use crate::proto::*;
 
 /// How many items each list of a status shows.
@@ -71,6 +71,7 @@ fn onboarding(state: &State) -> Onboarding {
 pub(super) fn progress(state: &State) -> Progress {
     let count = |standing| state.index.standings.count(standing);
     let gated_globally = if state.index.gates.on_agent("").is_some() { count(Standing::Ready) } else { 0 };
+    let left_branch = landing::branch::of(state).map_or(0, |branch| branch.lost.len() as u64);
     Progress {
         ready: count(Standing::Ready) - gated_globally,
         running: count(Standing::Running),
@@ -83,7 +84,8 @@ pub(super) fn progress(state: &State) -> Progress {
         watching: count(Standing::Watching) + count(Standing::Due),
         verified: state.head.verified,
         unverified: state.head.unverified,
-        closed: state.head.closed,
+        closed: state.head.closed - left_branch,
+        left_branch,
     }
 }
 

@@ -15,25 +15,9 @@ use rota::proto::*;
 
 use crate::harness::api::{GOAL, RUNTIME, block_on, methods, msg, req};
 use crate::harness::team::Team;
-use crate::harness::{Daemon, Process, Signal, wait_for, wait_until};
+use crate::harness::{Daemon, Process, Signal, seeds, setting, wait_for, wait_until};
 
 const LISTEN: &str = "--listen 127.0.0.1:0";
-
-fn setting(name: &str) -> Option<u64> {
-    Some(std::env::var(name).ok()?.parse().unwrap())
-}
-
-/// The one in `ROTA_SEED`, or random ones for `ROTA_FUZZ_SECONDS`, or else the first few.
-fn seeds(quick: u64) -> Box<dyn Iterator<Item = u64>> {
-    let began = std::time::Instant::now();
-    match (setting("ROTA_SEED"), setting("ROTA_FUZZ_SECONDS")) {
-        (Some(seed), _) => Box::new(std::iter::once(seed)),
-        (_, Some(seconds)) => {
-            Box::new((fastrand::u64(..1 << 40)..).take_while(move |_| began.elapsed().as_secs() < seconds))
-        }
-        _ => Box::new(0..quick),
-    }
-}
 
 fn path_of(method: &MethodDescriptor) -> String {
     format!("/{}/{}", method.parent_service().full_name(), method.name())

@@ -55,3 +55,19 @@ pub fn at_once<I: Sync, T: Send>(items: &[I], act: impl Fn(&I) -> T + Sync) -> V
 pub fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }
+
+pub fn setting(name: &str) -> Option<u64> {
+    Some(std::env::var(name).ok()?.parse().unwrap())
+}
+
+/// The one in `ROTA_SEED`, or random ones for `ROTA_FUZZ_SECONDS`, or else the first few.
+pub fn seeds(quick: u64) -> Box<dyn Iterator<Item = u64>> {
+    let began = Instant::now();
+    match (setting("ROTA_SEED"), setting("ROTA_FUZZ_SECONDS")) {
+        (Some(seed), _) => Box::new(std::iter::once(seed)),
+        (_, Some(seconds)) => {
+            Box::new((fastrand::u64(..1 << 40)..).take_while(move |_| began.elapsed().as_secs() < seconds))
+        }
+        _ => Box::new(0..quick),
+    }
+}

@@ -1,6 +1,7 @@
 //! The runner, `up`, the sidecar and the benchmark.
 
 mod bench;
+mod budget;
 mod chaos;
 mod notices;
 mod outside;
@@ -23,6 +24,7 @@ fn plan(goal: &str, rest: &str) -> String {
 }
 
 const TODO_A: &str = "[[todo]]\nid = 'a'\ntitle = 'Do a'\n";
+const TODO_B: &str = "[[todo]]\nid = 'b'\ntitle = 'Do b'\n";
 
 /// One todo, `a`, whose failed turns are retried at once.
 fn with_check(check: &str) -> Daemon {

@@ -90,7 +90,8 @@ fn a_result_that_cannot_be_used_fails_the_turn_with_its_cause_and_keeps_its_usag
     let daemon = Daemon::with_plan(&plan("", ""));
     let cases = [
         (r#"{"kind": "completed", "sumary": "x", "usage": {"tokens": 5}}"#, "unknown field `sumary`", 5),
-        (r#"{"kind": "completed", "#, "not JSON", 0),
+        // Its usage is unknown, so it is charged the average so far.
+        (r#"{"kind": "completed", "#, "not JSON", 5),
         (r#"{"kind": "completed", "usage": {"tokens": 6}}"#, "EVIDENCE_REQUIRED", 6),
         (r#"{"todos": [{"title": "x", "after": ["nothing"]}], "usage": {"tokens": 7}}"#, "WRITEBACK_REJECTED", 7),
         (r#"{"usage": {"tokens": 8, "cost_usd": -1}}"#, "QUOTA_SPEND_REJECTED", 8),

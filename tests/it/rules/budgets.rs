@@ -1,4 +1,4 @@
-//! Budgets: reserved at admission, spent on writeback, and metered always.
+//! Budgets: reserved at admission, and charged however the turn ends.
 
 use super::*;
 use crate::harness::team::Stepped;
@@ -46,13 +46,13 @@ fn a_lifetime_limit_waits_for_the_owner() {
 }
 
 #[test]
-fn a_slot_is_reserved_at_admission_and_given_back_when_the_turn_fails() {
+fn a_slot_is_reserved_at_admission_and_stays_taken_when_the_turn_fails() {
     let (team, [alice, bob, _]) = with_budget("turns = 1");
     let contract = alice.begin();
     assert_throttled(&bob, "turns");
     alice.settle(&contract, result(ResultKind::Failed));
-    assert_eq!(team.spent().turns, 0);
-    bob.work("n1", done());
+    assert_eq!(team.spent(), Tally { attempts: 1, ..Tally::default() });
+    assert_throttled(&bob, "turns");
 }
 
 #[test]
@@ -83,18 +83,18 @@ fn only_so_many_turns_run_at_once() {
 }
 
 #[test]
-fn failed_and_abandoned_turns_are_metered_and_spend_no_slot() {
+fn failed_and_abandoned_turns_are_metered_and_deliver_nothing() {
     let (team, [alice, ..]) = with_budget("turn_tokens = 1000");
     alice.work("n0", using(1, 0.25, result(ResultKind::Failed)));
     alice.ok(ReleaseLeaseRequest { usage: Some(Usage { tokens: 10, cost_usd: 0.5 }), ..release(alice.begin().fence) });
     let recorded = alice.begin();
-    alice.ok(req!(RecordResultRequest { turn: &recorded.turn, result: using(100, 0.0, done()) }));
+    alice.ok(req!(RecordResultRequest { turn: &recorded.turn, result: using(100, 0.75, done()) }));
     alice.ok(release(recorded.fence));
     // A turn that went silent is charged its reservation: the cap on tokens, and the average cost.
     alice.ok(req!(BeginTurnRequest { ttl: secs(1) }));
     team.pass_secs(1);
 
-    assert_eq!(team.spent(), Tally { turns: 0, tokens: 1_111, cost_usd: 1.0, attempts: 4 });
+    assert_eq!(team.spent(), Tally { turns: 0, tokens: 1_111, cost_usd: 2.0, attempts: 4 });
     assert_eq!(team.status().spend.unwrap().reserved, Some(Tally::default()));
 }
 

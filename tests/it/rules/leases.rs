@@ -109,7 +109,8 @@ fn a_hung_host_cannot_renew_its_turn_for_ever() {
     let team = Team::stepped(&format!("goal.policy = {{ turn_timeout = '5s', check_timeout = '5s' }}\n{ONE_TODO}"));
     let alice = team.host("alice");
     let fence = alice.ok(req!(BeginTurnRequest { ttl: secs(5) })).contract.unwrap().fence.unwrap();
-    for _ in 0..14 {
+    // The turn, its check, the check's rerun, and one more ttl.
+    for _ in 0..19 {
         team.pass_secs(1);
         alice.ok(renew(&fence));
     }
@@ -183,7 +184,7 @@ fn a_claim_made_by_a_turn_lapses_and_an_explicit_one_lasts() {
 
 #[test]
 fn a_long_ttl_does_not_carry_a_turn_past_its_timeout() {
-    let team = Team::stepped(&format!("goal.policy = {{ turn_timeout = '5m', check_timeout = '4m' }}\n{ONE_TODO}"));
+    let team = Team::stepped(&format!("goal.policy = {{ turn_timeout = '5m', check_timeout = '2m' }}\n{ONE_TODO}"));
     let alice = team.host("alice");
     let contract = alice.ok(req!(BeginTurnRequest { ttl: mins(600) })).contract.unwrap();
     assert_eq!(contract.lease_ttl, Some(mins(10)));

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn each_state_gives_way_to_those_before_it() {
-    let team = Team::stepped(&format!("goal.budget.turns = 3\n{BOBS_TODO}"));
+    let team = Team::stepped(&format!("goal.budget.turns = 4\n{BOBS_TODO}"));
     let alice = team.host("alice");
     let assert_state = |state, must_attempt| {
         let decision = alice.decide();

@@ -8,7 +8,7 @@ use anyhow::Result;
 use tokio::task::spawn_blocking;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Slot, read_state, write_state};
+use super::{Slot, Worktrees, read_state, write_state};
 use crate::host::worktree::files;
 use crate::host::worktree::include::Included;
 use crate::host::worktree::setup::{Layout, Made, Record};
@@ -29,8 +29,8 @@ impl Slot {
     pub async fn check_out(&mut self, commit: &str, head: &str) -> Result<Option<PendingSetup>> {
         self.switch_files(commit).await?;
         let included = Included::find(&self.branch().repository).await?;
-        let recipe =
-            xxh3_64(format!("{:?}", (&self.worktrees.setup, &self.worktrees.caches, included.digest)).as_bytes());
+        let Worktrees { setup, caches, has_private_packages, .. } = &self.worktrees;
+        let recipe = xxh3_64(format!("{:?}", (setup, caches, has_private_packages, included.digest)).as_bytes());
         let record: Option<Record> = read_state(&self.state.join(RECORD));
         if let Some(record) = record.filter(|record| record.recipe == recipe)
             && self.still_holds(&record, commit).await

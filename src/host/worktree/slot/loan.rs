@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Slot;
@@ -81,9 +81,8 @@ impl Slot {
     }
 
     pub async fn left(&mut self) -> Result<Left> {
-        let Some(loan) = self.notes.lent.clone().filter(|_| self.is_directory()) else {
-            bail!("{} is no longer a worktree", self.tree.display());
-        };
+        ensure!(self.is_directory(), "{} is no longer a worktree", self.tree.display());
+        let loan = self.notes.lent.clone().context("no agent has this worktree")?;
         let git_state = self.own_repository().inspect(&loan.base).await;
         self.notes.has_other_work = git_state.has_stash || !git_state.other_branches.is_empty();
         // An agent that went back to an older commit did not mean to undo the work that has landed since.

@@ -35,6 +35,8 @@ pub struct Worktrees {
     pub setup: String,
     /// From the top of a worktree.
     pub(super) caches: Vec<PathBuf>,
+    /// What `setup` put in the user's package caches is missing from private ones, and the other way round.
+    pub has_private_packages: bool,
 }
 
 pub struct Slot {
@@ -61,7 +63,7 @@ impl Worktrees {
             let parts = branch.repository.prefix.join(cache);
             parts.components().filter(|part| *part != std::path::Component::CurDir).collect()
         };
-        Self { caches: caches.iter().map(from_top).collect(), branch, dir, setup }
+        Self { caches: caches.iter().map(from_top).collect(), branch, dir, setup, has_private_packages: false }
     }
 
     pub async fn for_agent(&self, agent: &str) -> Result<Slot> {

@@ -52,6 +52,8 @@ fn card(state: &State, todo: &Todo) -> Card {
         agent: agent.map_or(todo.claimant(), String::as_str).to_owned(),
         outcome: closing.map_or(0, |closing| closing.outcome),
         verified: closing.is_some_and(|closing| closing.verified),
+        left_branch: closing.is_some_and(|closing| closing.left_branch),
+        flaky: closing.is_some_and(|closing| closing.flaky),
         spent: todo.spent,
     }
 }

@@ -9,7 +9,7 @@ const AGENTS: usize = 4;
 
 /// It drops any draft, so only landing a todo twice would show. The first four wait for each other, so that they are
 /// sure to conflict.
-const WORKER: &str = r#"git reset -q --hard
+const WORKER: &str = r#"git reset -q --hard; git clean -qfd
     for first in $(cat after/$ROTA_TODO); do test -f done/$first || echo $ROTA_TODO >>~/early; done
     touch ~/begun/$ROTA_TODO; until test $(ls ~/begun | wc -l) -ge 4; do sleep 0.01; done
     case $ROTA_REPAIR in *conflicts*) echo $ROTA_TODO >>~/conflicts; esac
@@ -17,7 +17,7 @@ const WORKER: &str = r#"git reset -q --hard
 
 /// Passes only on a tree that is whole, and notes which it passed on. It holds the team back at `~/limit` todos, so that
 /// every fault gets its turn however slow the test's own thread is.
-const CHECK: &str = r#"
+const CHECK: &str = r#"test -e list || exit 0
     until test $(wc -l <list) -le $(cat ~/limit) || ! test -d ~/begun; do sleep 0.01; done
     test "$(sort list)" = "$(cat done/* | sort)" && git rev-parse HEAD >>~/passed"#;
 

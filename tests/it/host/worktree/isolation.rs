@@ -35,6 +35,7 @@ fn the_runners_git_runs_no_program_from_the_worktree() {
         git(&daemon, &format!("config {setting}"));
     }
     let script = r#"set -e
+        case $ROTA_REPAIR in *submodule*) rm -r module; mkdir module; exit; esac
         printf '#!/bin/sh\necho $0 $PWD >>~/ran; cat\n' >tool; chmod +x tool; mkdir hooks
         for hook in reference-transaction post-checkout post-index-change pre-commit; do cp tool hooks/$hook; done
         echo '* filter=tidy' >.gitattributes
@@ -62,10 +63,10 @@ fn a_check_sees_what_was_set_up_and_committed_and_nothing_else() {
 }
 
 #[test]
-fn a_setup_that_fails_or_leaves_files_to_commit_stops_the_runner() {
-    let daemon = repository(&checked("true", TODO_A), &[]);
+fn a_setup_that_fails_or_changes_a_tracked_file_stops_the_runner() {
+    let daemon = repository(&checked("true", TODO_A), &[("tools", "1")]);
     start(&daemon, "--once --agent alice --setup 'echo no network; false'", "touch a").wait().refused("no network");
-    start(&daemon, "--once --agent alice --setup 'touch tools'", "touch a").wait().refused("it changed tools");
+    start(&daemon, "--once --agent alice --setup 'echo 2 >tools'", "touch a").wait().refused(r#"it changed "tools""#);
     assert!(has_no_lease(&daemon) && landed(&daemon).is_empty());
 }
 
@@ -81,12 +82,12 @@ fn a_runner_below_the_top_works_in_the_same_place_and_scopes_start_there() {
 }
 
 #[test]
-fn a_worktree_that_was_removed_or_pruned_is_made_again() {
-    let todos = ["a", "b", "c"].map(|id| format!("[[todo]]\nid = '{id}'\ntitle = 'Do {id}'\n")).concat();
-    let daemon = repository(&checked("true", &todos), &[]);
-    for dir in [daemon.home().join("data-worktrees"), daemon.work().join(".git/worktrees")] {
+fn a_worktree_that_was_removed_is_made_again() {
+    let daemon = repository(&checked("true", &todos(&["a", "b", "c"])), &[]);
+    for part in ["data-worktrees", "data-worktrees/*/.state"] {
         once(&daemon, "alice", "touch $ROTA_TODO");
-        fs::remove_dir_all(dir).unwrap();
+        let mut remove = Command::new("sh");
+        Process::spawn(remove.args(["-c", &format!("rm -r {part}")]).current_dir(daemon.home())).wait().ok();
     }
     once(
         &daemon,

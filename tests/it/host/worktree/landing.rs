@@ -2,8 +2,6 @@
 
 use super::*;
 
-const TODO_B: &str = "[[todo]]\nid = 'b'\ntitle = 'Do b'\n";
-
 #[test]
 fn up_lands_a_plan_from_an_empty_repository_and_says_how_to_take_it() {
     let daemon = Daemon::start();
@@ -18,7 +16,7 @@ fn up_lands_a_plan_from_an_empty_repository_and_says_how_to_take_it() {
     git(&daemon, report.lines().find_map(|line| line.split_once("Take:   git ")).unwrap().1);
     assert_eq!(daemon.read("b"), "a.lock\n");
     assert_eq!(git(&daemon, "log -2 --format=%s/%an"), "Second/Rota\n--first $(touch ~/ran)/Rota");
-    assert_eq!(git(&daemon, "for-each-ref refs/rota"), "");
+    assert_eq!(git(&daemon, "for-each-ref --format=%(refname:lstrip=-1) refs/rota"), "landed");
     assert!(daemon.rota("report").ok().contains("Your checkout has all"));
 }
 
@@ -194,11 +192,11 @@ fn an_audit_judges_the_branch_and_not_the_users_checkout() {
 }
 
 #[test]
-fn work_that_landed_before_its_result_was_refused_needs_no_further_change() {
+fn work_whose_result_is_refused_waits_as_a_draft_for_a_better_result() {
     let daemon = repository(&checked("true", TODO_A), &[]);
     let script = r#"test -e a || echo '{"changes": [{"todo": "missing", "reopen": {}}]}' >$ROTA_RESULT; touch a"#;
     once(&daemon, "alice", script);
-    assert!(landed(&daemon) == ["a"] && !is_done(&daemon, "a"));
+    assert!(landed(&daemon).is_empty() && !is_done(&daemon, "a"));
     start(&daemon, "--agent alice --until-idle", script).wait().ok();
     assert_eq!(todo(&daemon, "a")["closing"]["evidence"][0]["ref"], git(&daemon, "rev-parse rota/g"));
 }

@@ -1,8 +1,14 @@
 //! Worktrees and landing, in real git repositories.
 
+mod agent_git;
+mod by_hand;
 mod chaos;
+mod checks;
 mod isolation;
 mod landing;
+mod overnight;
+mod terms;
+mod ties;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -10,7 +16,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::*;
-use crate::harness::{Process, Run, Signal};
+use crate::harness::{Process, Run, Signal, assert_has};
 
 /// Stands in for git on a runner's PATH. When the branch is about to move, it takes one order from `~/orders`, if there
 /// is one. `~/taken` then has that order, with the id of the runner in it.
@@ -48,8 +54,7 @@ fn repository(plan: &str, files: &[(&str, &str)]) -> Daemon {
         script(&daemon.work().join(name), content);
     }
     daemon.apply(plan).ok();
-    git(&daemon, "add -A");
-    git(&daemon, "-c user.name=Owner -c user.email=owner@localhost commit -qm Start");
+    commit(&daemon, "Start");
     for dir in ["bin", "orders", "taken"] {
         fs::create_dir(daemon.home().join(dir)).unwrap();
     }
@@ -59,6 +64,28 @@ fn repository(plan: &str, files: &[(&str, &str)]) -> Daemon {
 
 fn checked(check: &str, todos: &str) -> String {
     plan("check = 'proof'\npolicy.retry_delay = '10ms'", &format!("[checks]\nproof = '''{check}'''\n{todos}"))
+}
+
+/// As [`checked`], in a goal that has a branch from the start. `goal` adds keys to `[goal]`.
+fn landing_plan(goal: &str, check: &str, todos: &str) -> String {
+    checked(check, todos).replace("[goal]\n", &format!("[goal]\nworktree = true\n{goal}\n"))
+}
+
+/// Todos that are titled "Do ID".
+fn todos(ids: &[&str]) -> String {
+    ids.iter().map(|id| format!("[[todo]]\nid = '{id}'\ntitle = 'Do {id}'\n")).collect()
+}
+
+/// The owner commits all that is in their checkout.
+#[track_caller]
+fn commit(sandbox: &Sandbox, message: &str) {
+    git(sandbox, "add -A");
+    git(sandbox, &format!("-c user.name=Owner -c user.email=owner@localhost commit -qm '{message}'"));
+}
+
+/// The files that the goal has changed.
+fn changed(sandbox: &Sandbox) -> Vec<String> {
+    git(sandbox, "diff --name-only main...rota/g").lines().map(str::to_owned).collect()
 }
 
 /// Written by another process, since a file that this one has had open cannot be run while a fork of it lingers.
