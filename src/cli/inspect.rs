@@ -1,6 +1,9 @@
 //! Runs checks outside any turn, for `todo done`, `todo recheck` and `goal close`. In a goal with a branch they judge
 //! that branch, and otherwise the current directory.
 
+use std::fs;
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::{Session, text, workplace};
@@ -50,11 +53,30 @@ impl Inspection {
         sources: &[Source],
     ) -> Result<Attestation> {
         let commits = self.commits_on_branch(evidence).await?;
+        self.refuse_uncommitted(evidence).await?;
         let mut seen =
             self.tree.attest(&mut self.site, Completion { check, timeout: self.timeout, evidence, sources }).await?;
         seen.anchors.splice(..0, commits);
         seen.repository = self.branch.as_ref().map(|branch| branch.repository_id().to_owned()).unwrap_or_default();
         Ok(seen)
+    }
+
+    /// The check runs on the branch, and says nothing of a file as it is only in the checkout.
+    async fn refuse_uncommitted(&self, evidence: &[Evidence]) -> Result<()> {
+        let Some(git) = self.branch.as_ref().map(GoalBranch::git) else { return Ok(()) };
+        let uncommitted = git.repository.uncommitted().await?;
+        for named in evidence.iter().filter(|item| item.kind() == EvidenceKind::File) {
+            let path = git.repository.prefix.join(named.r#ref.trim_start_matches("./"));
+            let in_checkout = fs::read(git.repository.top.join(&path)).ok();
+            if uncommitted.iter().any(|file| path == Path::new(file))
+                && in_checkout != fs::read(self.site.dir.join(&named.r#ref)).ok()
+            {
+                let advice = "Do the work in a turn, which lands it, or commit it and put that on the branch";
+                let message = format!("your change to {:?} is not on {}. {advice}", named.r#ref, git.name);
+                bail!(client::Error::new(Reason::NotLanded, message));
+            }
+        }
+        Ok(())
     }
 
     async fn commits_on_branch(&self, evidence: &[Evidence]) -> Result<Vec<Evidence>> {

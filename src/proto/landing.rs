@@ -37,3 +37,13 @@ impl Closing {
         }
     }
 }
+
+/// Names paths in a sentence.
+pub fn some_of(paths: &[impl AsRef<str>]) -> String {
+    const NAMED: usize = 10;
+    let named: Vec<_> = paths.iter().take(NAMED).map(|path| format!("{:?}", path.as_ref())).collect();
+    match paths.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}

@@ -14,6 +14,7 @@ mod token;
 
 pub use descriptor::{descriptor, descriptor_named};
 pub use generated::*;
+pub use landing::some_of;
 pub use names::ShortName;
 pub use rpc::{Mutation, RawCodec, Rpc, SERVICES, Unary};
 pub use time::{BadDuration, Duration, Timestamp, parse_duration};

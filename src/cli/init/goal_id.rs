@@ -28,13 +28,14 @@ use crate::store::{EmbeddedStore, Store, StoreError};
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 const LOCK_POLL: Duration = Duration::from_millis(20);
 
-/// The first of `name`, `name-2`, `name-3`… that is free.
-pub async fn reserve_next_free(common: &Common, name: &str, project: &Path) -> Result<String> {
-    let stored = stored_goals(common).await?;
+/// The first of `name`, `name-2`, `name-3`… that is free. A new goal would take the commits of one of the `earlier`
+/// goals for its own work.
+pub async fn reserve_next_free(common: &Common, name: &str, project: &Path, earlier: Vec<String>) -> Result<String> {
+    let taken = [stored_goals(common).await?, earlier].concat();
     let data = common.data_dir()?;
     let mut id = name.to_owned();
     let mut suffix = 1;
-    while stored.contains(&id) || reserve(&data, &id, project)? != project {
+    while taken.contains(&id) || reserve(&data, &id, project)? != project {
         suffix += 1;
         id = format!("{name}-{suffix}");
     }

@@ -44,9 +44,13 @@ impl Args {
         let commands = toolchain::commands(&project, given_check);
 
         let directory_name = id_from_title(&dir.file_name().unwrap_or_default().to_string_lossy());
+        let earlier_goals = project.goals_with_work();
         let goal = match common.named_goal() {
+            Some(named) if earlier_goals.iter().any(|earlier| earlier == named) => {
+                bail!("this repository has work of an earlier goal {named}; choose another id with --goal")
+            }
             Some(named) => goal_id::reserve_exactly(common, named, &dir).await?,
-            None => goal_id::reserve_next_free(common, &directory_name, &dir).await?,
+            None => goal_id::reserve_next_free(common, &directory_name, &dir, earlier_goals).await?,
         };
         // A suffix tells goals apart in the data directory. The repository has no need of it while the plain name is free.
         let has_suffix = common.named_goal().is_none() && goal != directory_name;

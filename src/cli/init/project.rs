@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail};
 use rustix::fs::Access;
 
-use crate::host::worktree::in_repository;
+use crate::host::worktree::{in_repository, message};
 
 /// How far to look for files where there is no git to list them.
 const LISTING_DEPTH: usize = 3;
@@ -36,6 +36,14 @@ impl Project {
 
     pub fn has_branch(&self, name: &str) -> bool {
         self.git(&["show-ref", "--verify", "--quiet", &format!("refs/heads/{name}")]).is_ok()
+    }
+
+    /// The ids of the goals whose work is in this repository, on any branch.
+    pub fn goals_with_work(&self) -> Vec<String> {
+        let pattern = format!("--grep={}", message::GOAL);
+        let messages = self.git(&["rev-list", "--all", "--format=%B", "--fixed-strings", &pattern]).unwrap_or_default();
+        let messages = String::from_utf8_lossy(&messages);
+        messages.lines().filter_map(|line| line.trim().strip_prefix(message::GOAL)).map(str::to_owned).collect()
     }
 
     pub fn has_submodules(&self) -> bool {

@@ -49,15 +49,7 @@ pub fn needs_preparation(contract: &Contract) -> bool {
 /// Gives the contract as it stands once the work may start. If it may not, the turn is given back.
 pub async fn begin(session: &Session, contract: Contract) -> Result<Contract> {
     let HandTurn { mut turn, keeper: _keeper } = HandTurn::new(session, contract)?;
-    let preparing = async {
-        turn.follow_base().await?;
-        turn.prepare().await?;
-        if turn.contract.recorded.is_none() {
-            turn.open_workspace().await?;
-        }
-        Ok::<_, Halt>(())
-    };
-    let Err(halt) = preparing.await else { return Ok(turn.contract) };
+    let Err(halt) = turn.begin_by_hand().await else { return Ok(turn.contract) };
     session.client.call(turn.release(&halt)).await.ok();
     match halt {
         Halt::GiveUp(why) => {

@@ -56,8 +56,10 @@ impl HostedTurn {
             return Ok(Step::settle(result, Attestation { anchors, ..Attestation::default() }));
         }
         let (draft, _) = self.save_draft(&left, result::own_words(&result)).await?;
-        if !left.objections.is_empty() {
-            return Ok(Step::Repair(Repair::Change(left.objections.join("\n"))));
+        let mut objections = left.objections;
+        objections.extend(self.question_about_checkout().await?);
+        if !objections.is_empty() {
+            return Ok(Step::Repair(Repair::Change(objections.join("\n"))));
         }
         self.land(result, draft).await
     }
@@ -71,11 +73,11 @@ impl HostedTurn {
 
     async fn moved_head(&self, result: &TurnResult) -> Option<Evidence> {
         match &self.workspace {
-            Workspace::Directory { head: Some(before) } => {
+            Workspace::Directory { head: before } => {
                 evidence::git_head(&self.site.dir).await.filter(|head| Some(head) != before.as_ref())
             }
             // The loop breaker knows whether it has seen this one. As a completion's evidence it could mislead.
-            Workspace::Directory { head: None } if result.kind() == ResultKind::Progress => {
+            Workspace::ResumedDirectory if result.kind() == ResultKind::Progress => {
                 evidence::git_head(&self.site.dir).await
             }
             _ => None,

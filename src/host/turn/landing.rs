@@ -9,15 +9,17 @@ use super::{HostedTurn, Repair, Step};
 use crate::host::Halt;
 use crate::host::runner::result;
 use crate::host::workplace::{CheckTree, GoalBranch, SetupFailed};
-use crate::host::worktree::{Draft, Hold, QueueTicket, Worktrees, message, some_of};
+use crate::host::worktree::{Draft, Hold, QueueTicket, Worktrees, message};
 use crate::proto::*;
 
-const CHECKOUT_POLL: std::time::Duration = std::time::Duration::from_millis(250);
+pub(super) const CHECKOUT_POLL: std::time::Duration = std::time::Duration::from_millis(250);
 
 /// One turn's way to the branch.
 pub(super) struct Landing {
     pub hold: Hold,
     pub has_landed: bool,
+    /// The draft that was handed in changes nothing, or is on the branch already.
+    pub needs_no_move: bool,
     ticket: Option<QueueTicket>,
     has_conflicted: bool,
 }
@@ -29,7 +31,7 @@ impl Landing {
         worktrees.rescue(&contract.todo).await?;
         hold.fence_earlier_goals().await?;
         hold.raise().await?;
-        Ok(Self { hold, has_landed: false, ticket: None, has_conflicted: false })
+        Ok(Self { hold, has_landed: false, needs_no_move: false, ticket: None, has_conflicted: false })
     }
 }
 
@@ -187,6 +189,7 @@ impl HostedTurn {
         if moves_branch {
             return self.move_branch(branch, result, draft, seen).await;
         }
+        self.landing()?.needs_no_move = true;
         seen.repository = branch.repository_id().to_owned();
         if change.is_on_branch {
             seen.anchors.insert(0, Evidence::commit(&draft.commit));

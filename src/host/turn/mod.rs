@@ -6,6 +6,7 @@
 //! 3. [`HostedTurn::hand_in`] saves its files, has the daemon judge its result, runs the check, and lands the change.
 //! 4. The caller settles, and calls [`HostedTurn::close`].
 
+mod checkout;
 mod hand_in;
 mod landing;
 mod preparation;
@@ -113,6 +114,20 @@ impl HostedTurn {
         }
     }
 
+    /// As [`Self::begin`], for a person who settles every turn themselves, also one that needs no agent.
+    pub async fn begin_by_hand(&mut self) -> Result<(), Halt> {
+        if !self.contract.branch.is_empty() {
+            GoalBranch::join(&self.host.client, &self.contract.goal, &self.host.workplace).await?;
+        }
+        self.prepare().await?;
+        if self.contract.recorded.is_none()
+            && let Some(note) = self.open_workspace().await?
+        {
+            self.warn(&note);
+        }
+        Ok(())
+    }
+
     /// Whether the daemon would hold this host to any command of the owner's, so that it needs its lease kept.
     pub fn runs_commands(contract: &Contract) -> bool {
         contract.check.is_some()
@@ -141,7 +156,7 @@ impl HostedTurn {
             self.site.log.note(format_args!("{error:#}"));
         }
         if let Some(landing) = self.landing.take()
-            && (is_done || landing.has_landed)
+            && (landing.has_landed || is_done && landing.needs_no_move)
             && let Err(error) = landing.hold.clear().await
         {
             self.site.log.note(format_args!("{error:#}"));

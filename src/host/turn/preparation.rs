@@ -10,7 +10,7 @@ use crate::proto::*;
 
 impl HostedTurn {
     /// Gives the turn up, before it costs anything, if its work may not go on.
-    pub async fn prepare(&mut self) -> Result<(), Halt> {
+    pub(super) async fn prepare(&mut self) -> Result<(), Halt> {
         self.attach().await?;
         let reads_files =
             !self.contract.sources.is_empty() || self.contract.effects.iter().any(|it| it.readback.is_some());
@@ -28,14 +28,6 @@ impl HostedTurn {
             }
         }
         self.return_to_agent();
-        Ok(())
-    }
-
-    /// For a host that has not joined the goal before it took this turn.
-    pub async fn follow_base(&self) -> Result<(), Halt> {
-        if !self.contract.branch.is_empty() {
-            GoalBranch::join(&self.host.client, &self.contract.goal, &self.host.workplace).await?;
-        }
         Ok(())
     }
 
@@ -116,7 +108,7 @@ impl HostedTurn {
     }
 
     /// Takes an audit, a poll that has a check, or work that is done already. `None` if the turn needs the agent.
-    pub async fn take_without_agent(&mut self) -> Result<Option<Step>, Halt> {
+    pub(super) async fn take_without_agent(&mut self) -> Result<Option<Step>, Halt> {
         let timeout = self.contract.check_timeout;
         let step = match (self.contract.action(), self.contract.check.clone()) {
             (Action::Audit, _) => {

@@ -4,16 +4,18 @@ use anyhow::{Context, Result};
 
 use super::{HostedTurn, Repair};
 use crate::host::workplace::{AgentsWork, GoalBranch, Occupant, SetupFailed};
-use crate::host::worktree::{CheckoutWork, Draft, Left, Slot, message, some_of};
+use crate::host::worktree::{CheckoutWork, Draft, Left, Slot, message};
 use crate::host::{Halt, evidence};
 use crate::proto::*;
 
 pub(super) enum Workspace {
     Unopened,
-    /// Nothing of it lands. `head` is the commit that it had when the turn began, if that is known.
+    /// Nothing of it lands. `head` is the commit that it had when the turn began.
     Directory {
-        head: Option<Option<Evidence>>,
+        head: Option<Evidence>,
     },
+    /// The same, in a turn that another process began.
+    ResumedDirectory,
     /// `is_saved` says that no agent has run since its files were last read.
     Worktree {
         slot: Box<Slot>,
@@ -35,17 +37,13 @@ impl Workspace {
 
 impl HostedTurn {
     /// Gives the agent its files, with the todo's draft on top. Says what it must be told of them.
-    pub async fn open_workspace(&mut self) -> Result<Option<String>, Halt> {
+    pub(super) async fn open_workspace(&mut self) -> Result<Option<String>, Halt> {
         self.check_base().await?;
         let mut note = None;
         match (self.branch.clone(), &self.landing) {
             (Some(branch), _) if self.has_worktree() => note = self.lend_worktree(&branch).await?,
-            (Some(branch), Some(landing)) => {
-                let work = Box::new(CheckoutWork::new(&branch.worktrees, &self.contract));
-                work.begin(&landing.hold).await?;
-                self.workspace = Workspace::Checkout { work, is_saved: false };
-            }
-            _ => self.workspace = Workspace::Directory { head: Some(evidence::git_head(&self.agents_dir).await) },
+            (Some(branch), Some(_)) => note = self.begin_in_checkout(&branch).await?,
+            _ => self.workspace = Workspace::Directory { head: evidence::git_head(&self.agents_dir).await },
         }
         self.return_to_agent();
         Ok(note)
@@ -63,39 +61,31 @@ impl HostedTurn {
                     Workspace::Unopened
                 }
             }
-            _ => Workspace::Directory { head: None },
+            _ => Workspace::ResumedDirectory,
         };
         Ok(())
     }
 
     /// Makes the workspace ready for a repair, and gives what to tell the agent.
     pub async fn send_back(&mut self, repair: Repair) -> Result<String, Halt> {
+        let is_earlier_turns_work = matches!(self.workspace, Workspace::Unopened);
         let must_open = match self.workspace {
             Workspace::Unopened => true,
             Workspace::Worktree { .. } => matches!(repair, Repair::Conflict(_)),
-            Workspace::Directory { .. } | Workspace::Checkout { .. } => false,
+            Workspace::Directory { .. } | Workspace::ResumedDirectory | Workspace::Checkout { .. } => false,
         };
         let about_files = if must_open { self.open_workspace().await? } else { None };
         self.workspace.note_run();
         self.return_to_agent();
         let note = match (repair, about_files) {
-            (Repair::Conflict(_), Some(conflict)) => conflict,
-            (Repair::Conflict(paths), None) => self.explain_conflict_in_checkout(&paths, must_open),
+            (Repair::Conflict(_), Some(conflict)) if self.has_worktree() => conflict,
+            (Repair::Conflict(paths), _) => self.explain_conflict_in_checkout(paths, is_earlier_turns_work),
             (repair, about_files) => {
                 [Some(repair.to_string()), about_files].into_iter().flatten().collect::<Vec<_>>().join("\n\n")
             }
         };
         self.site.log.note(format_args!("sent back for repair: {note}"));
         Ok(note)
-    }
-
-    fn explain_conflict_in_checkout(&self, paths: &[String], is_others_work: bool) -> String {
-        let conflict = Repair::Conflict(paths.to_vec());
-        let branch = &self.contract.branch;
-        match is_others_work {
-            true => format!("{conflict} Run `git merge {branch}`, and make the change again."),
-            false => format!("{conflict} Commit it, run `git merge {branch}`, resolve that, and settle again."),
-        }
     }
 
     pub(super) fn has_worktree(&self) -> bool {
@@ -164,7 +154,7 @@ impl HostedTurn {
         match &mut self.workspace {
             Workspace::Worktree { slot, .. } => slot.left().await.map(Some),
             Workspace::Checkout { work, .. } => work.left().await,
-            Workspace::Directory { .. } | Workspace::Unopened => Ok(None),
+            Workspace::Directory { .. } | Workspace::ResumedDirectory | Workspace::Unopened => Ok(None),
         }
     }
 
@@ -187,8 +177,11 @@ impl HostedTurn {
                 slot.note_saved(&draft.tree)?;
                 *is_saved = true;
             }
-            Workspace::Checkout { is_saved, .. } => *is_saved = true,
-            Workspace::Directory { .. } | Workspace::Unopened => {}
+            Workspace::Checkout { work, is_saved } => {
+                work.note_saved(&draft).await?;
+                *is_saved = true;
+            }
+            Workspace::Directory { .. } | Workspace::ResumedDirectory | Workspace::Unopened => {}
         }
         Ok((draft, is_new))
     }
@@ -208,7 +201,7 @@ impl HostedTurn {
                 Ok(())
             }
             Workspace::Checkout { work, .. } => work.end().await,
-            Workspace::Directory { .. } | Workspace::Unopened => Ok(()),
+            Workspace::Directory { .. } | Workspace::ResumedDirectory | Workspace::Unopened => Ok(()),
         }
     }
 }

@@ -49,12 +49,15 @@ impl CheckTree {
     async fn run_once(&mut self, site: &mut Site, check: &Check, timeout: Option<Duration>) -> Result<CheckRun, Halt> {
         self.renew(site).await?;
         let mut run = check::run(site, check, timeout).await?;
-        if let Some(clean) = &self.clean
-            && diagnosis::read_checkout(&run.receipt.output, &clean.branch.checkouts)
-        {
-            run.receipt.output += &format!("\n({})", diagnosis::READ_CHECKOUT);
+        if self.read_another_copy(&run) {
+            run.receipt.output += &format!("\n({})", diagnosis::READ_ANOTHER_COPY);
         }
         Ok(run)
+    }
+
+    fn read_another_copy(&self, run: &CheckRun) -> bool {
+        let Some(CleanTree { branch, slot, .. }) = &self.clean else { return false };
+        diagnosis::was_denied(&run.receipt.output, &branch.hidden_from_checks(), &slot.own_paths())
     }
 
     /// A check that fails is run once more, which costs less than an agent. One that timed out is not.
@@ -120,8 +123,14 @@ impl GoalBranch {
     pub async fn check_base(&mut self, site: &mut Site) -> Result<(), Halt> {
         let commit = site.unless_halted(self.compare()).await??;
         let Some(check) = self.known.check.clone() else { return Ok(()) };
-        let run = CheckTree::at(site, self, &commit).await?.run_once(site, &check, self.known.check_timeout).await?;
-        let cannot_run = diagnosis::cannot_run(&run, &self.checkouts);
+        let mut tree = CheckTree::at(site, self, &commit).await?;
+        let run = tree.run_once(site, &check, self.known.check_timeout).await?;
+        let cannot_run = if tree.read_another_copy(&run) {
+            Some(diagnosis::READ_ANOTHER_COPY.to_owned())
+        } else {
+            diagnosis::needs_missing_program(&run)
+        };
+        drop(tree);
         let output = run.receipt.output.clone();
         let base_check =
             BaseCheck { commit, receipt: Some(run.receipt), cannot_run: cannot_run.clone().unwrap_or_default() };

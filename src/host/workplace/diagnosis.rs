@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::host::check::CheckRun;
 
-pub const READ_CHECKOUT: &str = "it tried to read the owner's own checkout, which would prove nothing about this commit. The \
-    plan's `setup` must install the project in the worktree, and the check must use that";
+pub const READ_ANOTHER_COPY: &str = "it tried to read the owner's own checkout or another worktree, which would prove \
+    nothing about this commit. The plan's `setup` must install the project inside its own worktree, and the check must use that";
 
 /// A shell's exit code for a program that it cannot find.
 const NOT_FOUND: i32 = 127;
@@ -16,18 +16,16 @@ const LAST_LINES: usize = 4;
 /// What `python -m` runs tests with. Any other module that is missing may be the one that the goal is to write.
 const PYTHON_TOOLS: [&str; 9] = ["pytest", "nose2", "tox", "nox", "coverage", "mypy", "ruff", "flake8", "build"];
 
-pub fn read_checkout(output: &str, checkouts: &[PathBuf]) -> bool {
+/// Whether the output says that a file was refused which is below one of `hidden`, and below none of `own`.
+pub fn was_denied(output: &str, hidden: &[PathBuf], own: &[PathBuf]) -> bool {
     let is_denial = |line: &&str| line.contains("EACCES") || line.to_lowercase().contains("permission denied");
-    let inside: Vec<_> = checkouts.iter().map(|top| format!("{}/", top.display())).collect();
-    output.lines().filter(is_denial).any(|line| inside.iter().any(|top| line.contains(top)))
+    let names_any = |line: &str, dirs: &[PathBuf]| dirs.iter().any(|dir| line.contains(&format!("{}/", dir.display())));
+    output.lines().filter(is_denial).any(|line| names_any(line, hidden) && !names_any(line, own))
 }
 
-/// Why the check says nothing about the code, with what to do about it.
-pub fn cannot_run(run: &CheckRun, checkouts: &[PathBuf]) -> Option<String> {
+/// Says which program the check lacks, with what to do about it.
+pub fn needs_missing_program(run: &CheckRun) -> Option<String> {
     let output = &run.receipt.output;
-    if read_checkout(output, checkouts) {
-        return Some(READ_CHECKOUT.to_owned());
-    }
     let searched = if run.code == Some(NOT_FOUND) { usize::MAX } else { LAST_LINES };
     let program =
         output.lines().rev().filter(|line| !line.trim().is_empty()).take(searched).find_map(missing_program)?;

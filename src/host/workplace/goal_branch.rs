@@ -8,11 +8,11 @@ use super::{AgentsWork, Occupant, Rights, Workplace, environment};
 use crate::client::{self, Client};
 use crate::host::confine::{self, Confinement};
 use crate::host::process::Site;
-use crate::host::worktree::{Branch, PendingSetup, Repository, Slot, Worktrees, in_repository, some_of};
+use crate::host::worktree::{Branch, PendingSetup, Repository, Slot, Worktrees, in_repository};
 use crate::host::{Halt, check};
 use crate::proto::{
     self, BaseCheck, Checkout, Comparison, GetBranchRequest, GetBranchResponse, ListTodosRequest, Reason,
-    ReportBranchRequest, TodoStatus,
+    ReportBranchRequest, TodoStatus, some_of,
 };
 
 /// A comparison is refused when a landing overtakes it, and the next one most often has nothing to report.
@@ -29,7 +29,7 @@ pub struct GoalBranch {
     workplace: Workplace,
     checkout: Checkout,
     /// The top of each of the user's checkouts.
-    pub(super) checkouts: Vec<PathBuf>,
+    checkouts: Vec<PathBuf>,
     pub known: GetBranchResponse,
     pub worktrees: Worktrees,
 }
@@ -189,11 +189,18 @@ impl GoalBranch {
         };
         if hides_checkouts {
             let confinement = site.confinement.get_or_insert_with(Confinement::with_users_rights);
-            confinement.hide.extend_from_slice(&self.checkouts);
+            confinement.hide.extend(self.hidden_from_checks());
             confinement.read.extend(self.git().repository.object_directories());
             confinement.read.extend(slot.own_paths());
         }
         Ok(())
+    }
+
+    /// Other copies of the project, any of which an editable install may point at.
+    pub(super) fn hidden_from_checks(&self) -> Vec<PathBuf> {
+        let worktrees = &self.worktrees.dir;
+        let worktrees = worktrees.canonicalize().unwrap_or_else(|_| worktrees.clone());
+        self.checkouts.iter().cloned().chain([worktrees]).collect()
     }
 
     async fn set_up(&self, site: &mut Site, slot: &mut Slot, pending: PendingSetup) -> Result<(), Halt> {

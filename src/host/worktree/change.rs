@@ -1,10 +1,11 @@
 //! A todo's change as one commit, and how it is moved to the branch's head. None of this needs a checkout.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::Branch;
+use super::files::{self, Files};
 
 /// A commit with one parent, `base`. The change is the difference between the two.
 #[derive(Clone, Debug)]
@@ -68,6 +69,26 @@ impl Branch {
     pub(super) async fn tree_holds(&self, tree: &str, draft: &Draft) -> Result<bool> {
         let merged = self.apply(draft, tree).await?;
         Ok(merged.conflicts.is_none() && merged.tree == tree)
+    }
+
+    /// The paths in which two commits or trees differ, from the top of the repository.
+    pub(super) async fn paths_between(&self, one: &str, other: &str) -> Result<Vec<PathBuf>> {
+        let arguments = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other];
+        Ok(files::split(&self.git.call(arguments).bytes().await?))
+    }
+
+    /// The tree with these paths as they are in the commit `source`.
+    pub(super) async fn with_paths_from(&self, tree: &str, paths: &[PathBuf], source: &str) -> Result<String> {
+        if paths.is_empty() {
+            return Ok(tree.to_owned());
+        }
+        let scratch = tempfile::tempdir()?;
+        let files = Files { git: &self.git, top: scratch.path(), index: scratch.path().join("index"), lock: None };
+        files.run(files.call(["read-tree", tree])).await?;
+        let reset =
+            ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", source];
+        files.run(files.call(reset).input(files::joined(paths))).await?;
+        files.write_tree().await
     }
 
     /// Every path that a draft adds, changes or removes. A rename is both of its names.

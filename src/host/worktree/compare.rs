@@ -11,6 +11,9 @@ use crate::proto::{self, Comparison, FoundWork, Outcome, Todo};
 /// What `git revert` writes before the commit's id.
 const REVERT: &str = "This reverts commit ";
 
+/// What it writes after that if the commit is a merge, before the id of the parent that it goes back to.
+const REVERT_OF_MERGE: &str = ", reversing\nchanges made to ";
+
 /// What the messages of some commits say.
 #[derive(Default)]
 struct History {
@@ -91,15 +94,28 @@ impl Branch {
             let work = message::read(text, &self.goal, commit);
             // A todo's own commit passed its check, whatever it undoes.
             if work.is_empty() {
-                let ids =
-                    text.split(REVERT).skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next());
-                history.reverted.extend(ids.map(str::to_owned));
+                for mention in text.split(REVERT).skip(1) {
+                    history.reverted.extend(self.reverted_by(mention).await?);
+                }
             }
             for work in work {
                 history.work.entry(work.todo.clone()).or_insert(work);
             }
         }
         Ok(history)
+    }
+
+    /// The commit whose id `mention` begins with. For a merge, also the commits that it brought in.
+    async fn reverted_by(&self, mention: &str) -> Result<Vec<String>> {
+        let (commit, rest) = split_after_id(mention);
+        let mut commits = vec![commit.to_owned()];
+        if let Some((parent, _)) = rest.strip_prefix(REVERT_OF_MERGE).map(split_after_id)
+            && !commit.is_empty()
+        {
+            let merged = self.git.call(["rev-list", "--ignore-missing", commit, &format!("^{parent}")]).text().await?;
+            commits.extend(merged.lines().map(str::to_owned));
+        }
+        Ok(commits)
     }
 
     async fn find_squash(&self, old: &str, head: &str) -> Result<Option<String>> {
@@ -125,6 +141,10 @@ impl Branch {
         let name = format!("{}/lost/{old_head:.12}", self.refs_of(incarnation));
         Transaction::default().set(&name, old_head).commit(self).await
     }
+}
+
+fn split_after_id(text: &str) -> (&str, &str) {
+    text.split_at(text.find(|c: char| !c.is_ascii_hexdigit()).unwrap_or(text.len()))
 }
 
 impl Move<'_> {

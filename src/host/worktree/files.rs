@@ -1,6 +1,6 @@
 //! A directory of files and an index for it, which git handles under the user's repository and configuration.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -67,14 +67,22 @@ impl Files<'_> {
         Ok(String::from_utf8(self.run(self.call(["write-tree"])).await?)?.trim().to_owned())
     }
 
-    /// Those of `paths` that the ignore rules match, whether or not they are tracked.
-    pub async fn ignored_among(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    /// Those of `paths` that the ignore rules match, whether or not they are tracked. `exclude_file` takes the place of
+    /// the user's global rules.
+    pub async fn ignored_among(&self, paths: &[PathBuf], exclude_file: Option<&Path>) -> Result<Vec<PathBuf>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
         // Git reads these as pathspecs, and without the dot a name that starts with a colon would be a special one.
         let dotted: Vec<_> = paths.iter().map(|path| Path::new(".").join(path)).collect();
-        let matching = self.call(["check-ignore", "--no-index", "-z", "--stdin"]).input(joined(&dotted));
+        let mut arguments = Vec::new();
+        if let Some(file) = exclude_file {
+            let mut setting = OsString::from("core.excludesFile=");
+            setting.push(file);
+            arguments.extend(["-c".into(), setting]);
+        }
+        arguments.extend(["check-ignore", "--no-index", "-z", "--stdin"].map(OsString::from));
+        let matching = self.call(arguments).input(joined(&dotted));
         let ignored = split(&matching.bytes_if_any().await?);
         Ok(ignored.iter().map(|path| path.strip_prefix(".").unwrap_or(path).to_owned()).collect())
     }

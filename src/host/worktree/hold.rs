@@ -124,10 +124,11 @@ impl Hold {
 
     /// For a todo that is done, whose draft is on the branch or changes nothing.
     pub async fn clear(&self) -> Result<()> {
-        let (fence, work) = (self.raise().await?, self.name("work"));
-        let mut clearing = Transaction::default().delete(&self.name("fence"), &fence);
-        if let Some(object) = self.branch.git.resolve(&work).await? {
-            clearing = clearing.delete(&work, &object);
+        let mut clearing = Transaction::default().delete(&self.name("fence"), &self.raise().await?);
+        let names = ["work", "given", "left"].map(|kind| self.name(kind));
+        let listing = ["for-each-ref", "--format=%(refname) %(objectname)", &names[0], &names[1], &names[2]];
+        for (name, object) in self.branch.git.call(listing).text().await?.lines().filter_map(|it| it.split_once(' ')) {
+            clearing = clearing.delete(name, object);
         }
         clearing.commit(&self.branch).await
     }

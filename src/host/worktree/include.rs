@@ -30,7 +30,8 @@ impl Included {
         let mut matching = files::split(&listing.bytes().await?);
         matching.retain(|path| top.join(path).is_file());
         let no_index = repository.git.dir.join("rota/@no-index");
-        let paths = Files { git: &repository.git, top, index: no_index, lock: None }.ignored_among(&matching).await?;
+        let paths =
+            Files { git: &repository.git, top, index: no_index, lock: None }.ignored_among(&matching, None).await?;
         let mut digest = Xxh3Default::new();
         for path in &paths {
             digest.update(path.as_os_str().as_encoded_bytes());

@@ -2,7 +2,7 @@
 
 use crate::proto::{Contract, FoundWork};
 
-const GOAL: &str = "Rota-Goal: ";
+pub const GOAL: &str = "Rota-Goal: ";
 pub(super) const TODO: &str = "Rota-Todo: ";
 const WORDING: &str = "Rota-Wording: ";
 

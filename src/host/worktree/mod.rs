@@ -8,7 +8,9 @@
 //! | `refs/rota/GOAL/INCARNATION/fence/TODO` | The epoch of the only host that may move the branch for that todo |
 //! | `refs/rota/GOAL/INCARNATION/work/TODO` | Its draft, which the next turn starts from |
 //! | `refs/rota/GOAL/INCARNATION/kept/TODO/TREE` | Work that no turn will go on with |
-//! | `refs/rota/GOAL/INCARNATION/given/AGENT` | The owner's checkout as it was when that agent began to work in it |
+//! | `refs/rota/GOAL/INCARNATION/given/TODO` | The owner's checkout as it was when a turn on that todo began in it |
+//! | `refs/rota/GOAL/INCARNATION/left/TODO` | What the last such turn changed there |
+//! | `refs/rota/GOAL/INCARNATION/checkout/HASH` | The id of the last turn that began in that checkout |
 
 mod branch;
 mod change;
@@ -31,19 +33,9 @@ mod transaction;
 
 pub use branch::Branch;
 pub use change::Draft;
-pub use checkout::CheckoutWork;
+pub use checkout::{CheckoutUser, CheckoutWork};
 pub use hold::{Fenced, Hold};
 pub use queue::QueueTicket;
 pub use repository::{Repository, in_repository};
 pub use slot::{Left, PendingSetup, Slot, Worktrees};
 pub use survey::Survey;
-
-/// Names paths in a sentence.
-pub fn some_of(paths: &[impl AsRef<str>]) -> String {
-    const NAMED: usize = 10;
-    let named: Vec<_> = paths.iter().take(NAMED).map(|path| format!("{:?}", path.as_ref())).collect();
-    match paths.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
-}

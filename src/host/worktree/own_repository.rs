@@ -44,7 +44,11 @@ pub struct OwnRepository<'a> {
 pub struct GitState {
     /// The newest commit that both its HEAD and the commit that it was given have.
     pub start: Option<String>,
+    /// It has moved HEAD in a way that need not move its files, as with `git commit --amend` or `git reset`.
+    pub has_rewritten: bool,
     pub has_stash: bool,
+    /// Commits that it made on no branch, and then left.
+    pub abandoned_commits: Vec<String>,
     /// Branches with commits that its HEAD lacks.
     pub other_branches: Vec<String>,
     pub index: Vec<Entry>,
@@ -139,8 +143,11 @@ impl OwnRepository<'_> {
         let (start, refs, index) =
             tokio::join!(self.read(["merge-base", "HEAD", given]), self.read(other_work), self.read(Entry::LISTING));
         let refs = text(refs.unwrap_or_default());
+        let moves = self.head_moves();
         GitState {
             start: start.map(text),
+            has_rewritten: moves.iter().any(HeadMove::rewrites),
+            abandoned_commits: self.abandoned_commits(&moves, given).await,
             has_stash: refs.lines().any(|name| name == "refs/stash"),
             other_branches: refs
                 .lines()
@@ -151,12 +158,53 @@ impl OwnRepository<'_> {
         }
     }
 
+    /// The reflog is read as a file, since `git reflog` may run programs that the agent has configured.
+    fn head_moves(&self) -> Vec<HeadMove> {
+        let reflog = self.dir.join("logs/HEAD");
+        let text = if reflog.is_file() { fs::read(reflog).unwrap_or_default() } else { Vec::new() };
+        String::from_utf8_lossy(&text).lines().filter_map(HeadMove::parse).collect()
+    }
+
+    async fn abandoned_commits(&self, moves: &[HeadMove], given: &str) -> Vec<String> {
+        let mut abandoned = Vec::new();
+        for commit in moves.iter().filter_map(HeadMove::detached_commit_left) {
+            let own_commits = self.read(["rev-list", "-1", commit, "--not", "HEAD", "--branches", given]).await;
+            if own_commits.is_some_and(|listed| !listed.is_empty()) {
+                abandoned.push(commit.to_owned());
+            }
+        }
+        abandoned
+    }
+
     /// An agent can write this configuration. These commands run no hook or filter, and here they fetch nothing.
     async fn read<const N: usize>(&self, arguments: [&str; N]) -> Option<Vec<u8>> {
         let mut call = self.branch.git.call(arguments).at(self.tree);
         call.command.env("GIT_DIR", &self.dir).env("GIT_WORK_TREE", self.tree);
         call.command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").kill_on_drop(true);
         tokio::time::timeout(PATIENCE, call.bytes()).await.ok()?.ok()
+    }
+}
+
+/// One line of HEAD's reflog.
+struct HeadMove {
+    from: String,
+    to: String,
+    action: String,
+}
+
+impl HeadMove {
+    fn parse(line: &str) -> Option<Self> {
+        let (facts, action) = line.split_once('\t')?;
+        let mut ids = facts.split(' ').filter(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit())).map(str::to_owned);
+        Some(Self { from: ids.next()?, to: ids.next()?, action: action.to_owned() })
+    }
+
+    fn rewrites(&self) -> bool {
+        self.from != self.to && ["commit (amend)", "reset", "rebase"].iter().any(|verb| self.action.starts_with(verb))
+    }
+
+    fn detached_commit_left(&self) -> Option<&str> {
+        self.action.strip_prefix("checkout: moving from ")?.starts_with(&self.from).then_some(&self.from)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The user's repository, the checkout of it that a host was started in, and what tells it from every other.
 
-use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -113,6 +113,16 @@ impl Repository {
             ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
         let entries = self.in_checkout(arguments).list().await?;
         Ok(entries.iter().filter_map(|entry| entry.get("XY ".len()..)).map(str::to_owned).collect())
+    }
+
+    /// The ignore rules that are in no `.gitignore`: the user's global ones, and then this repository's.
+    pub(super) async fn excludes(&self) -> Result<String> {
+        let configured = self.in_checkout(["config", "--path", "core.excludesFile"]).line_if_any().await?;
+        let config_home = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+        let config_home = config_home.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".config"));
+        let global = configured.map_or_else(|| config_home.join("git/ignore"), |file| self.top.join(file));
+        let rules = [global, self.git.dir.join("info/exclude")].map(|file| fs::read(file).unwrap_or_default());
+        Ok(String::from_utf8_lossy(&rules.join(&b'\n')).into_owned())
     }
 
     /// For the daemon, with the id that [`Self::id`] or [`Self::make_id`] gave.

@@ -1,7 +1,7 @@
 //! What `setup` made in a worktree and what it made that from, so that all else can be removed, and so that it is run
 //! again as soon as its result could differ.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -132,15 +132,21 @@ impl Layout {
     /// All that is neither tracked nor a cache. The `included` files are roots, and their directories are not.
     pub fn untracked(&self, included: &[PathBuf]) -> io::Result<Made> {
         let mut containers = with_parents(&self.entries);
+        containers.insert(PathBuf::new());
         containers.extend(included.iter().flat_map(|path| path.ancestors().skip(1)).map(Path::to_owned));
         let mut made = Made::default();
+        let mut roots = BTreeSet::new();
         self.visit_untracked(|path, file| {
             made.stamps.insert(hash(path), stamp(file));
-            if !containers.contains(path) && path.parent().is_some_and(|parent| containers.contains(parent)) {
-                made.roots.push(path.as_os_str().as_encoded_bytes().to_owned());
+            // A directory that setup left empty is there to be filled, so files in it may land.
+            if !file.is_dir() {
+                roots.extend(
+                    path.ancestors().take_while(|above| !containers.contains(*above)).last().map(Path::to_owned),
+                );
             }
             Ok(true)
         })?;
+        made.roots = roots.iter().map(|root| root.as_os_str().as_encoded_bytes().to_owned()).collect();
         Ok(made)
     }
 

@@ -66,7 +66,7 @@ impl Files<'_> {
             .partition(|path| path.as_os_str().as_encoded_bytes().ends_with(b"/"));
         let mut once_ignored = Vec::new();
         for tree in &rules.ignored_by {
-            let ignored: HashSet<_> = self.ignored_in(tree, &added).await?.into_iter().collect();
+            let ignored: HashSet<_> = self.ignored_in(tree, None, &added).await?.into_iter().collect();
             once_ignored.extend(added.extract_if(.., |path| ignored.contains(path)));
         }
         self.update_index(&["--add", "--replace"], &added).await?;
@@ -100,8 +100,8 @@ impl Files<'_> {
         Ok(files::split(&self.run(listing).await?))
     }
 
-    /// Those of `paths` that the `.gitignore` files of `tree` ignore.
-    pub async fn ignored_in(&self, tree: &str, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    /// Those of `paths` that the `.gitignore` files of `tree` ignore, or the rules in `exclude_file`.
+    pub async fn ignored_in(&self, tree: &str, exclude_file: Option<&Path>, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
@@ -112,7 +112,7 @@ impl Files<'_> {
         then.run(then.call(["read-tree", tree])).await?;
         let rule_files = then.run(then.call(["ls-files", "-z", "--", ":(glob)**/.gitignore"])).await?;
         then.run(then.call(["checkout-index", "-z", "--stdin"]).input(rule_files)).await?;
-        then.ignored_among(paths).await
+        then.ignored_among(paths, exclude_file).await
     }
 
     /// One that was never filled has not changed. One whose commit cannot be read has.

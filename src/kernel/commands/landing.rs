@@ -17,7 +17,6 @@ use crate::kernel::{Decided, State, Stop, Tx, effect, lease, source, write_scope
 use crate::proto::*;
 
 /// How many paths a refusal names.
-const NAMED_PATHS: usize = 10;
 
 pub fn check_is_host(tx: &Tx) -> Decided<()> {
     if !tx.caller.may_attest() {
@@ -110,14 +109,6 @@ fn check_change(todo: &Todo, result: &TurnResult, change: &Change) -> Decided<()
         );
     }
     Ok(())
-}
-
-fn some_of(paths: &[impl AsRef<str>]) -> String {
-    let named: Vec<_> = paths.iter().take(NAMED_PATHS).map(|path| format!("{:?}", path.as_ref())).collect();
-    match paths.len() - named.len() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
-    }
 }
 
 fn keep(tx: &mut Tx, turn: &Turn, result: &TurnResult, change: &Change) {

@@ -66,13 +66,13 @@ fn under_way(state: &State, submission: &Submission) -> Decided<()> {
 /// A peer's result or a deadline may hold such a todo all the same, since neither can be made to wait. Its check is
 /// guarded even then.
 pub fn keeping_judgements<T>(tx: &mut Tx, command: impl FnOnce(&mut Tx) -> Decided<T>) -> Decided<T> {
-    let before: Vec<_> = moving(tx).map(|submission| (submission.clone(), Judgement::of(tx, submission))).collect();
+    let before: Vec<_> = moving(tx).map(|submission| (submission.clone(), Grounds::of(tx, submission))).collect();
     let answer = command(tx)?;
     for (submission, was) in before {
         if !tx.index.moving.contains(submission.todo.as_str()) {
             continue;
         }
-        let is = Judgement::of(tx, &submission);
+        let is = Grounds::of(tx, &submission);
         if (was.has_same_check && !is.has_same_check) || (was.may_complete && !is.may_complete) {
             under_way(tx, &submission)?;
         }
@@ -86,12 +86,12 @@ fn moving(state: &State) -> impl Iterator<Item = &Arc<Submission>> {
 
 /// How much still holds of what a landing was prepared on.
 #[derive(Default)]
-struct Judgement {
+struct Grounds {
     has_same_check: bool,
     may_complete: bool,
 }
 
-impl Judgement {
+impl Grounds {
     fn of(state: &State, submission: &Submission) -> Self {
         let Some(todo) = state.get::<Todo>(&submission.todo) else { return Self::default() };
         let receipt = submission.checked.as_ref().and_then(|checked| checked.check.as_ref());

@@ -4,7 +4,8 @@ use super::pool::Session;
 use crate::store::StoreError;
 
 /// Version N is made by the Nth. Add to the end, and never edit one that was released.
-const MIGRATIONS: [&str; 2] = [include_str!("sql/schema_1.sql"), include_str!("sql/schema_2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("sql/schema_1.sql"), include_str!("sql/schema_2.sql"), include_str!("sql/schema_3.sql")];
 
 /// Takes turns with other daemons. The number is "rota" in ASCII.
 const PREAMBLE: &str = "

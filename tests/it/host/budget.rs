@@ -23,7 +23,7 @@ fn failed_timed_out_and_faulted_runs_all_count_as_turns() {
         let daemon = budgeted("lifetime_turns = 2");
         let mut runner = daemon.spawn(&run("--agent alice", &format!("echo . >>runs; {script}")));
         wait_until(|| daemon.rota("status").ok().contains("2 of 2 turns run, 0 delivered") && has_no_lease(&daemon));
-        daemon.rota("turn begin --agent bob").exits(3);
+        assert_has(&daemon.rota("turn begin --agent bob").ok(), &["No turn was begun", "budget"]);
         runner.signal(Signal::INT);
         runner.wait();
         assert_eq!(daemon.read("runs").lines().count(), 2, "{script}");

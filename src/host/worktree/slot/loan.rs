@@ -10,8 +10,8 @@ use super::Slot;
 use crate::host::worktree::files::{self, Entry};
 use crate::host::worktree::own_repository::GitState;
 use crate::host::worktree::snapshot::{Rules, Snapshot};
-use crate::host::worktree::{Branch, Draft, Hold, some_of};
-use crate::proto::Fence;
+use crate::host::worktree::{Branch, Draft, Hold};
+use crate::proto::{Fence, some_of};
 
 /// How deep repositories may lie inside each other.
 const MOST_NESTED_REPOSITORIES: usize = 100;
@@ -84,24 +84,47 @@ impl Slot {
         ensure!(self.is_directory(), "{} is no longer a worktree", self.tree.display());
         let loan = self.notes.lent.clone().context("no agent has this worktree")?;
         let git_state = self.own_repository().inspect(&loan.base).await;
-        self.notes.has_other_work = git_state.has_stash || !git_state.other_branches.is_empty();
-        // An agent that went back to an older commit did not mean to undo the work that has landed since.
-        let base = git_state.start.clone().unwrap_or_else(|| loan.base.clone());
+        self.notes.has_other_work =
+            git_state.has_stash || !git_state.other_branches.is_empty() || !git_state.abandoned_commits.is_empty();
+        let start = git_state.start.clone().unwrap_or_else(|| loan.base.clone());
         let base_tree = self.branch().git.tree_of(&loan.base).await?;
         let mut ignored_by = vec![base_tree.as_str(), loan.tree.as_str()];
         ignored_by.dedup();
         let rules = Rules {
-            start: &base,
+            start: &start,
             ignored_by,
             never: self.never_committed(),
             exclude_file: self.own_repository().exclude_file(),
             hidden: paths_where(&git_state, |entry| entry.tag == b'S').into_iter().collect(),
-            untracked: self.untracked_on_purpose(&base, &git_state).await?,
+            untracked: self.untracked_on_purpose(&start, &git_state).await?,
         };
         let snapshot = self.snapshot_with_nested_files(&rules).await?;
         let mut objections = snapshot.objections(self.branch());
         objections.extend(self.objections_to_git(&git_state, &snapshot).await?);
+
+        let undone = self.undone_since(&start, &loan.base, &snapshot.tree).await?;
+        if !undone.is_empty() && git_state.has_rewritten {
+            objections.push(format!(
+                "You rewrote commits that have landed, and your files differ from them in {paths}. If you meant to change \
+                 those, run `git reset --soft {given:.12}`. If not, commit your work and run `git rebase {given:.12}`.",
+                paths = self.branch().name_paths(&undone),
+                given = loan.base,
+            ));
+        }
+        // An agent that went back to an older commit did not mean to undo the work that has landed since.
+        let base = if undone.is_empty() { loan.base } else { start };
         Ok(Left { base, tree: snapshot.tree, objections })
+    }
+
+    /// The paths that changed from `start` to `given`, and that `tree` does not have as `given` does.
+    async fn undone_since(&self, start: &str, given: &str, tree: &str) -> Result<Vec<PathBuf>> {
+        if start == given {
+            return Ok(Vec::new());
+        }
+        let differing: HashSet<_> = self.branch().paths_between(given, tree).await?.into_iter().collect();
+        let mut landed_since = self.branch().paths_between(start, given).await?;
+        landed_since.retain(|path| differing.contains(path));
+        Ok(landed_since)
     }
 
     /// Files that the agent has taken out of its index and made git ignore, as with `git rm --cached`.
@@ -112,7 +135,7 @@ impl Slot {
         let indexed: HashSet<_> = git_state.index.iter().map(|entry| &entry.path).collect();
         let mut dropped = self.files().paths_in(base).await?;
         dropped.retain(|path| !indexed.contains(path) && self.is_plain_file(path));
-        self.files().ignored_among(&dropped).await
+        self.files().ignored_among(&dropped, None).await
     }
 
     /// Git refuses to answer about a path that leads through a link.
@@ -147,6 +170,12 @@ impl Slot {
                 "Only your files land, and the branch {} has commits that they lack. Merge it, or delete it with `git \
                  branch -D`.",
                 some_of(&git_state.other_branches)
+            ));
+        }
+        for commit in &git_state.abandoned_commits {
+            objections.push(format!(
+                "Only your files land, and you left the commit {commit:.12} on no branch. Merge it, or drop it with `git \
+                 reflog expire --expire=now HEAD`."
             ));
         }
         let mut unmerged = paths_where(git_state, |entry| entry.tag == b'M');

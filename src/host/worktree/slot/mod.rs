@@ -30,7 +30,8 @@ const NOTES: &str = "notes.json";
 #[derive(Clone, Debug)]
 pub struct Worktrees {
     pub branch: Branch,
-    dir: PathBuf,
+    /// Holds them all.
+    pub dir: PathBuf,
     /// A shell command that prepares each one; empty for none.
     pub setup: String,
     /// From the top of a worktree.

@@ -54,7 +54,7 @@ fn commits_branches_and_the_index_make_no_difference_to_what_lands() {
 
 #[test]
 fn going_back_to_an_older_commit_does_not_undo_landed_work() {
-    for script in ["git checkout -q HEAD~", "git reset -q --hard HEAD~"] {
+    for script in ["git checkout -q HEAD~", "git reset -q --soft HEAD~"] {
         let daemon = project();
         once(&daemon, "alice", "touch a");
         attempt(&daemon, &format!("{script}; touch b"), "false");
@@ -63,10 +63,37 @@ fn going_back_to_an_older_commit_does_not_undo_landed_work() {
 }
 
 #[test]
+fn an_agent_that_rewrote_landed_work_is_asked_what_it_meant() {
+    let take_it_back = "git reset -q --soft $(git -C ~/work rev-parse rota/g)";
+    let keep_it = "git add -A; git commit -qm Mine; git rebase -q $(git -C ~/work rev-parse rota/g)";
+    for (script, repair, expected) in [
+        ("git rm -q a; git commit -q --amend --allow-empty -m Mine", take_it_back, &["b"][..]),
+        ("git reset -q --hard HEAD~", keep_it, &["a", "b"]),
+    ] {
+        let daemon = project();
+        once(&daemon, "alice", "touch a");
+        assert_has(&attempt(&daemon, &format!("{script}; touch b"), repair), &["rewrote", r#""a""#]);
+        assert_eq!(changed(&daemon), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_todo_that_its_agent_supersedes_keeps_its_draft() {
+    let daemon = project();
+    let change = r#"{"todo": "a", "supersede": {"successors": [{"title": "Half of a"}]}}"#;
+    let result = format!(r#"{{"kind": "progress", "summary": "Split.", "changes": [{change}]}}"#);
+    once(&daemon, "alice", &format!("echo 1 >a; echo '{result}' >$ROTA_RESULT"));
+    assert_eq!(todo(&daemon, "a")["closing"]["outcome"], "OUTCOME_SUPERSEDED");
+    let kept = daemon.json("report")["branch"]["unlanded"][0].clone();
+    assert_eq!(git(&daemon, &format!("show {}:a", text(&kept))), "1");
+}
+
+#[test]
 fn work_that_is_left_in_a_stash_or_on_another_branch_is_sent_back() {
     for (script, reason, repair) in [
         ("echo 2 >kept; git stash -q", "stash", "git stash pop"),
         ("git switch -qc topic; echo 2 >kept; git commit -qam Two; git switch -q rota/g", "topic", "git merge topic"),
+        ("git switch -qd; echo 2 >kept; git commit -qam Two; git switch -q rota/g", "no branch", "git merge HEAD@{1}"),
     ] {
         let daemon = project();
         assert_has(&attempt(&daemon, &format!("{script}; touch a"), repair), &[reason]);

@@ -33,6 +33,22 @@ fn a_check_cannot_pass_by_reading_the_owners_checkout() {
 }
 
 #[test]
+fn a_check_cannot_pass_by_reading_an_agents_worktree() {
+    let check = "test ! -e a || sh $(cat ~/installed)/lib.sh";
+    let daemon = repository(&landing_plan("", check, TODO_A), &[("lib.sh", "true")]);
+    let failed = once(&daemon, "alice", "touch a; pwd >~/installed");
+    assert!(landed(&daemon).is_empty());
+    assert_has(&(failed.stdout + &failed.stderr), &["another worktree"]);
+}
+
+#[test]
+fn a_file_in_a_directory_that_setup_left_empty_lands() {
+    let daemon = repository(&landing_plan("setup = 'mkdir -p data tools; touch tools/made'", "true", TODO_A), &[]);
+    once(&daemon, "alice", "touch data/pears.csv tools/litter");
+    assert_eq!(changed(&daemon), ["data/pears.csv"]);
+}
+
+#[test]
 fn an_environment_that_the_owner_activated_in_the_checkout_is_not_inherited() {
     let setup = r#"setup = 'echo "$VIRTUAL_ENV$CARGO_TARGET_DIR$PYTHONPATH" >>~/inherited'"#;
     let daemon = repository(&landing_plan(setup, "true", TODO_A), &[]);
@@ -87,7 +103,7 @@ fn a_check_that_needs_a_missing_program_costs_no_run() {
 #[test]
 fn on_a_red_base_two_failures_make_the_rest_wait_for_one_repair() {
     let daemon = repository(&landing_plan("", "test -e mended", &todos(&["a", "b", "c", "d"])), &[]);
-    let script = r#"echo $ROTA_TODO >>~/runs; cat >~/contract.$ROTA_TODO
+    let script = r#"echo $ROTA_TODO >>~/runs; cat >>~/contract.$ROTA_TODO
         case $ROTA_TODO in [abcd]) touch $ROTA_TODO;; *) touch mended;; esac"#;
     until_idle(&daemon, script).ok();
     assert_has(&note(&daemon, "contract.a").to_lowercase().replace('_', ""), &["checkalreadyfails"]);

@@ -7,6 +7,7 @@ mod checks;
 mod isolation;
 mod landing;
 mod overnight;
+mod released;
 mod terms;
 mod ties;
 

@@ -20,7 +20,8 @@ const WORKER: &str = r#"
     work() { mkdir -p done; echo "$1" >>done/$ROTA_TODO; }
     if test -e ~/morning; then work "$wording"; else eval "$(sed -n ${run}p ~/habits)"; fi"#;
 
-const HABITS: [&str; 11] = [
+const HABITS: [&str; 12] = [
+    r#"work "$wording"; git add -A; git commit -q --amend -m Mine"#,
     r#"work "$wording""#,
     r#"work "$wording"; git add -A; git commit -qm Mine"#,
     r#"git switch -qc topic; work "$wording"; git add -A; git commit -qm Mine"#,
@@ -104,7 +105,7 @@ impl Night {
     }
 
     fn release_what_is_held(&self) {
-        for gate in self.daemon.json("gate list")["gates"].as_array().into_iter().flatten() {
+        for gate in self.daemon.json("gate list")["todos"].as_array().into_iter().flatten() {
             self.owner_tries(&format!("gate approve {}", text(&gate["id"])));
         }
         for todo in self.todos("TODO_STATUS_BLOCKED") {
@@ -114,7 +115,8 @@ impl Night {
 
     fn todos(&self, status: &str) -> Vec<String> {
         let todos = self.daemon.json("todo list")["todos"].as_array().unwrap().clone();
-        todos.iter().filter(|todo| todo["status"] == status).map(|todo| text(&todo["id"]).to_owned()).collect()
+        let work = todos.iter().filter(|todo| todo["gate"].is_null());
+        work.filter(|todo| todo["status"] == status).map(|todo| text(&todo["id"]).to_owned()).collect()
     }
 
     fn restart_dead_runners(&mut self) {

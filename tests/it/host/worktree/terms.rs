@@ -60,17 +60,10 @@ fn work_waits_for_a_predecessor_that_was_added() {
 }
 
 #[test]
-fn a_new_need_a_block_a_revoked_lease_or_a_stop_lands_nothing() {
-    for line in
-        ["todo edit a --needs write_scope:action:deploy", "todo block a --reason No.", "lease revoke a", "goal stop"]
-    {
+fn a_new_need_a_block_or_a_revoked_lease_lands_nothing() {
+    for line in ["todo edit a --needs write_scope:action:deploy", "todo block a --reason No.", "lease revoke a"] {
         interfered(|daemon| drop(daemon.rota(line).ok()));
     }
-}
-
-#[test]
-fn a_narrower_write_scope_sends_the_change_back() {
-    interfered(|daemon| drop(daemon.rota("todo edit a --writes docs").ok()));
 }
 
 #[test]

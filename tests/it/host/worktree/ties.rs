@@ -16,7 +16,7 @@ fn until_idle(daemon: &Daemon) -> Run {
 }
 
 fn open_gates(daemon: &Daemon) -> Vec<Value> {
-    daemon.json("gate list")["gates"].as_array().cloned().unwrap_or_default()
+    daemon.json("gate list")["todos"].as_array().cloned().unwrap_or_default()
 }
 
 #[test]
@@ -80,6 +80,26 @@ fn work_that_the_owner_merged_or_squashed_is_not_lost_and_does_not_land_again() 
         until_idle(&daemon).ok();
         assert_eq!(git(&daemon, "show rota/g:list"), "a\nb", "{merge}");
     }
+}
+
+#[test]
+fn work_whose_merge_was_reverted_has_left() {
+    let daemon = half_done();
+    let owner = "-c user.name=O -c user.email=o@localhost";
+    git(&daemon, &format!("{owner} merge -q --no-ff --no-edit rota/g"));
+    git(&daemon, &format!("{owner} revert --no-edit -m 1 HEAD"));
+    until_idle(&daemon).exits(3);
+    assert!(open_gates(&daemon).len() == 1 && !is_done(&daemon, "b"));
+}
+
+#[test]
+fn init_gives_no_goal_the_id_of_one_whose_work_is_in_the_history() {
+    let daemon = half_done();
+    git(&daemon, "clone -q --branch rota/g . ../g");
+    let mut init = daemon.command("init --json --output new.toml 'Do a'");
+    let init = init.current_dir(daemon.home().join("g")).env("ROTA_DATA", daemon.home().join("other-data"));
+    let written: Value = serde_json::from_str(&Process::spawn(init.env_remove("ROTA_GOAL")).wait().ok()).unwrap();
+    assert_eq!(written["goal"], "g-2");
 }
 
 #[test]

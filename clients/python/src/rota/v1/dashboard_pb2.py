@@ -34,15 +34,15 @@ from rota.v1 import vision_pb2 as rota_dot_v1_dot_vision__pb2
 from rota.v1 import work_pb2 as rota_dot_v1_dot_work__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rota/v1/dashboard.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13rota/v1/admin.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x17rota/v1/directory.proto\x1a\x12rota/v1/goal.proto\x1a\x12rota/v1/turn.proto\x1a\x14rota/v1/vision.proto\x1a\x12rota/v1/work.proto\">\n\x13\x43reateSignInRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x11\n\tread_only\x18\x02 \x01(\x08\"w\n\x14\x43reateSignInResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12.\n\nexpires_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rSignInRequest\"?\n\x0eSignInResponse\x12\x1d\n\x05token\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\"\x1f\n\x0fGetPulseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"t\n\x10GetPulseResponse\x12\x1f\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\'\n\x03now\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0e\x64\x61\x65mon_commits\x18\x03 \x01(\x04\"\xe6\x01\n\x0bGoalSummary\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x11\n\tobjective\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.rota.v1.GoalState\x12!\n\x07outlook\x18\x04 \x01(\x0e\x32\x10.rota.v1.Outlook\x12#\n\x08progress\x18\x05 \x01(\x0b\x32\x11.rota.v1.Progress\x12\x1d\n\x05spent\x18\x06 \x01(\x0b\x32\x0e.rota.v1.Tally\x12\x13\n\x0b\x61gent_count\x18\x07 \x01(\r\x12\x17\n\x0f\x61ttention_count\x18\x08 \x01(\r\"7\n\x18ListGoalSummariesRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"Y\n\x19ListGoalSummariesResponse\x12#\n\x05goals\x18\x01 \x03(\x0b\x32\x14.rota.v1.GoalSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x80\x02\n\x04\x43\x61rd\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12!\n\x05\x63lass\x18\x03 \x01(\x0e\x32\x12.rota.v1.TodoClass\x12#\n\x08priority\x18\x04 \x01(\x0e\x32\x11.rota.v1.Priority\x12#\n\x08standing\x18\x05 \x01(\x0e\x32\x11.rota.v1.Standing\x12\x0b\n\x03why\x18\x06 \x01(\t\x12\r\n\x05\x61gent\x18\x07 \x01(\t\x12!\n\x07outcome\x18\x08 \x01(\x0e\x32\x10.rota.v1.Outcome\x12\x10\n\x08verified\x18\t \x01(\x08\x12\x1d\n\x05spent\x18\n \x01(\x0b\x32\x0e.rota.v1.Tally\"\x1f\n\x0fGetBoardRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"\xa1\x01\n\x10GetBoardResponse\x12\x31\n\x07\x63olumns\x18\x01 \x03(\x0b\x32 .rota.v1.GetBoardResponse.Column\x1aZ\n\x06\x43olumn\x12#\n\x08standing\x18\x01 \x01(\x0e\x32\x11.rota.v1.Standing\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\x12\x1c\n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\r.rota.v1.Card\"/\n\x0fGetGraphRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0e\n\x06\x61round\x18\x02 \x01(\t\"D\n\x04Link\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0c\n\x04then\x18\x02 \x01(\t\x12\x1f\n\x04kind\x18\x03 \x01(\x0e\x32\x11.rota.v1.LinkKind\"\\\n\x10GetGraphResponse\x12\x1c\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\r.rota.v1.Card\x12\x1c\n\x05links\x18\x02 \x03(\x0b\x32\r.rota.v1.Link\x12\x0c\n\x04more\x18\x03 \x01(\x04\"0\n\x12\x45xplainTodoRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0c\n\x04todo\x18\x02 \x01(\t\"\xbe\x01\n\x13\x45xplainTodoResponse\x12\x0b\n\x03why\x18\x01 \x01(\t\x12:\n\nhindrances\x18\x02 \x03(\x0b\x32&.rota.v1.ExplainTodoResponse.Hindrance\x12#\n\ndependants\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Sample\x1a\x39\n\tHindrance\x12\x0b\n\x03why\x18\x01 \x01(\t\x12\x1f\n\x06\x61gents\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Sample\"\x94\x01\n\x06Member\x12\x1b\n\x04peer\x18\x01 \x01(\x0b\x32\r.rota.v1.Peer\x12$\n\x06status\x18\x02 \x01(\x0b\x32\x14.rota.v1.AgentStatus\x12*\n\x06vision\x18\x03 \x01(\x0b\x32\x1a.rota.v1.GetVisionResponse\x12\x1b\n\x04turn\x18\x04 \x01(\x0b\x32\r.rota.v1.Turn\"M\n\x0fListTeamRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\x12\x0f\n\x07working\x18\x03 \x01(\x08\"\\\n\x10ListTeamResponse\x12 \n\x07members\x18\x01 \x03(\x0b\x32\x0f.rota.v1.Member\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\"=\n\x10ListTurnsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"\x8e\x01\n\x11ListTurnsResponse\x12-\n\x05turns\x18\x01 \x03(\x0b\x32\x1e.rota.v1.ListTurnsResponse.Row\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x1a\x31\n\x03Row\x12\x1b\n\x04turn\x18\x01 \x01(\x0b\x32\r.rota.v1.Turn\x12\r\n\x05title\x18\x02 \x01(\t\"1\n\x12GetSpendingRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\xf4\x02\n\x13GetSpendingResponse\x12\x1d\n\x05spend\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Spend\x12\x34\n\x07periods\x18\x02 \x03(\x0b\x32#.rota.v1.GetSpendingResponse.Period\x12)\n\x06period\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x32\n\x06\x61gents\x18\x04 \x03(\x0b\x32\".rota.v1.GetSpendingResponse.Share\x12\x1c\n\x05todos\x18\x05 \x03(\x0b\x32\r.rota.v1.Card\x1aT\n\x06Period\x12+\n\x07\x65nds_at\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1d\n\x05tally\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Tally\x1a\x35\n\x05Share\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x1d\n\x05spend\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Spend*~\n\x08LinkKind\x12\x19\n\x15LINK_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fLINK_KIND_AFTER\x10\x01\x12\x15\n\x11LINK_KIND_HANDOFF\x10\x02\x12\x12\n\x0eLINK_KIND_GATE\x10\x03\x12\x17\n\x13LINK_KIND_SUCCESSOR\x10\x04\x32\x90\x06\n\x10\x44\x61shboardService\x12K\n\x0c\x43reateSignIn\x12\x1c.rota.v1.CreateSignInRequest\x1a\x1d.rota.v1.CreateSignInResponse\x12\x39\n\x06SignIn\x12\x16.rota.v1.SignInRequest\x1a\x17.rota.v1.SignInResponse\x12<\n\x07SignOut\x12\x17.rota.v1.SignOutRequest\x1a\x18.rota.v1.SignOutResponse\x12?\n\x08GetPulse\x12\x18.rota.v1.GetPulseRequest\x1a\x19.rota.v1.GetPulseResponse\x12Z\n\x11ListGoalSummaries\x12!.rota.v1.ListGoalSummariesRequest\x1a\".rota.v1.ListGoalSummariesResponse\x12?\n\x08GetBoard\x12\x18.rota.v1.GetBoardRequest\x1a\x19.rota.v1.GetBoardResponse\x12?\n\x08GetGraph\x12\x18.rota.v1.GetGraphRequest\x1a\x19.rota.v1.GetGraphResponse\x12H\n\x0b\x45xplainTodo\x12\x1b.rota.v1.ExplainTodoRequest\x1a\x1c.rota.v1.ExplainTodoResponse\x12?\n\x08ListTeam\x12\x18.rota.v1.ListTeamRequest\x1a\x19.rota.v1.ListTeamResponse\x12\x42\n\tListTurns\x12\x19.rota.v1.ListTurnsRequest\x1a\x1a.rota.v1.ListTurnsResponse\x12H\n\x0bGetSpending\x12\x1b.rota.v1.GetSpendingRequest\x1a\x1c.rota.v1.GetSpendingResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17rota/v1/dashboard.proto\x12\x07rota.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13rota/v1/admin.proto\x1a\x14rota/v1/budget.proto\x1a\x14rota/v1/common.proto\x1a\x17rota/v1/directory.proto\x1a\x12rota/v1/goal.proto\x1a\x12rota/v1/turn.proto\x1a\x14rota/v1/vision.proto\x1a\x12rota/v1/work.proto\">\n\x13\x43reateSignInRequest\x12\x14\n\x0coperation_id\x18\x01 \x01(\t\x12\x11\n\tread_only\x18\x02 \x01(\x08\"w\n\x14\x43reateSignInResponse\x12!\n\x07receipt\x18\x01 \x01(\x0b\x32\x10.rota.v1.Receipt\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12.\n\nexpires_at\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x0f\n\rSignInRequest\"?\n\x0eSignInResponse\x12\x1d\n\x05token\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Token\x12\x0e\n\x06secret\x18\x02 \x01(\t\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\"\x1f\n\x0fGetPulseRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"t\n\x10GetPulseResponse\x12\x1f\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x0f.rota.v1.Cursor\x12\'\n\x03now\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x16\n\x0e\x64\x61\x65mon_commits\x18\x03 \x01(\x04\"\xe6\x01\n\x0bGoalSummary\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x11\n\tobjective\x18\x02 \x01(\t\x12!\n\x05state\x18\x03 \x01(\x0e\x32\x12.rota.v1.GoalState\x12!\n\x07outlook\x18\x04 \x01(\x0e\x32\x10.rota.v1.Outlook\x12#\n\x08progress\x18\x05 \x01(\x0b\x32\x11.rota.v1.Progress\x12\x1d\n\x05spent\x18\x06 \x01(\x0b\x32\x0e.rota.v1.Tally\x12\x13\n\x0b\x61gent_count\x18\x07 \x01(\r\x12\x17\n\x0f\x61ttention_count\x18\x08 \x01(\r\"7\n\x18ListGoalSummariesRequest\x12\x1b\n\x04page\x18\x01 \x01(\x0b\x32\r.rota.v1.Page\"Y\n\x19ListGoalSummariesResponse\x12#\n\x05goals\x18\x01 \x03(\x0b\x32\x14.rota.v1.GoalSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xa4\x02\n\x04\x43\x61rd\x12\x0c\n\x04todo\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12!\n\x05\x63lass\x18\x03 \x01(\x0e\x32\x12.rota.v1.TodoClass\x12#\n\x08priority\x18\x04 \x01(\x0e\x32\x11.rota.v1.Priority\x12#\n\x08standing\x18\x05 \x01(\x0e\x32\x11.rota.v1.Standing\x12\x0b\n\x03why\x18\x06 \x01(\t\x12\r\n\x05\x61gent\x18\x07 \x01(\t\x12!\n\x07outcome\x18\x08 \x01(\x0e\x32\x10.rota.v1.Outcome\x12\x10\n\x08verified\x18\t \x01(\x08\x12\x1d\n\x05spent\x18\n \x01(\x0b\x32\x0e.rota.v1.Tally\x12\x13\n\x0bleft_branch\x18\x0b \x01(\x08\x12\r\n\x05\x66laky\x18\x0c \x01(\x08\"\x1f\n\x0fGetBoardRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\"\xa1\x01\n\x10GetBoardResponse\x12\x31\n\x07\x63olumns\x18\x01 \x03(\x0b\x32 .rota.v1.GetBoardResponse.Column\x1aZ\n\x06\x43olumn\x12#\n\x08standing\x18\x01 \x01(\x0e\x32\x11.rota.v1.Standing\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\x12\x1c\n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\r.rota.v1.Card\"/\n\x0fGetGraphRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0e\n\x06\x61round\x18\x02 \x01(\t\"D\n\x04Link\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0c\n\x04then\x18\x02 \x01(\t\x12\x1f\n\x04kind\x18\x03 \x01(\x0e\x32\x11.rota.v1.LinkKind\"\\\n\x10GetGraphResponse\x12\x1c\n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\r.rota.v1.Card\x12\x1c\n\x05links\x18\x02 \x03(\x0b\x32\r.rota.v1.Link\x12\x0c\n\x04more\x18\x03 \x01(\x04\"0\n\x12\x45xplainTodoRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x0c\n\x04todo\x18\x02 \x01(\t\"\xbe\x01\n\x13\x45xplainTodoResponse\x12\x0b\n\x03why\x18\x01 \x01(\t\x12:\n\nhindrances\x18\x02 \x03(\x0b\x32&.rota.v1.ExplainTodoResponse.Hindrance\x12#\n\ndependants\x18\x03 \x01(\x0b\x32\x0f.rota.v1.Sample\x1a\x39\n\tHindrance\x12\x0b\n\x03why\x18\x01 \x01(\t\x12\x1f\n\x06\x61gents\x18\x02 \x01(\x0b\x32\x0f.rota.v1.Sample\"\x94\x01\n\x06Member\x12\x1b\n\x04peer\x18\x01 \x01(\x0b\x32\r.rota.v1.Peer\x12$\n\x06status\x18\x02 \x01(\x0b\x32\x14.rota.v1.AgentStatus\x12*\n\x06vision\x18\x03 \x01(\x0b\x32\x1a.rota.v1.GetVisionResponse\x12\x1b\n\x04turn\x18\x04 \x01(\x0b\x32\r.rota.v1.Turn\"M\n\x0fListTeamRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\x12\x0f\n\x07working\x18\x03 \x01(\x08\"\\\n\x10ListTeamResponse\x12 \n\x07members\x18\x01 \x03(\x0b\x32\x0f.rota.v1.Member\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\"=\n\x10ListTurnsRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\x1b\n\x04page\x18\x02 \x01(\x0b\x32\r.rota.v1.Page\"\x8e\x01\n\x11ListTurnsResponse\x12-\n\x05turns\x18\x01 \x03(\x0b\x32\x1e.rota.v1.ListTurnsResponse.Row\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x1a\x31\n\x03Row\x12\x1b\n\x04turn\x18\x01 \x01(\x0b\x32\r.rota.v1.Turn\x12\r\n\x05title\x18\x02 \x01(\t\"1\n\x12GetSpendingRequest\x12\x0c\n\x04goal\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\xf4\x02\n\x13GetSpendingResponse\x12\x1d\n\x05spend\x18\x01 \x01(\x0b\x32\x0e.rota.v1.Spend\x12\x34\n\x07periods\x18\x02 \x03(\x0b\x32#.rota.v1.GetSpendingResponse.Period\x12)\n\x06period\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x32\n\x06\x61gents\x18\x04 \x03(\x0b\x32\".rota.v1.GetSpendingResponse.Share\x12\x1c\n\x05todos\x18\x05 \x03(\x0b\x32\r.rota.v1.Card\x1aT\n\x06Period\x12+\n\x07\x65nds_at\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1d\n\x05tally\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Tally\x1a\x35\n\x05Share\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x1d\n\x05spend\x18\x02 \x01(\x0b\x32\x0e.rota.v1.Spend*~\n\x08LinkKind\x12\x19\n\x15LINK_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0fLINK_KIND_AFTER\x10\x01\x12\x15\n\x11LINK_KIND_HANDOFF\x10\x02\x12\x12\n\x0eLINK_KIND_GATE\x10\x03\x12\x17\n\x13LINK_KIND_SUCCESSOR\x10\x04\x32\x90\x06\n\x10\x44\x61shboardService\x12K\n\x0c\x43reateSignIn\x12\x1c.rota.v1.CreateSignInRequest\x1a\x1d.rota.v1.CreateSignInResponse\x12\x39\n\x06SignIn\x12\x16.rota.v1.SignInRequest\x1a\x17.rota.v1.SignInResponse\x12<\n\x07SignOut\x12\x17.rota.v1.SignOutRequest\x1a\x18.rota.v1.SignOutResponse\x12?\n\x08GetPulse\x12\x18.rota.v1.GetPulseRequest\x1a\x19.rota.v1.GetPulseResponse\x12Z\n\x11ListGoalSummaries\x12!.rota.v1.ListGoalSummariesRequest\x1a\".rota.v1.ListGoalSummariesResponse\x12?\n\x08GetBoard\x12\x18.rota.v1.GetBoardRequest\x1a\x19.rota.v1.GetBoardResponse\x12?\n\x08GetGraph\x12\x18.rota.v1.GetGraphRequest\x1a\x19.rota.v1.GetGraphResponse\x12H\n\x0b\x45xplainTodo\x12\x1b.rota.v1.ExplainTodoRequest\x1a\x1c.rota.v1.ExplainTodoResponse\x12?\n\x08ListTeam\x12\x18.rota.v1.ListTeamRequest\x1a\x19.rota.v1.ListTeamResponse\x12\x42\n\tListTurns\x12\x19.rota.v1.ListTurnsRequest\x1a\x1a.rota.v1.ListTurnsResponse\x12H\n\x0bGetSpending\x12\x1b.rota.v1.GetSpendingRequest\x1a\x1c.rota.v1.GetSpendingResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'rota.v1.dashboard_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LINKKIND']._serialized_start=2979
-  _globals['_LINKKIND']._serialized_end=3105
+  _globals['_LINKKIND']._serialized_start=3015
+  _globals['_LINKKIND']._serialized_end=3141
   _globals['_CREATESIGNINREQUEST']._serialized_start=273
   _globals['_CREATESIGNINREQUEST']._serialized_end=335
   _globals['_CREATESIGNINRESPONSE']._serialized_start=337
@@ -66,45 +66,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTGOALSUMMARIESRESPONSE']._serialized_start=1018
   _globals['_LISTGOALSUMMARIESRESPONSE']._serialized_end=1107
   _globals['_CARD']._serialized_start=1110
-  _globals['_CARD']._serialized_end=1366
-  _globals['_GETBOARDREQUEST']._serialized_start=1368
-  _globals['_GETBOARDREQUEST']._serialized_end=1399
-  _globals['_GETBOARDRESPONSE']._serialized_start=1402
-  _globals['_GETBOARDRESPONSE']._serialized_end=1563
-  _globals['_GETBOARDRESPONSE_COLUMN']._serialized_start=1473
-  _globals['_GETBOARDRESPONSE_COLUMN']._serialized_end=1563
-  _globals['_GETGRAPHREQUEST']._serialized_start=1565
-  _globals['_GETGRAPHREQUEST']._serialized_end=1612
-  _globals['_LINK']._serialized_start=1614
-  _globals['_LINK']._serialized_end=1682
-  _globals['_GETGRAPHRESPONSE']._serialized_start=1684
-  _globals['_GETGRAPHRESPONSE']._serialized_end=1776
-  _globals['_EXPLAINTODOREQUEST']._serialized_start=1778
-  _globals['_EXPLAINTODOREQUEST']._serialized_end=1826
-  _globals['_EXPLAINTODORESPONSE']._serialized_start=1829
-  _globals['_EXPLAINTODORESPONSE']._serialized_end=2019
-  _globals['_EXPLAINTODORESPONSE_HINDRANCE']._serialized_start=1962
-  _globals['_EXPLAINTODORESPONSE_HINDRANCE']._serialized_end=2019
-  _globals['_MEMBER']._serialized_start=2022
-  _globals['_MEMBER']._serialized_end=2170
-  _globals['_LISTTEAMREQUEST']._serialized_start=2172
-  _globals['_LISTTEAMREQUEST']._serialized_end=2249
-  _globals['_LISTTEAMRESPONSE']._serialized_start=2251
-  _globals['_LISTTEAMRESPONSE']._serialized_end=2343
-  _globals['_LISTTURNSREQUEST']._serialized_start=2345
-  _globals['_LISTTURNSREQUEST']._serialized_end=2406
-  _globals['_LISTTURNSRESPONSE']._serialized_start=2409
-  _globals['_LISTTURNSRESPONSE']._serialized_end=2551
-  _globals['_LISTTURNSRESPONSE_ROW']._serialized_start=2502
-  _globals['_LISTTURNSRESPONSE_ROW']._serialized_end=2551
-  _globals['_GETSPENDINGREQUEST']._serialized_start=2553
-  _globals['_GETSPENDINGREQUEST']._serialized_end=2602
-  _globals['_GETSPENDINGRESPONSE']._serialized_start=2605
-  _globals['_GETSPENDINGRESPONSE']._serialized_end=2977
-  _globals['_GETSPENDINGRESPONSE_PERIOD']._serialized_start=2838
-  _globals['_GETSPENDINGRESPONSE_PERIOD']._serialized_end=2922
-  _globals['_GETSPENDINGRESPONSE_SHARE']._serialized_start=2924
-  _globals['_GETSPENDINGRESPONSE_SHARE']._serialized_end=2977
-  _globals['_DASHBOARDSERVICE']._serialized_start=3108
-  _globals['_DASHBOARDSERVICE']._serialized_end=3892
+  _globals['_CARD']._serialized_end=1402
+  _globals['_GETBOARDREQUEST']._serialized_start=1404
+  _globals['_GETBOARDREQUEST']._serialized_end=1435
+  _globals['_GETBOARDRESPONSE']._serialized_start=1438
+  _globals['_GETBOARDRESPONSE']._serialized_end=1599
+  _globals['_GETBOARDRESPONSE_COLUMN']._serialized_start=1509
+  _globals['_GETBOARDRESPONSE_COLUMN']._serialized_end=1599
+  _globals['_GETGRAPHREQUEST']._serialized_start=1601
+  _globals['_GETGRAPHREQUEST']._serialized_end=1648
+  _globals['_LINK']._serialized_start=1650
+  _globals['_LINK']._serialized_end=1718
+  _globals['_GETGRAPHRESPONSE']._serialized_start=1720
+  _globals['_GETGRAPHRESPONSE']._serialized_end=1812
+  _globals['_EXPLAINTODOREQUEST']._serialized_start=1814
+  _globals['_EXPLAINTODOREQUEST']._serialized_end=1862
+  _globals['_EXPLAINTODORESPONSE']._serialized_start=1865
+  _globals['_EXPLAINTODORESPONSE']._serialized_end=2055
+  _globals['_EXPLAINTODORESPONSE_HINDRANCE']._serialized_start=1998
+  _globals['_EXPLAINTODORESPONSE_HINDRANCE']._serialized_end=2055
+  _globals['_MEMBER']._serialized_start=2058
+  _globals['_MEMBER']._serialized_end=2206
+  _globals['_LISTTEAMREQUEST']._serialized_start=2208
+  _globals['_LISTTEAMREQUEST']._serialized_end=2285
+  _globals['_LISTTEAMRESPONSE']._serialized_start=2287
+  _globals['_LISTTEAMRESPONSE']._serialized_end=2379
+  _globals['_LISTTURNSREQUEST']._serialized_start=2381
+  _globals['_LISTTURNSREQUEST']._serialized_end=2442
+  _globals['_LISTTURNSRESPONSE']._serialized_start=2445
+  _globals['_LISTTURNSRESPONSE']._serialized_end=2587
+  _globals['_LISTTURNSRESPONSE_ROW']._serialized_start=2538
+  _globals['_LISTTURNSRESPONSE_ROW']._serialized_end=2587
+  _globals['_GETSPENDINGREQUEST']._serialized_start=2589
+  _globals['_GETSPENDINGREQUEST']._serialized_end=2638
+  _globals['_GETSPENDINGRESPONSE']._serialized_start=2641
+  _globals['_GETSPENDINGRESPONSE']._serialized_end=3013
+  _globals['_GETSPENDINGRESPONSE_PERIOD']._serialized_start=2874
+  _globals['_GETSPENDINGRESPONSE_PERIOD']._serialized_end=2958
+  _globals['_GETSPENDINGRESPONSE_SHARE']._serialized_start=2960
+  _globals['_GETSPENDINGRESPONSE_SHARE']._serialized_end=3013
+  _globals['_DASHBOARDSERVICE']._serialized_start=3144
+  _globals['_DASHBOARDSERVICE']._serialized_end=3928
 # @@protoc_insertion_point(module_scope)

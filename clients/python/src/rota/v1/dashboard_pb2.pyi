@@ -121,7 +121,7 @@ class ListGoalSummariesResponse(_message.Message):
     def __init__(self, goals: _Optional[_Iterable[_Union[GoalSummary, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class Card(_message.Message):
-    __slots__ = ("todo", "title", "priority", "standing", "why", "agent", "outcome", "verified", "spent")
+    __slots__ = ("todo", "title", "priority", "standing", "why", "agent", "outcome", "verified", "spent", "left_branch", "flaky")
     TODO_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     CLASS_FIELD_NUMBER: _ClassVar[int]
@@ -132,6 +132,8 @@ class Card(_message.Message):
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     VERIFIED_FIELD_NUMBER: _ClassVar[int]
     SPENT_FIELD_NUMBER: _ClassVar[int]
+    LEFT_BRANCH_FIELD_NUMBER: _ClassVar[int]
+    FLAKY_FIELD_NUMBER: _ClassVar[int]
     todo: str
     title: str
     priority: _work_pb2.Priority
@@ -141,7 +143,9 @@ class Card(_message.Message):
     outcome: _work_pb2.Outcome
     verified: bool
     spent: _budget_pb2.Tally
-    def __init__(self, todo: _Optional[str] = ..., title: _Optional[str] = ..., priority: _Optional[_Union[_work_pb2.Priority, str]] = ..., standing: _Optional[_Union[_work_pb2.Standing, str]] = ..., why: _Optional[str] = ..., agent: _Optional[str] = ..., outcome: _Optional[_Union[_work_pb2.Outcome, str]] = ..., verified: bool = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., **kwargs) -> None: ...
+    left_branch: bool
+    flaky: bool
+    def __init__(self, todo: _Optional[str] = ..., title: _Optional[str] = ..., priority: _Optional[_Union[_work_pb2.Priority, str]] = ..., standing: _Optional[_Union[_work_pb2.Standing, str]] = ..., why: _Optional[str] = ..., agent: _Optional[str] = ..., outcome: _Optional[_Union[_work_pb2.Outcome, str]] = ..., verified: bool = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., left_branch: bool = ..., flaky: bool = ..., **kwargs) -> None: ...
 
 class GetBoardRequest(_message.Message):
     __slots__ = ("goal",)

@@ -308,7 +308,7 @@ class ListGoalsResponse(_message.Message):
     def __init__(self, goals: _Optional[_Iterable[_Union[Goal, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("ready", "running", "waiting", "gated", "retrying", "held", "blocked", "deferred", "watching", "verified", "unverified", "closed")
+    __slots__ = ("ready", "running", "waiting", "gated", "retrying", "held", "blocked", "deferred", "watching", "verified", "unverified", "closed", "left_branch")
     READY_FIELD_NUMBER: _ClassVar[int]
     RUNNING_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
@@ -321,6 +321,7 @@ class Progress(_message.Message):
     VERIFIED_FIELD_NUMBER: _ClassVar[int]
     UNVERIFIED_FIELD_NUMBER: _ClassVar[int]
     CLOSED_FIELD_NUMBER: _ClassVar[int]
+    LEFT_BRANCH_FIELD_NUMBER: _ClassVar[int]
     ready: int
     running: int
     waiting: int
@@ -333,7 +334,8 @@ class Progress(_message.Message):
     verified: int
     unverified: int
     closed: int
-    def __init__(self, ready: _Optional[int] = ..., running: _Optional[int] = ..., waiting: _Optional[int] = ..., gated: _Optional[int] = ..., retrying: _Optional[int] = ..., held: _Optional[int] = ..., blocked: _Optional[int] = ..., deferred: _Optional[int] = ..., watching: _Optional[int] = ..., verified: _Optional[int] = ..., unverified: _Optional[int] = ..., closed: _Optional[int] = ...) -> None: ...
+    left_branch: int
+    def __init__(self, ready: _Optional[int] = ..., running: _Optional[int] = ..., waiting: _Optional[int] = ..., gated: _Optional[int] = ..., retrying: _Optional[int] = ..., held: _Optional[int] = ..., blocked: _Optional[int] = ..., deferred: _Optional[int] = ..., watching: _Optional[int] = ..., verified: _Optional[int] = ..., unverified: _Optional[int] = ..., closed: _Optional[int] = ..., left_branch: _Optional[int] = ...) -> None: ...
 
 class AgentStatus(_message.Message):
     __slots__ = ("agent", "decision", "spend")

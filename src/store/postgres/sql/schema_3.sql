@@ -1,0 +1,1 @@
+-- No table changes. Goals may now hold branches and submissions, so a daemon that knows neither must stop serving.
