@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::text::{self, Fields};
 use super::{Common, Session, workplace};
-use crate::host::workplace::AgentsWork;
+use crate::host::workplace::AgentsPlace;
 use crate::host::worktree::{Repository, in_repository};
 use crate::plan::{Launch, PlanFile};
 use crate::proto::apply_plan_response::Changes;
@@ -54,7 +54,7 @@ pub async fn send(session: &Session, file: &PlanFile, dry_run: bool) -> Result<A
 fn lands(file: &PlanFile) -> Result<bool> {
     let dir = file.directory()?;
     let in_worktrees = |launch: &Launch| {
-        workplace::agents_work(&dir, &launch.placement, launch.cli.as_ref()) == AgentsWork::InWorktrees
+        workplace::agents_place(&dir, &launch.placement, launch.cli.as_ref()) == AgentsPlace::Worktree
     };
     let goal = file.plan.goal.clone().unwrap_or_default();
     let has_settings = !goal.setup.is_empty() || !goal.caches.is_empty() || goal.landing.is_some();

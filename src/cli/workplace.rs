@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Common;
 use crate::host::agent::AgentCli;
-use crate::host::workplace::{AgentsWork, Rights, Workplace};
+use crate::host::workplace::{AgentsPlace, Rights, Workplace};
 use crate::host::worktree::in_repository;
 use crate::plan::Placement;
 
@@ -50,12 +50,12 @@ impl From<WorktreeArgs> for Placement {
 }
 
 /// Unless the owner says, a coding agent in a repository gets worktrees, and so does any agent that is given a setup.
-pub fn agents_work(dir: &Path, placement: &Placement, cli: Option<&AgentCli>) -> AgentsWork {
+pub fn agents_place(dir: &Path, placement: &Placement, cli: Option<&AgentCli>) -> AgentsPlace {
     match placement.worktree {
-        Some(true) => AgentsWork::InWorktrees,
-        Some(false) => AgentsWork::InDirectory,
-        None if placement.asks_for_worktrees || cli.is_some() && in_repository(dir) => AgentsWork::InWorktrees,
-        None => AgentsWork::InWorktreesIfGoalHasBranch,
+        Some(true) => AgentsPlace::Worktree,
+        Some(false) => AgentsPlace::Directory,
+        None if placement.asks_for_worktrees || cli.is_some() && in_repository(dir) => AgentsPlace::Worktree,
+        None => AgentsPlace::WorktreeIfGoalHasBranch,
     }
 }
 
@@ -66,7 +66,7 @@ pub fn for_runner(common: &Common, dir: PathBuf, placement: Placement, cli: Opti
         None => Rights::Users,
     };
     Ok(Workplace {
-        agents_work: agents_work(&dir, &placement, cli),
+        agents_place: agents_place(&dir, &placement, cli),
         is_interactive: false,
         setup: placement.setup,
         home: worktrees_home(common)?,
@@ -80,7 +80,7 @@ pub fn here(common: &Common) -> Result<Workplace> {
     Ok(Workplace {
         dir: env::current_dir()?,
         is_interactive: true,
-        agents_work: AgentsWork::InDirectory,
+        agents_place: AgentsPlace::Directory,
         setup: None,
         home: worktrees_home(common)?,
         rights: Rights::Users,

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{HostedTurn, Repair};
-use crate::host::workplace::{AgentsWork, GoalBranch, Occupant, SetupFailed};
+use crate::host::workplace::{AgentsPlace, GoalBranch, Occupant, SetupFailed};
 use crate::host::worktree::{CheckoutWork, Draft, Left, Slot, message};
 use crate::host::{Halt, evidence};
 use crate::proto::*;
@@ -89,7 +89,7 @@ impl HostedTurn {
     }
 
     pub(super) fn has_worktree(&self) -> bool {
-        self.branch.is_some() && self.host.workplace.agents_work != AgentsWork::InDirectory
+        self.branch.is_some() && self.host.workplace.agents_place != AgentsPlace::Directory
     }
 
     pub(super) fn return_to_agent(&mut self) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::{AgentsWork, Occupant, Rights, Workplace, environment};
+use super::{AgentsPlace, Occupant, Rights, Workplace, environment};
 use crate::client::{self, Client};
 use crate::host::confine::{self, Confinement};
 use crate::host::process::Site;
@@ -40,7 +40,7 @@ impl GoalBranch {
         let read = || client.call(GetBranchRequest { goal: goal.to_owned() });
         let mut known = read().await?;
         match &known.branch {
-            None if workplace.agents_work != AgentsWork::InWorktrees => return Ok(None),
+            None if workplace.agents_place != AgentsPlace::Worktree => return Ok(None),
             Some(branch) if !in_repository(&workplace.dir) => {
                 let message = format!(
                     "goal {goal} lands on {} in the repository at {}; run this there",

@@ -20,7 +20,7 @@ pub struct Workplace {
     pub dir: PathBuf,
     /// A person may be anywhere in the repository, so their commands run where the goal's plan is.
     pub is_interactive: bool,
-    pub agents_work: AgentsWork,
+    pub agents_place: AgentsPlace,
     /// In place of the goal's.
     pub setup: Option<String>,
     /// Where worktrees and private package caches go.
@@ -29,12 +29,12 @@ pub struct Workplace {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum AgentsWork {
+pub enum AgentsPlace {
     /// A goal that has no branch gets one.
-    InWorktrees,
-    InWorktreesIfGoalHasBranch,
+    Worktree,
+    WorktreeIfGoalHasBranch,
     /// If the goal has a branch, what they change there lands on it.
-    InDirectory,
+    Directory,
 }
 
 /// What a check, a poll, a readback or a setup may do.

@@ -16,8 +16,6 @@ use crate::kernel::refusal::refuse;
 use crate::kernel::{Decided, State, Stop, Tx, effect, lease, source, write_scope};
 use crate::proto::*;
 
-/// How many paths a refusal names.
-
 pub fn check_is_host(tx: &Tx) -> Decided<()> {
     if !tx.caller.may_attest() {
         refuse!(Forbidden, "only a host or the owner may say what is in a commit, or on the goal's branch");

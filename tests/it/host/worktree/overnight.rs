@@ -52,7 +52,7 @@ impl Night {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         // Some nights run out of budget, and some do not.
-        let budget = if seed % 2 == 0 { 200 } else { rng.usize(TODOS..2 * TODOS) };
+        let budget = if seed.is_multiple_of(2) { 200 } else { rng.usize(TODOS..2 * TODOS) };
         let todos: String =
             (0..TODOS).map(id).map(|id| format!("[[todo]]\nid = '{id}'\ntitle = 'Do {id} v0'\n")).collect();
         let goal = format!("budget.lifetime_turns = {budget}\npolicy.stalled_turns = 50\npolicy.abandoned_turns = 50");
