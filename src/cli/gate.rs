@@ -87,6 +87,7 @@ impl Reply {
         let covered = text::count(response.covered, "todo");
         let until = response.gate.as_ref().and_then(|gate| gate.resume_when.as_ref()).map(text::condition);
         session.show(&response, || match verdict {
+            Verdict::Approve if response.covered == 0 => format!("Approved {}.", self.id),
             Verdict::Approve => format!("Approved {} for {covered}.", self.id),
             Verdict::Reject => format!("Rejected {}, which blocks {covered}.", self.id),
             _ => format!("Deferred {} until {}.", self.id, until.unwrap_or_default()),

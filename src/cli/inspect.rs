@@ -2,7 +2,6 @@
 //! that branch, and otherwise the current directory.
 
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Result, bail};
 
@@ -68,7 +67,7 @@ impl Inspection {
         for named in evidence.iter().filter(|item| item.kind() == EvidenceKind::File) {
             let path = git.repository.prefix.join(named.r#ref.trim_start_matches("./"));
             let in_checkout = fs::read(git.repository.top.join(&path)).ok();
-            if uncommitted.iter().any(|file| path == Path::new(file))
+            if uncommitted.iter().any(|file| path.starts_with(file))
                 && in_checkout != fs::read(self.site.dir.join(&named.r#ref)).ok()
             {
                 let advice = "Do the work in a turn, which lands it, or commit it and put that on the branch";

@@ -38,9 +38,16 @@ pub fn summary(status: &GetStatusResponse) -> Fields {
             .add("goal", format_args!("{}: {}", goal.id, one_line(&goal.objective)))
             .add("state", state(goal, status));
     }
-    fields.each("branch", status.branch.as_ref().map(|branch| &branch.name));
+    fields.each("branch", status.branch.as_ref().map(branch));
     fields.each("todos", status.progress.as_ref().map(progress));
     fields
+}
+
+fn branch(branch: &Branch) -> String {
+    match branch.failing_check() {
+        Some(check) => format!("{}; the check {check} fails on it, and has never passed", branch.name),
+        None => branch.name.clone(),
+    }
 }
 
 fn state(goal: &Goal, status: &GetStatusResponse) -> String {

@@ -1,6 +1,6 @@
 //! How landings show in effects and evidence, which the daemon and its hosts must read alike.
 
-use super::{Closing, Effect, Evidence, EvidenceKind};
+use super::{Branch, Closing, Effect, Evidence, EvidenceKind};
 
 const LANDING_PREFIX: &str = "land:";
 
@@ -12,6 +12,14 @@ impl Effect {
     /// The commit that it moves the branch to, if it is a landing.
     pub fn landing(&self) -> Option<&str> {
         self.r#ref.strip_prefix(LANDING_PREFIX)
+    }
+}
+
+impl Branch {
+    /// The name of the goal's check, if it has failed on the branch and has never passed.
+    pub fn failing_check(&self) -> Option<&str> {
+        let health = self.health.as_ref().filter(|health| !health.has_passed && health.base_check.is_some())?;
+        Some(&health.check.as_ref()?.name)
     }
 }
 

@@ -75,7 +75,11 @@ async fn open_contract(session: &Session, request: &SettleTurnRequest) -> Result
 async fn why_it_failed(session: &Session, settlement: Settlement) -> anyhow::Error {
     let shown = session.client.call(GetTurnRequest { goal: session.goal(), turn: settlement.turn.clone() }).await;
     match shown.ok().and_then(|shown| shown.turn?.check).filter(|receipt| !receipt.passed) {
-        Some(receipt) => inspect::failure(&receipt).into(),
+        Some(receipt) => {
+            let failure = inspect::failure(&receipt);
+            let advice = format!("Turn {} has ended. Mend the work in a new one: `rota turn begin`", settlement.turn);
+            client::Error::new(failure.reason, format!("{}\n{advice}", failure.message)).into()
+        }
         None => client::Error::new(settlement.reason(), settlement.failure).into(),
     }
 }

@@ -117,16 +117,16 @@ pub struct Finished {
 impl Finished {
     /// How it ended, and its last words.
     pub fn explain(&self) -> String {
-        self.explain_with(300)
+        self.explain_with(self.output.tail(300))
     }
 
     /// With enough of its output to show the cause, which an installer prints well before its end.
     pub fn explain_at_length(&self) -> String {
-        self.explain_with(1500)
+        self.explain_with(self.output.both_ends(1500))
     }
 
-    fn explain_with(&self, characters: usize) -> String {
-        match self.output.tail(characters) {
+    fn explain_with(&self, output: String) -> String {
+        match output {
             tail if tail.is_empty() => self.ending.to_string(),
             tail => format!("{}: {tail}", self.ending),
         }

@@ -31,9 +31,23 @@ pub struct Output {
 impl Output {
     /// The last characters of both streams.
     pub fn tail(&self, characters: usize) -> String {
-        let text = String::from_utf8_lossy(&self.tail);
-        let text = text.trim_end();
+        let text = self.text();
         text.chars().skip(text.chars().count().saturating_sub(characters)).collect()
+    }
+
+    /// The start and the end of what is kept. Some programs give the cause first, and then pages of usage.
+    pub fn both_ends(&self, characters: usize) -> String {
+        let text = self.text();
+        if text.chars().count() <= characters {
+            return text;
+        }
+        let start: String = text.chars().take(characters / 2).collect();
+        format!("{start}\n…\n{}", self.tail(characters / 2))
+    }
+
+    /// Without colours.
+    fn text(&self) -> String {
+        console::strip_ansi_codes(&String::from_utf8_lossy(&self.tail)).trim_end().to_owned()
     }
 
     /// The first 16 KiB of standard output, if the job reads it.

@@ -65,7 +65,8 @@ impl Work<'_> {
         let used =
             Usage { tokens: report.usage.tokens - before.tokens, cost_usd: report.usage.cost_usd - before.cost_usd };
         // Some CLIs tell what they used only at a run's proper end, so nothing is not the same as none.
-        self.turn.end_run(Some(used).filter(|used| *used != Usage::default()));
+        let is_known = if cli.adapter.reports_cost { used.cost_usd > 0.0 } else { used != Usage::default() };
+        self.turn.end_run(is_known.then_some(used));
         if let Some(conversation) = &mut self.conversation {
             conversation.last = report.clone();
         }
@@ -136,7 +137,8 @@ impl Work<'_> {
         report.status = report.status.or(ending.code().and_then(cli.adapter.status_of_exit));
         let words = report.error.clone().unwrap_or_else(|| finished.output.tail(SHOWN_ERROR_CHARACTERS));
         let provider_fault = report.fault();
-        if provider_fault.is_some() && !report.has_output && self.turn.usage().is_none() {
+        let used_nothing = self.turn.usage().is_none() && report.usage.tokens == 0;
+        if provider_fault.is_some() && !report.has_output && used_nothing {
             self.turn.end_run(Some(Usage::default()));
         }
         let summary = match (provider_fault.map(|fault| fault.kind()), ending) {
@@ -145,7 +147,7 @@ impl Work<'_> {
             (Some(_), _) => format!("{name} cannot get an answer from its provider"),
             // Every todo would fail in turn.
             (None, Ending::Exited(Exit::Code(_) | Exit::NotStarted(_))) if report.is_misconfigured() => {
-                if !report.has_output && self.turn.usage().is_none() {
+                if !report.has_output && used_nothing {
                     self.turn.cancel_run();
                 }
                 return Err(Halt::Fatal(anyhow!(

@@ -93,6 +93,7 @@ impl Runner {
         let tell = move |notice: Notice<'_>| match notice {
             Notice::Checking(check) => observer(&agent, Event::Checking(check)),
             Notice::Warning(text) => observer(&agent, Event::Warning(text)),
+            Notice::SentBack(why) => observer(&agent, Event::Warning(&format!("sent back: {why:.300}"))),
         };
         TurnHost {
             client: self.client.clone(),

@@ -30,6 +30,8 @@ use crate::proto::*;
 pub enum Notice<'a> {
     Checking(&'a Check),
     Warning(&'a str),
+    /// What the agent is told when its work goes back to it.
+    SentBack(&'a str),
 }
 
 /// What is the same for all of a host's turns.

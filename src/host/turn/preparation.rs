@@ -144,6 +144,10 @@ impl HostedTurn {
         self.site.unless_halted(branch.refresh()).await??;
         if branch.known.base_check_due {
             branch.check_base(&mut self.site).await?;
+            self.site.unless_halted(branch.refresh()).await??;
+            if let Some(check) = branch.record().failing_check() {
+                self.warn(&format!("the check {check} fails on the branch already; agents are told so"));
+            }
         }
         let request = GetTurnRequest { goal: self.contract.goal.clone(), turn: self.contract.turn.clone() };
         let present = self.call(request).await??.contract.ok_or_else(Halt::lost)?;

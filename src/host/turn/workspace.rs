@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{HostedTurn, Repair};
+use super::{HostedTurn, Notice, Repair};
 use crate::host::workplace::{AgentsPlace, GoalBranch, Occupant, SetupFailed};
 use crate::host::worktree::{CheckoutWork, Draft, Left, Slot, message};
 use crate::host::{Halt, evidence};
@@ -85,6 +85,7 @@ impl HostedTurn {
             }
         };
         self.site.log.note(format_args!("sent back for repair: {note}"));
+        (self.host.tell)(Notice::SentBack(&note));
         Ok(note)
     }
 

@@ -175,13 +175,19 @@ impl Move<'_> {
         if self.reachable.contains(landed) && !is_reverted {
             return Ok(Some(landed.to_owned()));
         }
-        if rewritten.is_some() {
-            return Ok(rewritten);
+        let draft = self.branch.draft_at(landed).await?;
+        if let Some(commit) = rewritten {
+            // A commit keeps its trailers when it is amended, whatever becomes of its change.
+            let tree = self.branch.git.tree_of(&commit).await?;
+            match &draft {
+                Some(draft) if !self.branch.tree_holds(&tree, draft).await? => {}
+                _ => return Ok(Some(commit)),
+            }
         }
         if self.squash.is_some() && !had_left && !is_reverted {
             return Ok(self.squash.clone());
         }
-        let Some(draft) = self.branch.draft_at(landed).await? else { return Ok(None) };
+        let Some(draft) = draft else { return Ok(None) };
         Ok(self.branch.tree_holds(&self.tree, &draft).await?.then(|| self.head.to_owned()))
     }
 }

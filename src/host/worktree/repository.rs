@@ -107,10 +107,11 @@ impl Repository {
         Ok([self.top.clone()].into_iter().chain(others.filter(|path| *path != self.top)).collect())
     }
 
-    /// The files that differ from the last commit, and those that git neither tracks nor ignores, from the top.
+    /// The files that differ from the last commit, and those that git neither tracks nor ignores, from the top. A directory
+    /// with no tracked file stands for all that is in it.
     pub async fn uncommitted(&self) -> Result<Vec<String>> {
         let arguments =
-            ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+            ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
         let entries = self.in_checkout(arguments).list().await?;
         Ok(entries.iter().filter_map(|entry| entry.get("XY ".len()..)).map(str::to_owned).collect())
     }

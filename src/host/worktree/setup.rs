@@ -44,6 +44,8 @@ pub struct Record {
 pub struct Inputs {
     paths: HashSet<u64>,
     extensions: HashSet<u64>,
+    /// Each directory with the extension of a file in it that was not read.
+    unread_kinds: HashSet<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -69,6 +71,10 @@ fn extension_hash(path: &Path) -> Option<u64> {
     path.extension().map(|extension| hash(extension.as_ref()))
 }
 
+fn kind_hash(path: &Path) -> u64 {
+    hash(&path.with_file_name(path.extension().unwrap_or(path.as_os_str())))
+}
+
 /// Changes when a file is written or replaced. The ctime is left out, since package managers link files from a store.
 pub fn stamp(file: &Metadata) -> u64 {
     if file.is_dir() {
@@ -82,8 +88,9 @@ impl Record {
     /// Whether setup could give another result now that this path has changed.
     pub fn depends_on(&self, path: &Path, is_new: bool) -> bool {
         let Some(inputs) = &self.inputs else { return true };
-        // A build that compiled the other files of this kind would compile a new one too.
-        let is_new_source = is_new && extension_hash(path).is_some_and(|kind| inputs.extensions.contains(&kind));
+        // A build that compiled all the others of this kind in its directory would compile a new one too.
+        let reads_kind = extension_hash(path).is_some_and(|extension| inputs.extensions.contains(&extension));
+        let is_new_source = is_new && reads_kind && !inputs.unread_kinds.contains(&kind_hash(path));
         is_new_source
             || inputs.paths.contains(&hash(path))
             || path.file_name().is_some_and(|name| IS_MANIFEST.is_match(name))
@@ -124,6 +131,8 @@ impl Layout {
             if !is_unread || entry.submodule.is_some() {
                 inputs.paths.insert(hash(&entry.path));
                 inputs.extensions.extend(extension_hash(&entry.path));
+            } else {
+                inputs.unread_kinds.insert(kind_hash(&entry.path));
             }
         }
         inputs

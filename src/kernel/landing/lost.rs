@@ -100,8 +100,8 @@ fn ask(tx: &mut Tx, lost: &[String]) -> Decided<String> {
         some_of(lost, NAMED_IN_TITLE)
     );
     let body = format!(
-        "{name} was at {head} when it was last seen. If you put the work back on it, this question goes away. The \
-         todos: {}.",
+        "{name} was at {head} when it was last seen. If you put the work back on it, this question goes away; `git \
+         for-each-ref refs/rota` shows the last commit that landed. The todos: {}.",
         some_of(lost, NAMED_IN_BODY)
     );
     // No todo needs this scope. The dependants are held by the list itself, which also reaches those added later.

@@ -265,7 +265,12 @@ fn budget_spent(state: &State, agent: &str, spent: budget::Shortfall) -> Attenti
 fn doubling(state: &State, limit: &str) -> String {
     let budget = state.goal().budget.unwrap_or_default();
     let count = |most: Option<u64>| most.unwrap_or(0).saturating_mul(2).max(1).to_string();
-    let usd = |most: Option<f64>| most.filter(|usd| *usd > 0.0).map_or(1.0, |usd| MAX_COST_USD.min(usd * 2.0));
+    // A limit of exactly one turn's reservation would be passed again after the first cent.
+    let one_turn = budget.turn_cost_usd.unwrap_or(0.0);
+    let usd = |most: Option<f64>| match most.unwrap_or(0.0).max(one_turn) {
+        0.0 => 1.0,
+        usd => MAX_COST_USD.min(usd * 2.0),
+    };
     let (flag, value) = match limit {
         "lifetime_turns" => ("lifetime-turns", count(budget.lifetime_turns)),
         "lifetime_tokens" => ("lifetime-tokens", count(budget.lifetime_tokens)),

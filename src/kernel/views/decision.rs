@@ -5,7 +5,7 @@ use super::{Asking, contract, guidance, route};
 use crate::kernel::input::invalid;
 use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, State, closure, gate, hint, replan};
+use crate::kernel::{Decided, State, budget, closure, gate, hint, replan};
 use crate::proto::*;
 
 pub fn of(state: &State, applicant: Applicant, next: &Next, now: Timestamp) -> Decision {
@@ -61,7 +61,17 @@ pub fn why(state: &State, applicant: Applicant, next: &Next) -> String {
         Next::Throttled(shortfall) => {
             let whose = if shortfall.is_agents { applicant.agent.id.as_str() } else { "the goal" };
             let until = shortfall.frees_at.map(|at| format!("; some frees at {at}")).unwrap_or_default();
-            format!("another turn would exceed {whose}'s budget for {}{until}", shortfall.limit)
+            let reserved = match budget::cap(state, applicant.agent) {
+                Some(cap) if cap.cost_usd > 0.0 && shortfall.limit.ends_with("cost_usd") => {
+                    format!(", since `turn_cost_usd` reserves ${:.2} for each", cap.cost_usd)
+                }
+                _ => String::new(),
+            };
+            let raise = state.suggest("goal budget");
+            format!(
+                "another turn would exceed {whose}'s budget for {}{reserved}{until}; see `{raise}`",
+                shortfall.limit
+            )
         }
         Next::NoWork if quota::outlook(state) == Outlook::Complete => "the goal is complete".into(),
         Next::NoWork if !applicant.attests && replan::audit(state).is_some() => {

@@ -41,7 +41,7 @@ fn only_the_plan_loosens_a_check() {
 fn a_check_that_cannot_be_confined_is_not_run() {
     // Landlock nests 16 deep at most, which stands in for a system without it.
     let sandbox = Sandbox::new();
-    let nested = |depth| vec!["confine --write . --tmp . --"; depth].join(" rota ") + " touch ran";
+    let nested = |depth| vec!["confine --write . --"; depth].join(" rota ") + " touch ran";
     let run = sandbox.rota(&nested(17)).exits(126);
     assert!(run.stderr.contains("cannot be run confined") && !sandbox.work().join("ran").exists());
     sandbox.rota(&nested(2)).ok();

@@ -72,9 +72,20 @@ fn setup_runs_again_when_what_it_read_changes_and_not_otherwise() {
 }
 
 #[test]
+fn a_new_file_runs_setup_again_only_where_it_read_all_others_of_that_kind() {
+    let setup = "setup = 'cat built/*.py loose/first.py; echo . >>~/setups'";
+    let files = [("built/first.py", "1"), ("loose/first.py", "1"), ("loose/second.py", "1")];
+    let daemon = repository(&landing_plan(setup, "true", &todos(&["a", "b"])), &files);
+    once(&daemon, "alice", "touch loose/new.py");
+    assert_eq!(note(&daemon, "setups").lines().count(), 2);
+    once(&daemon, "alice", "touch built/new.py");
+    assert_eq!(note(&daemon, "setups").lines().count(), 3);
+}
+
+#[test]
 fn a_change_that_breaks_the_setup_goes_back_to_the_agent() {
     let daemon = repository(&landing_plan("setup = 'sh install.sh'", "true", TODO_A), &[("install.sh", "true")]);
-    let script = r#"touch a; if test -z "$ROTA_REPAIR"; then echo 'echo no such package; false' >install.sh
+    let script = r#"touch a; if test -z "$ROTA_REPAIR"; then echo 'echo no such package; seq 1000; false' >install.sh
         else echo "$ROTA_REPAIR" >~/repair; git restore install.sh; fi"#;
     once(&daemon, "alice", script);
     assert_has(&note(&daemon, "repair"), &["no such package"]);
@@ -105,7 +116,7 @@ fn on_a_red_base_two_failures_make_the_rest_wait_for_one_repair() {
     let daemon = repository(&landing_plan("", "test -e mended", &todos(&["a", "b", "c", "d"])), &[]);
     let script = r#"echo $ROTA_TODO >>~/runs; cat >>~/contract.$ROTA_TODO
         case $ROTA_TODO in [abcd]) touch $ROTA_TODO;; *) touch mended;; esac"#;
-    until_idle(&daemon, script).ok();
+    assert_has(&until_idle(&daemon, script).ok(), &["the check proof fails on the branch already"]);
     assert_has(&note(&daemon, "contract.a").to_lowercase().replace('_', ""), &["checkalreadyfails"]);
     let runs = note(&daemon, "runs");
     let mut before_repair: Vec<_> = runs.lines().take_while(|id| id.len() == 1).collect();

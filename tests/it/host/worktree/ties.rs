@@ -83,6 +83,19 @@ fn work_that_the_owner_merged_or_squashed_is_not_lost_and_does_not_land_again() 
 }
 
 #[test]
+fn a_rebased_commit_still_counts_and_one_that_was_amended_to_something_else_does_not() {
+    let daemon = half_done();
+    let owner = "-c user.name=O -c user.email=o@localhost";
+    daemon.write("more", "");
+    commit(&daemon, "More");
+    git(&daemon, &format!("{owner} rebase -q main rota/g"));
+    assert_has(&daemon.rota("status").ok(), &["1 of 2 done", "Nothing needs you"]);
+    daemon.write("list", "broken");
+    git(&daemon, &format!("{owner} commit -qa --amend --no-edit"));
+    assert_has(&daemon.rota("status").ok(), &["0 of 2 done", "no longer has the work of a"]);
+}
+
+#[test]
 fn work_whose_merge_was_reverted_has_left() {
     let daemon = half_done();
     let owner = "-c user.name=O -c user.email=o@localhost";
