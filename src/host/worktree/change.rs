@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::Branch;
 use super::files::{self, Files};
+use super::git::Call;
 
 /// A commit with one parent, `base`. The change is the difference between the two.
 #[derive(Clone, Debug)]
@@ -19,6 +20,20 @@ pub struct Merged {
     pub tree: String,
     /// From the top of the repository. In `tree` they hold conflict markers.
     pub conflicts: Option<Vec<String>>,
+}
+
+impl Merged {
+    pub(super) fn arguments<'a>(ours: &'a str, theirs: &'a str) -> [&'a str; 7] {
+        ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs]
+    }
+
+    /// Runs a call that has [`Self::arguments`].
+    pub(super) async fn by(call: Call) -> Result<Self> {
+        let (clean, output) = call.answer().await?;
+        let mut fields = output.split_terminator('\0').map(str::to_owned);
+        let tree = fields.next().context("git merge-tree gave no tree")?;
+        Ok(Self { tree, conflicts: (!clean).then(|| fields.collect()) })
+    }
 }
 
 impl Branch {
@@ -45,24 +60,25 @@ impl Branch {
         if head == draft.base {
             return Ok((draft.clone(), None));
         }
-        let Merged { tree, conflicts } = self.apply(draft, &format!("{head}^{{tree}}")).await?;
+        let target = self.merge_target(draft, &format!("{head}^{{tree}}")).await?;
+        let merged = self.merge(&target, &draft.commit).await?;
+        let Merged { tree, conflicts } = self.resolve_unions(merged, &target, &draft.commit).await?;
         let conflicts = conflicts.map(|paths| paths.iter().map(|path| self.seen_by_agent(path)).collect());
         Ok((self.draft(tree, head, message).await?, conflicts))
     }
 
     /// Makes the draft's change to another tree.
     pub(super) async fn apply(&self, draft: &Draft, tree: &str) -> Result<Merged> {
-        // With the draft's own parent, this makes the merge apply only the draft, even if the branch was rewritten.
-        let target = self.git.commit(tree, Some(&draft.base), "The branch").await?;
-        self.merge(&target, &draft.commit).await
+        self.merge(&self.merge_target(draft, tree).await?, &draft.commit).await
+    }
+
+    /// The tree as a child of the draft's own parent. A merge then applies only the draft, even if the branch was rewritten.
+    async fn merge_target(&self, draft: &Draft, tree: &str) -> Result<String> {
+        self.git.commit(tree, Some(&draft.base), "The branch").await
     }
 
     pub(super) async fn merge(&self, ours: &str, theirs: &str) -> Result<Merged> {
-        let arguments = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
-        let (clean, output) = self.git.call(arguments).answer().await?;
-        let mut fields = output.split_terminator('\0').map(str::to_owned);
-        let tree = fields.next().context("git merge-tree gave no tree")?;
-        Ok(Merged { tree, conflicts: (!clean).then(|| fields.collect()) })
+        Merged::by(self.git.call(Merged::arguments(ours, theirs))).await
     }
 
     /// Whether the tree has the draft's change already.

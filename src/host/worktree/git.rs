@@ -1,8 +1,8 @@
 //! Calls git so that nothing in a worktree can make it run a program.
 //!
 //! The runner is outside the agent's sandbox. So git is always told where the repository is, and never follows a
-//! worktree's `.git`; and hooks, filters and merge drivers are off, since any of them may name a file that an agent
-//! can edit.
+//! worktree's `.git`; and hooks, filters and configured merge drivers are off, since any of them may name a file that
+//! an agent can edit.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -30,6 +30,7 @@ mod slot;
 mod snapshot;
 mod survey;
 mod transaction;
+mod union;
 
 pub use branch::Branch;
 pub use change::Draft;

@@ -82,6 +82,41 @@ fn a_conflict_goes_back_with_markers_until_they_are_resolved() {
 }
 
 #[test]
+fn a_file_that_merges_as_a_union_keeps_both_sides() {
+    let files = [("docs/.gitattributes", "NEWS* merge=union\n"), ("docs/NEWS [1]", "start\n")];
+    let daemon = repository(&checked("true", &format!("{TODO_A}{TODO_B}")), &files);
+    let script = r#"echo "$ROTA_TODO" | tee -a ~/runs >>'docs/NEWS [1]'"#;
+    overtaken(&daemon, script, script);
+    assert_eq!(git(&daemon, "show 'rota/g:docs/NEWS [1]'"), "start\nb\na");
+    assert_eq!(note(&daemon, "runs"), "b\na\n");
+}
+
+#[test]
+fn a_union_leaves_the_other_conflicts_to_the_agent() {
+    let files = [(".gitattributes", "news merge=union\ngone merge=union\n"), ("news", ""), ("list", ""), ("gone", "")];
+    let daemon = repository(&checked("true", &format!("{TODO_A}{TODO_B}")), &files);
+    let alice = r#"if test -z "$ROTA_REPAIR"; then echo a | tee -a news list gone
+        else printenv ROTA_REPAIR >~/repair; echo both >list; fi"#;
+    overtaken(&daemon, alice, "echo b | tee -a news list; rm gone");
+    assert!(note(&daemon, "repair").contains(r#"in "gone", "list"."#), "{}", note(&daemon, "repair"));
+    assert_eq!(git(&daemon, "show rota/g:news rota/g:list"), "b\na\nboth");
+}
+
+#[test]
+fn a_branch_named_rota_is_refused_with_what_to_do() {
+    let plan = format!("{}[[agent]]\nid = 'carol'\ncommand = 'touch a'\n", landing_plan("", "true", TODO_A));
+    let daemon = repository(&plan, &[]);
+    git(&daemon, "branch rota");
+    daemon.write("team.toml", &plan);
+    for line in ["up team.toml --until-idle", "run --agent alice --once -- touch a", "turn begin --agent alice"] {
+        daemon.rota(line).refused("rename it with `git branch -m rota NAME`");
+    }
+    assert!(number(&todo(&daemon, "a")["spent"]["attempts"]) == 0 && has_no_lease(&daemon));
+    git(&daemon, "branch -m rota mine");
+    daemon.rota("up team.toml --until-idle").ok();
+}
+
+#[test]
 fn conflict_markers_do_not_land_whatever_the_files_attributes() {
     for attributes in ["list -diff", "list merge=own"] {
         let daemon = repository(&checked("true", &format!("{TODO_A}{TODO_B}")), &[("list", "start\n")]);
