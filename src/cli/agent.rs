@@ -15,6 +15,9 @@ pub enum Command {
         /// What its host can do
         #[arg(long = "capability", value_name = "NAME", value_delimiter = ',')]
         capabilities: Vec<String>,
+        /// The hardest todos that it is given, from 1, the default, to 9
+        #[arg(long, value_name = "N")]
+        tier: Option<u32>,
         #[command(flatten)]
         limits: Box<BudgetFlags>,
     },
@@ -29,9 +32,9 @@ impl Command {
         let session = Session::in_goal(common).await?;
         let (goal, operation_id) = (session.goal(), session.op());
         match self {
-            Self::Add { id, worker, capabilities, limits } => {
+            Self::Add { id, worker, capabilities, tier, limits } => {
                 let host = Some(Host { worker, capabilities, ..Host::default() });
-                let agent = Some(Agent { id: id.clone(), host, budget: limits.changes().0, ..Agent::default() });
+                let agent = Some(Agent { id: id.clone(), host, tier, budget: limits.changes().0, ..Agent::default() });
                 let response = session.client.call(AddAgentRequest { goal, operation_id, agent }).await?;
                 session.show(&response, || format!("Registered agent {id}."))
             }

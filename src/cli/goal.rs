@@ -15,7 +15,7 @@ pub enum Command {
     Show(Which),
     /// Begin no more turns; open ones can still settle
     Stop(Which),
-    /// Let a stopped goal go on
+    /// Let a stopped goal go on, and let agents whose login or account was refused try again
     Resume(Which),
     /// Run the acceptance checks, and say that nothing more is wanted. Exits 1 with what keeps the goal open
     Close {

@@ -83,7 +83,7 @@ pub async fn wait_for_idle(client: &Client, runners: &[Arc<Runner>]) -> Result<E
     }
 }
 
-/// How the run would end at one position of the log, unless there is work.
+/// How the run would end at one position of the log, unless there is work now or after a near reset.
 async fn survey(client: &Client, runners: &[Arc<Runner>]) -> Result<Option<(u64, End)>, client::Error> {
     let mut decisions = Vec::new();
     let mut common_position = None;
@@ -97,6 +97,7 @@ async fn survey(client: &Client, runners: &[Arc<Runner>]) -> Result<Option<(u64,
         let is_idle = match decision.outlook() {
             _ if has_work => false,
             Outlook::Complete => return Ok(Some((position, End::Complete))),
+            _ if decision.reset_is_near => false,
             Outlook::Busy => !must_wait_for_others(client, runner, &decision).await?,
             outlook => outlook == Outlook::Idle,
         };

@@ -1,11 +1,12 @@
-//! The loop breaker: work that yields no new evidence gets one recovery turn, and is then taken out of rotation.
+//! The loop breaker: work that yields no new evidence gets one recovery turn, and then moves up a tier or is taken out of
+//! rotation.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::access::Actor;
 use super::limits::{Settings, doubled};
 use super::todo::{lifecycle, save};
-use super::{Decided, Tx, ranking};
+use super::{Decided, Tx, ranking, tier};
 use crate::proto::{Attempt, BlockCause, EventKind, Evidence, History, Obligation, Tally, Todo};
 
 /// How many attempts and answers a contract shows.
@@ -29,13 +30,24 @@ pub enum Yield<'a> {
 }
 
 pub fn keep_last<T>(kept: &mut Vec<T>, item: T) {
+    keep_latest(kept, item, KEPT);
+}
+
+pub fn keep_latest<T>(kept: &mut Vec<T>, item: T, most: usize) {
     kept.push(item);
-    kept.drain(..kept.len().saturating_sub(KEPT));
+    kept.drain(..kept.len().saturating_sub(most));
 }
 
 impl History {
     pub(super) fn needs_recovery(&self, settings: Settings) -> bool {
         self.stalled >= settings.stalled_turns
+    }
+
+    /// Starts the counts again. The attempts stay, for the next turn to learn from.
+    pub(super) fn forgive(&mut self) {
+        self.turns = 0;
+        self.stalled = 0;
+        self.abandoned = 0;
     }
 
     fn record(&mut self, attempt: Attempt, outcome: Yield, is_monitor: bool) {
@@ -86,6 +98,8 @@ pub fn record(tx: &mut Tx, work: &str, attempt: Attempt, outcome: Yield, charged
     let (settings, now) = (tx.settings(), tx.now);
     let retry_at = |history: &History| now + doubled(settings.retry_delay, history.stalled - 1, MOST_DOUBLINGS);
     let failed = matches!(outcome, Yield::Failure);
+    let may_trip = !matches!(outcome, Yield::Blameless);
+    let agent = attempt.agent.clone();
 
     if let Some(mut todo) = tx.get::<Todo>(work).map(|todo| Todo::clone(todo)) {
         let history = todo.history.get_or_insert_default();
@@ -99,15 +113,15 @@ pub fn record(tx: &mut Tx, work: &str, attempt: Attempt, outcome: Yield, charged
         }
         todo.spent = Some(ranking::charge(tx, &todo, charged));
         let needs_owner = todo.block.as_ref().is_some_and(|block| block.cause() >= BlockCause::LoopBreaker);
-        let tripped = tripped.filter(|_| !needs_owner && !matches!(outcome, Yield::Blameless));
-        save(tx, todo);
-        if let Some(why) = tripped {
-            lifecycle::block(tx, Actor::OWNER, work, BlockCause::LoopBreaker, &why)?;
+        let tripped = tripped.filter(|_| may_trip && !needs_owner);
+        match tripped {
+            Some(why) => trip(tx, todo, &agent, &why)?,
+            None => save(tx, todo),
         }
     } else if let Some(mut owed) = tx.get::<Obligation>(work).map(|owed| Obligation::clone(owed)) {
         let history = owed.history.get_or_insert_default();
         history.record(attempt, outcome, false);
-        match history.tripped(settings) {
+        match history.tripped(settings).filter(|_| may_trip) {
             Some(why) => {
                 owed.escalated = true;
                 tx.log(EventKind::ObligationEscalated, work).saying(why);
@@ -117,5 +131,21 @@ pub fn record(tx: &mut Tx, work: &str, attempt: Attempt, outcome: Yield, charged
         }
         tx.put::<Obligation>(work, owed);
     }
+    Ok(())
+}
+
+/// Hands the todo to a stronger agent than the one that failed, or blocks it if there is none.
+fn trip(tx: &mut Tx, mut todo: Todo, failed_agent: &str, why: &str) -> Decided<()> {
+    let id = todo.id.clone();
+    let Some(higher) = tier::next_up(tx, &todo, failed_agent) else {
+        save(tx, todo);
+        return lifecycle::block(tx, Actor::OWNER, &id, BlockCause::LoopBreaker, why);
+    };
+    todo.tier = Some(higher);
+    todo.claim = None;
+    todo.not_before = None;
+    todo.history.get_or_insert_default().forgive();
+    save(tx, todo);
+    tx.log(EventKind::TodoEdited, &id).saying(format!("moved up to tier {higher}: {why}"));
     Ok(())
 }

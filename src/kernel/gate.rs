@@ -72,7 +72,7 @@ pub fn validate(state: &State, problems: &mut Problems, at: Path, spec: &TodoSpe
     }
     let lists = [&spec.after, &spec.writes, &spec.needs, &spec.capabilities, &spec.exclude, &spec.covers, &spec.uses];
     let names = [&spec.check, &spec.claim, &spec.unblocks];
-    if lists.iter().any(|list| !list.is_empty()) || names.iter().any(|name| !name.is_empty()) {
+    if spec.tier.is_some() || lists.iter().any(|list| !list.is_empty()) || names.iter().any(|name| !name.is_empty()) {
         problems.add(at, "a gate is a question, and takes none of the fields that guard work");
     }
 }

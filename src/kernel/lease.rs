@@ -7,7 +7,7 @@ use super::landing::{branch, submission};
 use super::limits::RENEWED_TTL;
 use super::refusal::refuse;
 use super::turn::LastRun;
-use super::{Decided, Refusal, State, Tx, effect, requirement, source, turn};
+use super::{Decided, Refusal, State, Tx, effect, provider_fault, requirement, source, turn};
 use crate::proto::{
     Attempt, Duration, EventKind, Fence, Lease, Obligation, ObligationKind, Reason, Settlement, ShortName, Timestamp,
     Todo, TodoStatus, Turn, TurnState,
@@ -164,15 +164,19 @@ fn abandon(tx: &mut Tx, turn: &Turn, lease: &Lease, ending: Ending, failure: Str
     let charged = turn::charge_for(tx, turn, last_run, false);
     let fault = tx.get::<Todo>(lease.work()).and_then(|todo| source::faults(tx, &todo.chain).next());
     let failure = fault.map_or(failure.clone(), |fault| format!("{failure}; {fault}"));
+    let providers_fault = recorded.and_then(|result| result.provider_fault);
     let outcome = match ending {
         Ending::Expired if lease.graced => Yield::Blameless,
         Ending::Displaced(_) | Ending::Cancelled | Ending::Released { blameless: true, .. } => Yield::Blameless,
-        _ if fault.is_some() => Yield::Blameless,
+        _ if fault.is_some() || providers_fault.is_some() => Yield::Blameless,
         _ => Yield::Abandoned,
     };
     let attempt = Attempt { failure: format!("abandoned: {failure}"), ..turn::attempt(turn, recorded) };
     let settlement =
         Settlement { state: TurnState::Abandoned.into(), failure, charged: Some(charged), ..Settlement::default() };
     turn::end(tx, turn.clone(), settlement);
+    if let Some(fault) = providers_fault {
+        provider_fault::record(tx, turn, fault);
+    }
     breaker::record(tx, lease.work(), Attempt { kind: 0, ..attempt }, outcome, charged)
 }

@@ -18,6 +18,7 @@ pub const OUTPUT_CHARS: usize = 4_096;
 pub const REF_CHARS: usize = 1_024;
 /// Any list in a todo or a result, but `after`.
 pub const LIST_ITEMS: usize = 100;
+pub const HIGHEST_TIER: u32 = 9;
 pub const CHECKS: usize = 1_000;
 pub const OPEN_TODOS: usize = 100_000;
 pub const AGENTS: usize = 10_000;

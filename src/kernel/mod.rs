@@ -23,6 +23,7 @@ pub mod limits;
 mod monitor;
 mod obligation;
 mod operation;
+mod provider_fault;
 mod quota;
 mod ranking;
 mod read_ahead;
@@ -47,6 +48,7 @@ mod state;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod tier;
 pub mod timers;
 mod todo;
 pub mod token;

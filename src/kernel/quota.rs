@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::budget::{self, Shortfall};
 use super::landing::{health, submission};
 use super::selection::Seeker;
-use super::{Caller, State, closure, intent, obligation, replan};
+use super::{Caller, State, closure, intent, obligation, provider_fault, replan, tier};
 use crate::proto::{
     Action, Agent, GoalState, Host, Lease, Obligation, ObligationKind, Outlook, QuotaState, Role, Standing, Submission,
     Tally, Timestamp, Todo, Turn,
@@ -76,7 +76,7 @@ impl<'a> Applicant<'a> {
     }
 
     pub fn seeker(&self) -> Seeker<'a> {
-        Seeker { agent: &self.agent.id, capabilities: &self.host.capabilities }
+        Seeker { agent: &self.agent.id, tier: tier::of(self.agent.tier), capabilities: &self.host.capabilities }
     }
 
     pub fn next(&self, state: &State, now: Timestamp) -> Next {
@@ -125,7 +125,7 @@ impl<'a> Applicant<'a> {
     /// What keeps the agent from any work at all.
     pub fn stopped_by(&self, state: &State, now: Timestamp) -> Option<Next> {
         let id = self.agent.id.as_str();
-        let provider_back_at = state.lane(id).and_then(|lane| lane.fault?.resets_at).filter(|at| *at > now);
+        let provider_back_at = provider_fault::waits_until(state, id, now);
         if state.goal().state() == GoalState::Stopped {
             Some(Next::Stopped)
         } else if budget::is_paused(state, self.agent) {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::landing::lost;
 use super::todo::check_unclaimed;
 use super::write_scope::Step;
-use super::{Refusal, State, effect, lease, source};
-use crate::proto::{Lease, Reason, Standing, Todo};
+use super::{Refusal, State, effect, lease, source, tier};
+use crate::proto::{Lease, Reason, ResultKind, Standing, Todo};
 
 /// An agent, with what its host can do.
 #[derive(Clone, Copy)]
 pub struct Seeker<'a> {
     pub agent: &'a str,
+    pub tier: u32,
     pub capabilities: &'a [String],
 }
 
@@ -26,7 +27,26 @@ impl Seeker<'_> {
     }
 
     pub fn could_do(&self, todo: &Todo) -> bool {
-        !self.is_excluded(todo) && self.missing_capability(todo).is_none()
+        !self.is_excluded(todo) && self.tier >= tier::of(todo.tier) && self.missing_capability(todo).is_none()
+    }
+
+    /// Whether a peer with no open turn would be the better one for a todo that this agent could start.
+    ///
+    /// Best is the agent whose completion was not accepted, since it knows the work. Next is one of a lower tier.
+    pub fn has_better_peer(&self, state: &State, todo: &Todo) -> bool {
+        if todo.claim.is_some() {
+            return false;
+        }
+        let is_free = |agent: &str| !state.index.turns.contains_key(agent);
+        let last_attempt = todo.history.as_ref().and_then(|history| history.attempts.last());
+        if let Some(attempt) = last_attempt.filter(|attempt| attempt.kind() == ResultKind::Completed)
+            && is_free(&attempt.agent)
+            && !tier::is_below(state, &attempt.agent, todo.tier)
+        {
+            return attempt.agent != self.agent;
+        }
+        let mut cheaper = tier::able_agents(state, todo).take_while(|peer| peer.tier < self.tier);
+        cheaper.any(|peer| is_free(peer.agent))
     }
 
     /// The first todo of this standing that is in the agent's lane.
@@ -63,6 +83,8 @@ impl Seeker<'_> {
         check_unclaimed(todo, self.agent)?;
         Ok(if self.is_excluded(todo) {
             Some(format!("excludes {}", self.agent))
+        } else if self.tier < tier::of(todo.tier) {
+            Some(format!("needs an agent of tier {}, and {} has tier {}", tier::of(todo.tier), self.agent, self.tier))
         } else if let Some(capability) = self.missing_capability(todo) {
             Some(format!("needs a host with the capability {capability}"))
         } else if let Some(gate) = state.index.gates.on_agent(self.agent) {

@@ -6,7 +6,7 @@ use super::access::Actor;
 use super::landing::{lost, submission};
 use super::limits::SUMMARY_CHARS;
 use super::todo::amend;
-use super::{Decided, State, Tx};
+use super::{Decided, State, Tx, tier};
 use crate::proto::{Lease, Todo, TodoSpec};
 
 /// How much of an earlier title, body or answer is quoted.
@@ -37,6 +37,10 @@ pub fn difference(state: &State, todo: &Todo, wanted: &TodoSpec) -> Decided<Vec<
     let worker = holder.or(submission::of(state, &todo.id).map(|submission| &submission.agent));
     if let Some(agent) = worker.filter(|agent| wanted.exclude.contains(agent) && !todo.exclude.contains(agent)) {
         changes.push(format!("It now excludes {agent}."));
+    }
+    let is_raised = tier::of(wanted.tier) > tier::of(todo.tier);
+    if is_raised && worker.is_some_and(|agent| tier::is_below(state, agent, wanted.tier)) {
+        changes.push(format!("It now needs tier {}.", tier::of(wanted.tier)));
     }
     Ok(changes)
 }

@@ -144,9 +144,9 @@ impl Seat {
         // The goal keeps this test, which must not keep the goal.
         let goal = Arc::downgrade(&self.goal);
         let connected = move |session| goal.upgrade().is_none_or(|goal| sessions.is_open(&goal, session));
-        let has_work = move |state: &_, now| session.has_work(state, now, &connected);
+        let is_first = move |state: &_, now| session.is_first_in_line(state, now, &connected);
         tokio::select! {
-            woken = self.goal.when(Pace::Prompt, has_work) => woken,
+            woken = self.goal.when(Pace::Prompt, is_first) => woken,
             woken = self.goal.when(Pace::Lazy, move |state, now| same_session.gist(state, now) != gist) => woken,
             () = self.goal.until(gist.changes_at()) => Ok(()),
         }

@@ -31,6 +31,7 @@ impl Mix {
             topics.extend(vec![topic; pick(&[0, 0, 1, 2])]);
         }
         topics.extend(vec![amendments as Topic; if is_frozen { 5 } else { below(2) }]);
+        topics.extend(vec![failed_checks as Topic; pick(&[0, 0, 0, 8])]);
         let has_branch = one_in(2);
         if has_branch {
             topics.extend([landings::changes as Topic; 5]);
@@ -67,7 +68,8 @@ impl Mix {
 }
 
 pub fn agent(id: &str) -> Agent {
-    msg!(Agent { id, host: msg!(Host { worker: id == "worker" }) })
+    let tier = (id == "bob").then_some(2);
+    Agent { tier, ..msg!(Agent { id, host: msg!(Host { worker: id == "worker" }) }) }
 }
 
 fn goal(is_frozen: bool, has_branch: bool) -> Goal {
@@ -170,6 +172,21 @@ pub fn turns(scene @ &Scene { state, .. }: &Scene) -> Call {
     }
 }
 
+/// Failures in a row are rare by chance alone, and they are what moves a todo up a tier or calls for a repair.
+fn failed_checks(scene @ &Scene { state, .. }: &Scene) -> Call {
+    let Some(turn) = dice::open::<Turn>(state) else {
+        let agent = pick(&AGENTS);
+        return call!(&scene.host(agent), BeginTurnRequest { agent, ttl: ttl() });
+    };
+    let (result, epoch) = (results::plain(ResultKind::Completed), turn.epoch);
+    let attestation = msg!(Attestation { check: dice::receipt(false) });
+    let settle = call!(
+        &scene.host(&turn.agent),
+        SettleTurnRequest { turn: &turn.id, epoch, result, attestation: attestation.clone() }
+    );
+    settle.holding(turn.work(), epoch).attesting(&attestation)
+}
+
 fn todos(scene @ &Scene { state, .. }: &Scene) -> Call {
     let ((agent, who), todo) = (scene.anyone(), if one_in(12) { dice::done_todo(state) } else { dice::todo(state) });
     let epoch = sometimes(2, || dice::epoch(scene.live_epoch(&todo)));
@@ -179,8 +196,9 @@ fn todos(scene @ &Scene { state, .. }: &Scene) -> Call {
             call!(&who, ChangeTodoRequest { change: dice::change(state, todo.clone()), epoch }).holding(&todo, epoch)
         }
         7 | 8 => {
-            let field =
-                pick(&["title", "after", "needs", "priority", "exclude", "writes", "check", "body", "monitor", "gate"]);
+            let field = pick(&[
+                "title", "after", "needs", "priority", "exclude", "writes", "check", "body", "monitor", "gate", "tier",
+            ]);
             let (fields, spec) = ([field.to_owned()], TodoSpec { id: todo.clone(), ..dice::spec(state) });
             call!(&who, EditTodoRequest { todo: spec, fields, epoch }).holding(&todo, epoch)
         }

@@ -154,6 +154,7 @@ pub fn work(state: &State) -> TodoSpec {
         needs: some_of(&SCOPES[..2]),
         check: sometimes(4, || check().name),
         capabilities: sometimes(20, || vec![CAPABILITY.into()]),
+        tier: sometimes(8, || Some(pick(&[1, 2, 2, 2, 3]))),
         exclude: some_of(&AGENTS),
         claim: some_of(&AGENTS).concat(),
         unblocks: rarely(|| todo(state)),

@@ -135,6 +135,10 @@ fn deal_with(state: &State, item: &Attention) -> Vec<Call> {
         AttentionKind::StuckTodo if state.todo(subject).unwrap().gate.is_some() => approve(),
         // Every host declares the capability, so it must take such work with no help.
         AttentionKind::StuckTodo if item.text.contains("needs a host with") => Vec::new(),
+        AttentionKind::StuckTodo if item.text.contains("needs an agent of tier") => {
+            let todo = msg!(TodoSpec { id: subject });
+            vec![call!(owner, EditTodoRequest { todo, fields: ["tier".to_owned()] })]
+        }
         AttentionKind::BlockedTodo => vec![change(subject, Change::Reopen(Reopen {}))],
         AttentionKind::UnknownEffect => vec![resolve(subject)],
         AttentionKind::StuckTodo => give_up(state, subject),

@@ -72,9 +72,10 @@ async fn stream(world: &World, agent: &str, offer: &mut Option<Settle>) -> Resul
 
 async fn wait(goal: &Goal, session: &Arc<Session>, gist: Gist) -> Result<(), Refusal> {
     let (session, same_session) = (session.clone(), session.clone());
+    let is_first = move |state: &_, now| session.is_first_in_line(state, now, &|id| id == session.id);
     tokio::select! {
         biased;
-        woken = goal.when(Pace::Prompt, move |state, now| session.has_work(state, now, &|id| id == session.id)) => woken,
+        woken = goal.when(Pace::Prompt, is_first) => woken,
         woken = goal.when(Pace::Lazy, move |state, now| same_session.gist(state, now) != gist) => woken,
         () = goal.until(gist.changes_at()) => Ok(()),
     }

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::audit::Records;
 use super::calls::Terms;
-use super::landed;
+use super::{landed, trace};
 use crate::kernel::limits::RENEWED_TTL;
-use crate::kernel::{State, Tx, budget, timers, write_scope};
+use crate::kernel::{State, Tx, budget, tier, timers, write_scope};
 use crate::proto::*;
+
+const MOVES_UP: &str = "a todo moves up a tier";
+pub const SITUATIONS: [&str; 1] = [MOVES_UP];
 
 /// After each commit.
 pub fn check(state: &State, entry: &LogEntry) {
@@ -15,6 +18,11 @@ pub fn check(state: &State, entry: &LogEntry) {
     waits_have_a_cause(state);
     for (id, proposal) in state.all::<Proposal>() {
         assert_eq!(proposal.content().basis.as_ref(), Some(state.basis()), "{id} is pending from an old basis");
+    }
+    for moved in entry.events.iter().filter(|event| event.detail.starts_with("moved up to tier")) {
+        let has_taker = |todo: &Arc<Todo>| tier::able_agents(state, todo).next().is_some();
+        assert!(state.get::<Todo>(&moved.todo).is_none_or(has_taker), "{} moved up to nobody", moved.todo);
+        trace::reach(MOVES_UP);
     }
     for begun in entry.events.iter().filter(|event| event.kind() == EventKind::TurnBegun) {
         turn_was_admissible(state, state.get::<Turn>(&begun.turn).unwrap(), entry.time.unwrap());
@@ -75,6 +83,7 @@ fn turn_was_admissible(state: &State, turn: &Turn, now: Timestamp) {
         assert!(todo.after.iter().all(|first| state.get::<Todo>(first).is_none()), "{} began too soon", todo.id);
         assert!(!landed::comes_after_lost_work(state, todo), "{} began on work that has left the branch", todo.id);
         assert!(todo.ungranted().next().is_none() && !todo.exclude.contains(&turn.agent));
+        assert!(!tier::is_below(state, &turn.agent, todo.tier), "{} is above its agent's tier", todo.id);
         assert!(["", &turn.agent].contains(&todo.claimant()), "{} is a peer's", todo.id);
     }
 }

@@ -93,6 +93,7 @@ fn expected() -> Vec<String> {
         .chain(&nature::FAULTS)
         .chain(&landed::SITUATIONS)
         .chain(&runs::SITUATIONS)
+        .chain(&invariants::SITUATIONS)
         .map(|name| name.to_string());
     named.chain(EventKind::values().map(trace::name)).chain(Action::values().map(trace::name)).collect()
 }

@@ -18,7 +18,8 @@ pub fn wild_of_kind(state: &State, turn: &Turn, kind: ResultKind) -> TurnResult 
     use ResultKind::*;
     let usage = dice::usage();
     if kind == Failed {
-        let fault = || msg!(ProviderFault { kind: FaultKind::Outage, retry_after: dice::span() });
+        let fault_kind = pick(&[FaultKind::Outage, FaultKind::Outage, FaultKind::Account]);
+        let fault = || msg!(ProviderFault { kind: fault_kind, retry_after: dice::span() });
         let provider_fault = one_in(3).then(fault);
         let usage = if provider_fault.is_some() && one_in(2) { Some(Usage::default()) } else { usage };
         return TurnResult { provider_fault, usage, ..plain(kind) };

@@ -26,6 +26,9 @@ pub struct SpecFlags {
     /// What a host must be able to do
     #[arg(long = "capability", value_name = "NAME", value_delimiter = ',')]
     capabilities: Option<Vec<String>>,
+    /// How hard it is, from 1, the default, to 9. Agents of a lower tier leave it alone
+    #[arg(long, value_name = "N")]
+    tier: Option<u32>,
     /// An agent that may not do it
     #[arg(long, value_name = "AGENT", value_delimiter = ',')]
     exclude: Option<Vec<String>>,
@@ -45,6 +48,7 @@ impl SpecFlags {
             ("needs", self.needs.is_some()),
             ("check", self.check.is_some()),
             ("capabilities", self.capabilities.is_some()),
+            ("tier", self.tier.is_some()),
             ("exclude", self.exclude.is_some()),
             ("covers", self.covers.is_some()),
         ];
@@ -62,6 +66,7 @@ impl SpecFlags {
             needs: list(self.needs),
             check: self.check.unwrap_or_default(),
             capabilities: list(self.capabilities),
+            tier: self.tier,
             exclude: list(self.exclude),
             covers: list(self.covers),
             ..TodoSpec::default()

@@ -82,6 +82,7 @@ fn add_guards(fields: &mut Fields, todo: &Todo) {
         .list("needs", &todo.needs)
         .list("granted", &todo.granted)
         .list("capabilities", &todo.capabilities)
+        .each("tier", todo.tier)
         .list("not for", &todo.exclude)
         .add("unblocks", &todo.unblocks)
         .add("handoff", text::words(todo.handoff()))

@@ -6,7 +6,9 @@ use crate::kernel::lease::{self, Ending};
 use crate::kernel::limits::AGENTS;
 use crate::kernel::refusal::refuse;
 use crate::kernel::todo::amend;
-use crate::kernel::{Decided, Id, Slot, State, Tx, amendment, budget, intent, obligation, request, vision};
+use crate::kernel::{
+    Decided, Id, Slot, State, Tx, amendment, budget, intent, obligation, provider_fault, request, tier, vision,
+};
 use crate::proto::*;
 
 pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalResponse> {
@@ -27,6 +29,10 @@ pub fn update(tx: &mut Tx, request: &UpdateGoalRequest) -> Decided<UpdateGoalRes
     if request.state() != GoalState::Unspecified && request.state != goal.state {
         goal.state = request.state;
         changes.push(goal.state().short_name());
+    }
+    if request.state() == GoalState::Active {
+        let agents = provider_fault::let_all_try(tx);
+        changes.extend(agents.iter().map(|agent| format!("{agent} may try its provider again")));
     }
     if let Some(off) = request.automation_off.filter(|off| *off != goal.automation_off) {
         goal.automation_off = off;
@@ -73,6 +79,7 @@ pub fn add_agent(tx: &mut Tx, request: &AddAgentRequest) -> Decided<AddAgentResp
 
 pub fn validate_agent(problems: &mut Problems, at: Path, agent: &Agent) {
     problems.id(at.field("id"), &agent.id);
+    tier::validate(problems, at.field("tier"), agent.tier);
     budget::validate(problems, at.field("budget"), &agent.budget.unwrap_or_default());
     if agent.budget.is_some_and(|budget| budget.concurrent_turns > Some(1)) {
         let problem = "cannot be above 1: an agent takes one turn at a time. Add agents to run more at once";

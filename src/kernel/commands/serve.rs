@@ -11,9 +11,9 @@ use super::settle::{self, Offer};
 use crate::kernel::completion::Proof;
 use crate::kernel::input::Problems;
 use crate::kernel::limits::{ID_CHARS, RENEWED_TTL};
-use crate::kernel::quota::{self, Applicant, Next};
+use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::views::{contract, decision};
-use crate::kernel::{Caller, Decided, State, Stop, Tx, gate, hint, lease};
+use crate::kernel::{Caller, Decided, State, Stop, Tx, gate, hint, lease, provider_fault};
 use crate::proto::serve_turns_request::{Open, Settle};
 use crate::proto::*;
 
@@ -33,6 +33,7 @@ pub type Connected<'a> = &'a dyn Fn(u64) -> bool;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Gist {
     decision: Option<(QuotaState, HintAction, Option<Timestamp>)>,
+    has_work: bool,
     outlook: Outlook,
     questions: usize,
 }
@@ -160,26 +161,35 @@ impl Session {
         if let Err(refusal) = begin::check_cost_is_known(tx, applicant) {
             return if has_settled { Ok(None) } else { Err(refusal) };
         }
+        provider_fault::let_new_session_try(tx, self.agent(), self.id);
         let Next::Run { work, action, reserve } = begin::next(tx, applicant)? else { return Ok(None) };
         let terms = Terms { id: "", ttl, log_dir: &self.open.log_dir, session: self.id };
         begin::start(tx, applicant, (&work, action, reserve), terms).map(Some)
     }
 
-    /// Whether a step would now bring a contract.
-    pub fn has_work(&self, state: &State, now: Timestamp, connected: Connected) -> bool {
-        let next = |agent: &Arc<Agent>| self.applicant(agent).next(state, now);
-        match state.get::<Agent>(self.agent()).map(next) {
-            Some(Next::Run { .. }) => true,
+    /// Whether a step would now bring a contract that no peer should be offered first.
+    ///
+    /// Other work changes the [`Gist`], which wakes the host a moment later. So a better peer has a head start, and one
+    /// that is not connected holds nothing up.
+    pub fn is_first_in_line(&self, state: &State, now: Timestamp, connected: Connected) -> bool {
+        let Some(agent) = state.get::<Agent>(self.agent()) else { return false };
+        let applicant = self.applicant(agent);
+        match applicant.next(state, now) {
+            Next::Run { work: Work::Todo(todo), .. } => !applicant.seeker().has_better_peer(state, &todo),
+            Next::Run { .. } => true,
             _ => self.adoptable(state, connected).is_some(),
         }
     }
 
     pub fn gist(&self, state: &State, now: Timestamp) -> Gist {
-        let decision = state.get::<Agent>(self.agent()).map(|agent| {
+        let (outlook, questions) = (quota::outlook(state), gate::question_count(state));
+        let mut gist = Gist { decision: None, has_work: false, outlook, questions };
+        if let Some(agent) = state.get::<Agent>(self.agent()) {
             let applicant = self.applicant(agent);
             let next = applicant.next(state, now);
-            (next.state(), hint::action(state, applicant, &next).0, hint::own_deadline(&next))
-        });
-        Gist { decision, outlook: quota::outlook(state), questions: gate::question_count(state) }
+            gist.decision = Some((next.state(), hint::action(state, applicant, &next).0, hint::own_deadline(&next)));
+            gist.has_work = matches!(next, Next::Run { .. });
+        }
+        gist
     }
 }

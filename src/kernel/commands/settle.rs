@@ -7,14 +7,10 @@ use crate::kernel::breaker::{self, Yield};
 use crate::kernel::completion::Proof;
 use crate::kernel::input::{Problems, invalid};
 use crate::kernel::landing::{branch, health, submission};
-use crate::kernel::limits::doubled;
 use crate::kernel::operation::{self, Ran};
 use crate::kernel::turn::LastRun;
-use crate::kernel::{Decided, Tx, completion, hint, intent, lease, request, turn};
+use crate::kernel::{Decided, Tx, completion, hint, intent, lease, provider_fault, request, turn};
 use crate::proto::*;
-
-const FIRST_FAULT_WAIT: Duration = Duration::from_secs(30);
-const LONGEST_FAULT_WAIT: Duration = Duration::from_mins(30);
 
 /// One attempt to settle a turn.
 #[derive(Clone, Copy)]
@@ -175,24 +171,15 @@ fn reject(tx: &mut Tx, turn: &mut Turn, result: &TurnResult, failure: writeback:
 
 /// Most turns change nothing here, and so write nothing.
 fn update_lane(tx: &mut Tx, turn: &Turn, result: &TurnResult, awaits_timer: bool) {
+    if let Some(fault) = result.provider_fault {
+        return provider_fault::record(tx, turn, fault);
+    }
     let before = tx.lane(&turn.agent).cloned().unwrap_or_default();
     let mut lane = before.clone();
-    match result.provider_fault {
-        Some(fault) => {
-            let backoff = doubled(FIRST_FAULT_WAIT, lane.faults, 6).min(LONGEST_FAULT_WAIT);
-            let stated = fault.resets_at.or(fault.retry_after.map(|wait| tx.now + wait)).filter(|at| *at > tx.now);
-            lane.fault =
-                Some(ProviderFault { resets_at: stated.or(Some(tx.now + backoff)), retry_after: None, ..fault });
-            lane.first_fault = if lane.faults == 0 { tx.next_position() } else { lane.first_fault };
-            lane.faults += 1;
-        }
-        None => {
-            (lane.fault, lane.faults, lane.first_fault) = (None, 0, 0);
-            if turn.phases.first().is_some_and(|begun| begun.position > lane.last_answer) {
-                lane.answers.clear();
-                request::forget_shown(&mut lane, turn, result);
-            }
-        }
+    provider_fault::clear(&mut lane);
+    if turn.phases.first().is_some_and(|begun| begun.position > lane.last_answer) {
+        lane.answers.clear();
+        request::forget_shown(&mut lane, turn, result);
     }
     if awaits_timer {
         hint::await_acknowledgement(&mut lane, &turn.id);

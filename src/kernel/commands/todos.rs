@@ -15,7 +15,7 @@ use crate::kernel::todo::{
 };
 use crate::kernel::views::todos::shown;
 use crate::kernel::vision::checkpoint::{self, Closeout};
-use crate::kernel::{Decided, Refusal, Tx, effect, lease, replan, resume, vision};
+use crate::kernel::{Decided, Refusal, Tx, effect, lease, replan, resume, tier, vision};
 use crate::proto::todo_change::Change;
 use crate::proto::*;
 
@@ -45,7 +45,7 @@ pub fn edit(tx: &mut Tx, request: &EditTodoRequest) -> Decided<EditTodoResponse>
             })
         };
     }
-    take_named!(title body priority after writes needs check capabilities exclude monitor gate covers);
+    take_named!(title body priority after writes needs check capabilities exclude monitor gate covers tier);
     if request.fields.is_empty() {
         problems.add("fields", "names nothing to change");
     }
@@ -77,6 +77,14 @@ pub fn claim(tx: &mut Tx, request: &ClaimTodoRequest) -> Decided<ClaimTodoRespon
         let agent = tx.caller.agent(tx, &request.agent)?.id.clone();
         if todo.gate.is_some() || todo.exclude.contains(&agent) {
             refuse!(NotSelectable, "{} is not open to {agent}", todo.id);
+        }
+        if tier::is_below(tx, &agent, todo.tier) {
+            refuse!(
+                NotSelectable,
+                "{} needs an agent of tier {}, and {agent}'s is lower",
+                todo.id,
+                tier::of(todo.tier)
+            );
         }
         tx.log(EventKind::TodoClaimed, &todo.id).by(&agent);
         amend(tx, &todo.id, |todo| todo.claim = Some(Claim { agent, lapses_at: None }));

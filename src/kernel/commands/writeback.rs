@@ -11,7 +11,7 @@ use crate::kernel::refusal::refuse;
 use crate::kernel::todo::add::Batch;
 use crate::kernel::todo::{amend, lifecycle, succession};
 use crate::kernel::turn::LastRun;
-use crate::kernel::{Decided, Stop, Tx, intent, monitor, ranking, turn};
+use crate::kernel::{Decided, Stop, Tx, intent, monitor, ranking, tier, turn};
 use crate::proto::*;
 
 /// The reason for no follow-up that a worker's checked completion is given.
@@ -146,7 +146,9 @@ fn leave_unfinished(tx: &mut Tx, turn: &Turn, result: &TurnResult) -> Decided<Ve
     match result.kind() {
         ResultKind::Progress if tx.todo(id)?.claim.as_ref().is_none_or(|claim| claim.lapses_at.is_some()) => {
             let claim = Claim { agent: turn.agent.clone(), lapses_at: Some(tx.now + tx.settings().claim_timeout) };
-            amend(tx, id, |todo| todo.claim = Some(claim).filter(|claim| !todo.exclude.contains(&claim.agent)));
+            let todo = tx.todo(id)?;
+            let may_go_on = !todo.exclude.contains(&turn.agent) && !tier::is_below(tx, &turn.agent, todo.tier);
+            amend(tx, id, |todo| todo.claim = may_go_on.then_some(claim));
         }
         ResultKind::Blocked => lifecycle::block(tx, actor, id, BlockCause::Reported, &result.summary)?,
         ResultKind::Deferred => {

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::pairs::toggle;
 use super::{count, set_entry};
-use crate::kernel::Id;
+use crate::kernel::selection::Seeker;
+use crate::kernel::{Id, tier};
 use crate::proto::{Agent, Lane};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Roster {
     pub all: BTreeMap<Id, Arc<Agent>>,
-    /// Under the capabilities of their registered host.
-    pub by_capabilities: BTreeMap<Vec<String>, BTreeSet<Id>>,
+    /// Under their tier, and the capabilities of their registered host.
+    groups: BTreeMap<(u32, Vec<String>), BTreeSet<Id>>,
     /// Those with a budget of their own.
     pub budgeted: BTreeSet<Id>,
     /// Those whose timer or provider has failed.
@@ -25,10 +26,11 @@ impl Roster {
     pub fn set_agent(&mut self, agent: &Arc<Agent>, present: bool) {
         set_entry(&mut self.all, Id::from(&agent.id), agent, present);
         let capabilities = agent.host.as_ref().map(|host| host.capabilities.clone()).unwrap_or_default();
-        let alike = self.by_capabilities.entry(capabilities.clone()).or_default();
+        let group = (tier::of(agent.tier), capabilities);
+        let alike = self.groups.entry(group.clone()).or_default();
         toggle(alike, Id::from(&agent.id), present);
         if alike.is_empty() {
-            self.by_capabilities.remove(&capabilities);
+            self.groups.remove(&group);
         }
         if agent.budget.is_some() {
             toggle(&mut self.budgeted, Id::from(&agent.id), present);
@@ -46,6 +48,17 @@ impl Roster {
                 self.adoptions.remove(&lane.adopted_revision);
             }
         }
+    }
+
+    /// The groups of agents that differ only in name, lowest tier first. A seeker with no name stands for each group.
+    pub fn alike(&self) -> impl Iterator<Item = (Seeker<'_>, &BTreeSet<Id>)> {
+        let groups = self.groups.iter();
+        groups.map(|((tier, capabilities), agents)| (Seeker { agent: "", tier: *tier, capabilities }, agents))
+    }
+
+    /// Unless no agent is above the lowest.
+    pub fn highest_tier(&self) -> Option<u32> {
+        self.groups.last_key_value().map(|((tier, _), _)| *tier).filter(|tier| *tier > tier::LOWEST)
     }
 
     /// Those that have adopted this revision or a later one.

@@ -1,52 +1,16 @@
 //! A field that would have no effect is refused by name.
 
-use std::sync::Arc;
-
-use crate::kernel::{ApplyPlan, Caller, Command, Decided, Query, Refusal, State, Stop, Tx};
+use super::fixture::{Fixture, agent, todo};
+use crate::kernel::{Command, Query};
 use crate::proto::*;
 
-/// A goal with one agent and one todo.
-struct Fixture {
-    state: State,
-}
-
-impl Fixture {
-    fn new() -> Self {
-        let plan = Plan {
-            goal: Some(Goal { id: "g".into(), objective: "Ship it.".into(), ..Goal::default() }),
-            agents: vec![Agent { id: "alice".into(), ..Agent::default() }],
-            todos: vec![TodoSpec { id: "a".into(), title: "Write it".into(), ..TodoSpec::default() }],
-        };
-        let request = ApplyPlanRequest { operation_id: "apply".into(), plan: Some(plan), ..Default::default() };
-        let apply = ApplyPlan { request, incarnation: 1, restored_ms: 0 };
-        let mut fixture = Self { state: State::default() };
-        fixture.run(|tx| apply.execute(tx)).unwrap();
-        fixture
-    }
-
-    /// As the owner. Nothing has left memory, so a record that the kernel asks for does not exist.
-    fn run<T>(&mut self, command: impl Fn(&mut Tx) -> Decided<T>) -> Result<T, Box<Refusal>> {
-        let owner = Caller::new(Arc::new(Token { id: "owner".into(), role: Role::Owner.into(), ..Token::default() }));
-        loop {
-            match Tx::run(&mut self.state, &owner, Timestamp::default(), &command) {
-                Ok((answer, _)) => return Ok(answer),
-                Err(Stop::Refused(refusal)) => return Err(refusal),
-                Err(Stop::Load(keys)) => keys.into_iter().for_each(|key| self.state.closed.insert(key, None)),
-            }
-        }
-    }
-
-    #[track_caller]
-    fn refuses<T>(&mut self, field: &str, command: impl Fn(&mut Tx) -> Decided<T>) {
-        let refusal = self.run(command).err().expect("it was accepted");
-        assert_eq!(refusal.reason, Reason::Invalid);
-        assert!(refusal.message.contains(field), "{refusal}");
-    }
+fn one_agent_and_one_todo() -> Fixture {
+    Fixture::new([agent("alice")], [todo("a")])
 }
 
 #[test]
 fn hints_are_asked_for_by_agent_or_by_among() {
-    let mut goal = Fixture::new();
+    let mut goal = one_agent_and_one_todo();
     let both = WatchHintsRequest { goal: "g".into(), agent: "alice".into(), among: vec!["alice".into()] };
     goal.refuses("among", |tx| both.answer(tx.asking()));
 
@@ -59,7 +23,7 @@ fn hints_are_asked_for_by_agent_or_by_among() {
 
 #[test]
 fn a_decision_has_pages_only_when_it_explains() {
-    let mut goal = Fixture::new();
+    let mut goal = one_agent_and_one_todo();
     let page = Some(Page { size: 1, ..Page::default() });
     let paged = DecideRequest { goal: "g".into(), agent: "alice".into(), page, ..Default::default() };
     goal.refuses("page", |tx| paged.answer(tx.asking()));
@@ -70,7 +34,7 @@ fn a_decision_has_pages_only_when_it_explains() {
 
 #[test]
 fn only_a_completion_says_why_nothing_changed() {
-    let mut goal = Fixture::new();
+    let mut goal = one_agent_and_one_todo();
     let begin = BeginTurnRequest {
         goal: "g".into(),
         operation_id: "begin".into(),

@@ -1,6 +1,9 @@
-//! The text and bytes that the kernel parses.
+//! Rules on the kernel alone, and here the text and bytes that it parses.
 
+mod fixture;
 mod ignored_inputs;
+mod provider_faults;
+mod tiers;
 
 use crate::fuzz;
 use crate::kernel::gate::{self, Scope};

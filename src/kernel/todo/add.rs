@@ -127,6 +127,7 @@ impl<'a> Batch<'a> {
             needs: crate::kernel::gate::canonical_needs(&spec.needs),
             check: spec.check.clone(),
             capabilities: distinct(&spec.capabilities),
+            tier: spec.tier,
             exclude: distinct(&spec.exclude),
             claim: (!spec.claim.is_empty()).then(|| Claim { agent: spec.claim.clone(), lapses_at: None }),
             unblocks: spec.unblocks.clone(),

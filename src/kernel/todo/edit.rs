@@ -6,7 +6,7 @@ use super::{save, set_body};
 use crate::kernel::access::Actor;
 use crate::kernel::landing::submission;
 use crate::kernel::refusal::refuse;
-use crate::kernel::{Decided, State, Tx, gate, monitor, resume, terms, write_scope};
+use crate::kernel::{Decided, State, Tx, gate, monitor, resume, terms, tier, write_scope};
 use crate::proto::{EventKind, Lease, Todo, TodoSpec};
 
 /// Makes an unfinished todo match a valid spec. The caller looks for cycles.
@@ -38,12 +38,14 @@ pub fn revise(tx: &mut Tx, actor: Actor, before: &Todo, wanted: &TodoSpec) -> De
         needs,
         check: wanted.check.clone(),
         capabilities: distinct(&wanted.capabilities),
+        tier: wanted.tier,
         exclude: distinct(&wanted.exclude),
         claim: before.claim.clone().filter(|claim| !wanted.exclude.contains(&claim.agent)),
         gate: wanted.gate.as_ref().map(|gate| Box::new(gate::canonical(gate))),
         monitor: wanted.monitor.as_ref().map(|monitor| Box::new(monitor::fixed_in_time(monitor, tx.now))),
         ..before.clone()
     };
+    todo.claim.take_if(|claim| claim.lapses_at.is_some() && tier::is_below(tx, &claim.agent, wanted.tier));
     if tx.body(before)? != wanted.body {
         set_body(tx, &mut todo, &wanted.body);
     }
@@ -68,6 +70,7 @@ pub fn check_no_weaker(state: &State, todo: &Todo, wanted: &TodoSpec) -> Decided
         ("needs", keeps(&todo.needs, &gate::canonical_needs(&wanted.needs))),
         ("writes", write_scope::within(&wanted.writes, &todo.writes)),
         ("capabilities", keeps(&todo.capabilities, &wanted.capabilities)),
+        ("tier", tier::of(wanted.tier) >= tier::of(todo.tier)),
         ("exclude", keeps(&spec::registered(state, &todo.exclude), &wanted.exclude)),
     ];
     let weakened: Vec<_> = guards.iter().filter(|(_, kept)| !kept).map(|(name, _)| *name).collect();

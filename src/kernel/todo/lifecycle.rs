@@ -9,8 +9,7 @@ use crate::kernel::lease::{self, Ending};
 use crate::kernel::refusal::refuse;
 use crate::kernel::{Decided, Id, State, Tx, closure, effect, obligation, replan, requirement, resume, source};
 use crate::proto::{
-    Action, Block, BlockCause, Closing, EventKind, History, Outcome, ResumeCondition, ShortName, Todo, TodoStatus,
-    Trigger,
+    Action, Block, BlockCause, Closing, EventKind, Outcome, ResumeCondition, ShortName, Todo, TodoStatus, Trigger,
 };
 
 /// Whether a todo that ended so lets its dependants go on.
@@ -105,7 +104,7 @@ pub fn reopen(tx: &mut Tx, actor: Actor, id: &str) -> Decided<()> {
     if let Some(history) = &mut todo.history {
         // Only the owner forgives earlier turns, or an agent could block and reopen its way past the loop breaker.
         if actor.is_owner {
-            **history = History { turns: 0, stalled: 0, abandoned: 0, ..std::mem::take(history) };
+            history.forgive();
         }
     }
     save(tx, todo);

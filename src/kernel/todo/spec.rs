@@ -2,7 +2,7 @@
 
 use crate::kernel::input::{Path, Problems};
 use crate::kernel::limits::{BODY_BYTES, ID_CHARS, OPEN_TODOS, TITLE_CHARS};
-use crate::kernel::{Decided, State, gate, monitor, requirement, resume, write_scope};
+use crate::kernel::{Decided, State, gate, monitor, requirement, resume, tier, write_scope};
 use crate::proto::{Agent, Priority, Todo, TodoClass, TodoSpec};
 
 /// Checks all but the references to other todos.
@@ -32,10 +32,14 @@ pub fn validate_keeping(state: &State, problems: &mut Problems, at: Path, spec: 
     problems.each(at.field("needs"), &spec.needs, |problems, at, need| gate::validate_need(problems, at, need));
     problems.each(at.field("capabilities"), &spec.capabilities, |problems, at, name| problems.id(at, name));
     problems.each(at.field("exclude"), &spec.exclude, |problems, at, agent| known_agent(state, problems, at, agent));
+    tier::validate(problems, at.field("tier"), spec.tier);
     if !spec.claim.is_empty() {
         known_agent(state, problems, at.field("claim"), &spec.claim);
         if spec.exclude.contains(&spec.claim) {
             problems.add(at.field("claim"), format_args!("{} is excluded from it", spec.claim));
+        }
+        if tier::is_below(state, &spec.claim, spec.tier) {
+            problems.add(at.field("claim"), format_args!("{} has a lower tier than it asks for", spec.claim));
         }
     }
     known_check(state, problems, at.field("check"), &spec.check);
@@ -106,6 +110,7 @@ pub fn of(state: &State, todo: &Todo) -> Decided<TodoSpec> {
         needs: todo.needs.clone(),
         check: todo.check.clone(),
         capabilities: todo.capabilities.clone(),
+        tier: todo.tier,
         exclude: registered(state, &todo.exclude),
         covers: covered(state, todo),
         uses: todo.uses.clone(),

@@ -27,6 +27,9 @@ fn inherit(state: &State, actor: Actor, from: &Todo, spec: &TodoSpec) -> Decided
     if spec.priority == 0 {
         spec.priority = from.priority;
     }
+    if spec.tier.is_none() {
+        spec.tier = from.tier;
+    }
     for (own, inherited) in [
         (&mut spec.after, &from.after),
         (&mut spec.needs, &from.needs),

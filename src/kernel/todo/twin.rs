@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::kernel::limits::INLINE_BODY_BYTES;
-use crate::kernel::{Decided, Tx, resume};
+use crate::kernel::{Decided, Tx, resume, tier};
 use crate::proto::{Lease, ResumeCondition, Text, Todo, TodoSpec, TodoStatus};
 
 /// The resume conditions of the batch's earlier members, which are deferred only once the whole batch exists.
@@ -49,6 +49,7 @@ fn is_waiting_to_begin(tx: &Tx, todo: &Todo) -> bool {
 /// Compares what a spec sets, apart from the class, the title, the body, the write scopes and the resume condition.
 fn has_same_terms(todo: &Todo, draft: &Todo) -> bool {
     todo.priority == draft.priority
+        && tier::of(todo.tier) == tier::of(draft.tier)
         && todo.check == draft.check
         && todo.claim == draft.claim
         && todo.unblocks == draft.unblocks

@@ -7,8 +7,8 @@ use super::{Asking, status};
 use crate::kernel::landing::health;
 use crate::kernel::limits::MAX_COST_USD;
 use crate::kernel::quota::{Applicant, Next};
-use crate::kernel::selection::{Seeker, explain_standing};
-use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint, resume, timers};
+use crate::kernel::selection::explain_standing;
+use crate::kernel::{Decided, Id, State, amendment, budget, gate, hint, resume, tier, timers};
 use crate::proto::*;
 
 pub(super) const LISTED: usize = 1_000;
@@ -89,9 +89,21 @@ fn stuck(state: &State) -> impl Iterator<Item = Attention> {
         let wanted = todo.capabilities.join(" and ");
         (todo, format!("needs a host with {wanted}, and no agent that may do it has that in its `capabilities`"))
     });
-    stranded.chain(unwanted).chain(unserved).map(|(todo, why): (&Arc<Todo>, _)| {
+    let too_hard = above_every_agent(state).map(|todo| {
+        let advice = "raise an agent's `tier`, or lower the todo's";
+        (todo, format!("needs an agent of tier {}, and none that may do it has that; {advice}", tier::of(todo.tier)))
+    });
+    stranded.chain(unwanted).chain(too_hard).chain(unserved).map(|(todo, why): (&Arc<Todo>, _)| {
         item(AttentionKind::StuckTodo, &todo.id, todo.sequence, format!("{} {why}", todo.id), show(state, &todo.id))
     })
+}
+
+fn above_every_agent(state: &State) -> impl Iterator<Item = &Arc<Todo>> {
+    let queues = [Standing::Ready, Standing::Due].map(|standing| state.index.standings.queue(standing));
+    let is_above = |todo: &Todo| {
+        state.count::<Agent>() > 0 && tier::is_above_everyone(state, todo) && !hint::excludes_everyone(state, todo)
+    };
+    queues.into_iter().flat_map(move |queue| queue.todos_where(is_above))
 }
 
 /// A host may declare more than its agent is registered with, and then takes such work as soon as it is free. So this
@@ -100,7 +112,8 @@ fn beyond_every_host(state: &State) -> impl Iterator<Item = &Arc<Todo>> {
     let may_tell = state.index.turns.is_empty() && state.count::<Agent>() > 0;
     let queues = [Standing::Ready, Standing::Due].map(|standing| state.index.standings.queue(standing));
     let is_beyond = |todo: &Todo| {
-        !todo.capabilities.is_empty() && !hint::excludes_everyone(state, todo) && !suits_a_registered_host(state, todo)
+        let is_listed_already = || hint::excludes_everyone(state, todo) || tier::is_above_everyone(state, todo);
+        !todo.capabilities.is_empty() && !is_listed_already() && !suits_a_registered_host(state, todo)
     };
     queues.into_iter().filter(move |_| may_tell).flat_map(move |queue| queue.todos_where(is_beyond))
 }
@@ -109,10 +122,7 @@ fn suits_a_registered_host(state: &State, todo: &Todo) -> bool {
     if let Some(claimant) = state.get::<Agent>(todo.claimant()) {
         return Applicant::new(claimant, None).seeker().could_do(todo);
     }
-    state.index.roster.by_capabilities.iter().any(|(capabilities, agents)| {
-        Seeker { agent: "", capabilities }.could_do(todo)
-            && agents.iter().any(|agent| Seeker { agent, capabilities }.could_do(todo))
-    })
+    tier::able_agents(state, todo).next().is_some()
 }
 
 /// A gate that was put off until some work is done may hold up every agent who could do it. Claims and exclusions
@@ -234,14 +244,7 @@ fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attenti
             let command = state.suggest(format_args!("hint show --agent {id}"));
             item(AttentionKind::FailedTimer, id, timer.raised, format!("{id}'s timer could not be set{error}"), command)
         });
-        let fault = lane.and_then(|lane| Some((lane.fault?, lane.first_fault))).map(|(fault, first)| {
-            let text = format!(
-                "{id}'s provider failed ({}); it waits until {}",
-                fault.kind().short_name(),
-                fault.resets_at.unwrap_or_default()
-            );
-            item(AttentionKind::ProviderFault, id, first, text, state.suggest("status"))
-        });
+        let fault = lane.and_then(|lane| provider_failed(state, id, lane));
         let spent = match Applicant::new(agent, None).next(state, now) {
             Next::Throttled(shortfall) if shortfall.is_for_good() && state.index.turns.is_empty() => Some(shortfall),
             _ => None,
@@ -249,6 +252,22 @@ fn agents(Asking { state, caller, now }: Asking) -> impl Iterator<Item = Attenti
         let spent = spent.filter(|spent| spent.is_agents || !std::mem::replace(&mut told_of_goal_budget, true));
         [timer, fault, spent.map(|spent| budget_spent(state, id, spent))].into_iter().flatten()
     })
+}
+
+fn provider_failed(state: &State, agent: &str, lane: &Lane) -> Option<Attention> {
+    let fault = lane.fault?;
+    let reset = fault.resets_at.unwrap_or_default();
+    let (text, command) = match fault.kind() {
+        FaultKind::Account => {
+            let text = format!(
+                "{agent}'s account cannot be used, so other agents take its work. Check its credit, spend cap, plan, \
+                 organization and region, then resume the goal or start its runner again"
+            );
+            (text, "goal resume")
+        }
+        kind => (format!("{agent}'s provider failed ({}); it waits until {reset}", kind.short_name()), "status"),
+    };
+    Some(item(AttentionKind::ProviderFault, agent, lane.first_fault, text, state.suggest(command)))
 }
 
 fn budget_spent(state: &State, agent: &str, spent: budget::Shortfall) -> Attention {

@@ -52,6 +52,7 @@ pub fn of(state: &State, turn: &Turn) -> Decided<Contract> {
         wording: if lands { terms::wording(&todo.title, &body) } else { String::new() },
         check_already_fails: red_base.unwrap_or_default().to_owned(),
         changed: turn.changed.clone(),
+        highest_tier: state.index.roster.highest_tier().unwrap_or(0),
         action: turn.action,
         instruction: instruction(turn.action(), owed.map(|owed| &**owed)).to_owned(),
         todo: todo.id.clone(),

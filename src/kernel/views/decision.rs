@@ -5,7 +5,7 @@ use super::{Asking, contract, guidance, route};
 use crate::kernel::input::invalid;
 use crate::kernel::quota::{self, Applicant, Next, Work};
 use crate::kernel::selection::explain_standing;
-use crate::kernel::{Decided, State, closure, gate, hint, replan};
+use crate::kernel::{Decided, State, closure, gate, hint, provider_fault, replan};
 use crate::proto::*;
 
 pub fn of(state: &State, applicant: Applicant, next: &Next, now: Timestamp) -> Decision {
@@ -16,7 +16,18 @@ pub fn of(state: &State, applicant: Applicant, next: &Next, now: Timestamp) -> D
         user: gate::user_channel(state),
         hint: Some(hint::current(state, applicant, next, now)),
         outlook: quota::outlook(state).into(),
+        reset_is_near: has_work_after_near_reset(state, applicant, now),
     }
+}
+
+fn has_work_after_near_reset(state: &State, applicant: Applicant, now: Timestamp) -> bool {
+    let reset = provider_fault::near_reset(state, &applicant.agent.id, now);
+    reset.is_some_and(|reset| matches!(applicant.next(state, reset), Next::Run { .. }))
+}
+
+fn has_account_fault(state: &State, agent: &str) -> bool {
+    let fault = state.lane(agent).and_then(|lane| lane.fault);
+    fault.is_some_and(|fault| fault.kind() == FaultKind::Account)
 }
 
 fn agent_channel(state: &State, next: &Next) -> AgentChannel {
@@ -53,6 +64,10 @@ pub fn why(state: &State, applicant: Applicant, next: &Next) -> String {
         Next::InTurn(turn) => format!("turn {} is open", turn.id),
         Next::Stopped => format!("the goal is stopped; `{}` starts it again", state.suggest("goal resume")),
         Next::NoTurnBudget => format!("the turn budget is 0; see `{}`", state.suggest("goal budget")),
+        Next::ProviderDown(until) if has_account_fault(state, &applicant.agent.id) => {
+            let resume = state.suggest("goal resume");
+            format!("its account cannot be used; it tries again after `{resume}`, in a new runner, or at {until}")
+        }
         Next::ProviderDown(until) => format!("its provider failed; it tries again at {until}"),
         Next::Gated if gate::question_count(state) == 0 && state.count::<Proposal>() > 0 => {
             format!("all that it could do waits for a proposal; see `{}`", state.suggest("amend list"))

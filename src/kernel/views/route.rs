@@ -68,15 +68,15 @@ fn monitor_only_lanes(state: &State, applicant: Option<Applicant>) -> Option<Sam
     }
 }
 
-/// Agents that no todo names differ only in their capabilities, so one test serves for all that are alike.
+/// Agents that no todo names differ only in tier and capabilities, so one test serves for all that are alike.
 fn all_that_only_watch(state: &State) -> Option<Sample> {
     let standings = [Standing::Ready, Standing::Retrying, Standing::Candidate, Standing::Watching, Standing::Due];
     let kinds = standings.into_iter().flat_map(|standing| state.index.standings.queue(standing).kinds());
     let named: BTreeSet<&str> =
         kinds.flat_map(|todo| todo.exclude.iter().map(String::as_str).chain([todo.claimant()])).collect();
     let (mut count, mut first) = (0, BTreeSet::new());
-    for (capabilities, agents) in &state.index.roster.by_capabilities {
-        if only_watches(state, Seeker { agent: "", capabilities }) {
+    for (group, agents) in state.index.roster.alike() {
+        if only_watches(state, group) {
             count += agents.len();
             first.extend(agents.iter().map(|id| id.as_str()).filter(|id| !named.contains(id)).take(SAMPLED));
         }

@@ -6,8 +6,10 @@ mod chaos;
 mod notices;
 mod outside;
 mod processes;
+mod provider_faults;
 mod runner;
 mod sidecar;
+mod tiers;
 mod up;
 mod worktree;
 

@@ -81,6 +81,7 @@ fn every_limit_and_default_has_a_row_with_its_value() {
         OUTPUT_CHARS as u64: "A check's command",
         REF_CHARS as u64: "A path",
         LIST_ITEMS as u64: "A list",
+        HIGHEST_TIER as u64: "A tier",
         CHECKS as u64: "In a goal",
         OPEN_TODOS as u64: "In a goal",
         AGENTS as u64: "In a goal",

@@ -26,6 +26,7 @@ fn variants() -> Vec<(&'static str, TodoSpec)> {
         ("needs", TodoSpec { needs: strings(["production:action:ship"]), ..ship() }),
         ("check", TodoSpec { check: "tests".into(), ..ship() }),
         ("capabilities", TodoSpec { capabilities: strings(["crane"]), ..ship() }),
+        ("tier", TodoSpec { tier: Some(2), ..ship() }),
         ("exclude", TodoSpec { exclude: strings(["bob"]), ..ship() }),
         ("claim", TodoSpec { claim: "bob".into(), ..ship() }),
         ("unblocks", TodoSpec { unblocks: "a".into(), ..ship() }),

@@ -135,7 +135,7 @@ fn change(tx: &mut Tx, before: Option<&TodoSpec>, after: &TodoSpec) -> Decided<(
     macro_rules! take_changed {
         ($($field:ident)*) => {$(if before.$field != after.$field { merged.$field.clone_from(&after.$field) })*};
     }
-    take_changed!(title body priority check writes gate monitor);
+    take_changed!(title body priority tier check writes gate monitor);
     merge_list(&mut merged.needs, &lower(&before.needs), &lower(&after.needs));
     merge_list(&mut merged.capabilities, &before.capabilities, &after.capabilities);
     merge_list(&mut merged.covers, &before.covers, &after.covers);

@@ -1,8 +1,8 @@
 //! Todos of one standing, in order of selection.
 //!
-//! They form a tree. Todos with the same class, claim, exclusions and capabilities are of one *kind*, and suit the same
-//! agents. Within a kind they branch by the [`Step`]s of their write scopes. A branch is listed under its first todo, so
-//! one test passes over a hundred thousand todos that an agent may not take, or that lie where a peer writes.
+//! They form a tree. Todos with the same class, claim, tier, exclusions and capabilities are of one *kind*, and suit the
+//! same agents. Within a kind they branch by the [`Step`]s of their write scopes. A branch is listed under its first todo,
+//! so one test passes over a hundred thousand todos that an agent may not take, or that lie where a peer writes.
 
 use std::collections::BTreeMap;
 use std::iter;
@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::kernel::Id;
 use crate::kernel::write_scope::{self, Step};
+use crate::kernel::{Id, tier};
 use crate::proto::Todo;
 
 /// Priority, then age.
@@ -177,7 +177,8 @@ fn kind(todo: &Todo) -> Branch {
     let with_list = |seed: u64, list: &[String]| {
         list.iter().fold(seed.rotate_left(1) ^ list.len() as u64, |seed, item| xxh3_64_with_seed(item.as_bytes(), seed))
     };
-    let start = xxh3_64_with_seed(todo.claimant().as_bytes(), todo.class as u64);
+    let class_and_tier = (u64::from(tier::of(todo.tier)) << 32) | todo.class as u64;
+    let start = xxh3_64_with_seed(todo.claimant().as_bytes(), class_and_tier);
     with_list(with_list(start, &todo.exclude), &todo.capabilities)
 }
 

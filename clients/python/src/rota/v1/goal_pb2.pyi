@@ -227,18 +227,20 @@ class Goal(_message.Message):
     def __init__(self, id: _Optional[str] = ..., objective: _Optional[str] = ..., check: _Optional[str] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., acceptance: _Optional[_Iterable[_Union[_intent_pb2.Condition, _Mapping]]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., context_provider: _Optional[str] = ..., worktree: bool = ..., setup: _Optional[str] = ..., caches: _Optional[_Iterable[str]] = ..., landing: _Optional[_Union[_branch_pb2.LandingPolicy, _Mapping]] = ..., state: _Optional[_Union[GoalState, str]] = ..., automation_off: bool = ..., incarnation: _Optional[int] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
 
 class Agent(_message.Message):
-    __slots__ = ("id", "host", "budget", "registered", "preset")
+    __slots__ = ("id", "host", "budget", "registered", "preset", "tier")
     ID_FIELD_NUMBER: _ClassVar[int]
     HOST_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     REGISTERED_FIELD_NUMBER: _ClassVar[int]
     PRESET_FIELD_NUMBER: _ClassVar[int]
+    TIER_FIELD_NUMBER: _ClassVar[int]
     id: str
     host: _turn_pb2.Host
     budget: _budget_pb2.Budget
     registered: int
     preset: _vision_pb2.Vision
-    def __init__(self, id: _Optional[str] = ..., host: _Optional[_Union[_turn_pb2.Host, _Mapping]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., registered: _Optional[int] = ..., preset: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ...) -> None: ...
+    tier: int
+    def __init__(self, id: _Optional[str] = ..., host: _Optional[_Union[_turn_pb2.Host, _Mapping]] = ..., budget: _Optional[_Union[_budget_pb2.Budget, _Mapping]] = ..., registered: _Optional[int] = ..., preset: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., tier: _Optional[int] = ...) -> None: ...
 
 class Plan(_message.Message):
     __slots__ = ("goal", "agents", "todos")

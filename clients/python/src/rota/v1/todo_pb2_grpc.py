@@ -28,9 +28,9 @@ if _version_not_supported:
 class TodoServiceStub(object):
     """The work graph, with its gates, monitors and signals.
 
-    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities` or `exclude`, and a successor
-    inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or by the
-    owner; a change of status ends the lease.
+    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities`, `tier` or `exclude`, and a
+    successor inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or
+    by the owner; a change of status ends the lease.
     """
 
     def __init__(self, channel):
@@ -109,9 +109,9 @@ class TodoServiceStub(object):
 class TodoServiceServicer(object):
     """The work graph, with its gates, monitors and signals.
 
-    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities` or `exclude`, and a successor
-    inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or by the
-    owner; a change of status ends the lease.
+    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities`, `tier` or `exclude`, and a
+    successor inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or
+    by the owner; a change of status ends the lease.
     """
 
     def AddTodos(self, request, context):
@@ -284,9 +284,9 @@ def add_TodoServiceServicer_to_server(servicer, server):
 class TodoService(object):
     """The work graph, with its gates, monitors and signals.
 
-    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities` or `exclude`, and a successor
-    inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or by the
-    owner; a change of status ends the lease.
+    Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities`, `tier` or `exclude`, and a
+    successor inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or
+    by the owner; a change of status ends the lease.
     """
 
     @staticmethod

@@ -59,6 +59,7 @@ class FaultKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FAULT_KIND_RATE_LIMIT: _ClassVar[FaultKind]
     FAULT_KIND_LOGIN: _ClassVar[FaultKind]
     FAULT_KIND_OUTAGE: _ClassVar[FaultKind]
+    FAULT_KIND_ACCOUNT: _ClassVar[FaultKind]
 
 class Phase(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -105,6 +106,7 @@ FAULT_KIND_UNSPECIFIED: FaultKind
 FAULT_KIND_RATE_LIMIT: FaultKind
 FAULT_KIND_LOGIN: FaultKind
 FAULT_KIND_OUTAGE: FaultKind
+FAULT_KIND_ACCOUNT: FaultKind
 PHASE_UNSPECIFIED: Phase
 PHASE_HOST_EXECUTE: Phase
 PHASE_TYPED_RESULT: Phase
@@ -165,20 +167,22 @@ class AgentChannel(_message.Message):
     def __init__(self, must_attempt: bool = ..., action: _Optional[_Union[Action, str]] = ..., todo: _Optional[str] = ..., obligation: _Optional[str] = ..., title: _Optional[str] = ..., open_turn: _Optional[str] = ...) -> None: ...
 
 class Decision(_message.Message):
-    __slots__ = ("state", "why", "agent", "user", "hint", "outlook")
+    __slots__ = ("state", "why", "agent", "user", "hint", "outlook", "reset_is_near")
     STATE_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     HINT_FIELD_NUMBER: _ClassVar[int]
     OUTLOOK_FIELD_NUMBER: _ClassVar[int]
+    RESET_IS_NEAR_FIELD_NUMBER: _ClassVar[int]
     state: QuotaState
     why: str
     agent: AgentChannel
     user: UserChannel
     hint: _scheduler_pb2.Hint
     outlook: Outlook
-    def __init__(self, state: _Optional[_Union[QuotaState, str]] = ..., why: _Optional[str] = ..., agent: _Optional[_Union[AgentChannel, _Mapping]] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., hint: _Optional[_Union[_scheduler_pb2.Hint, _Mapping]] = ..., outlook: _Optional[_Union[Outlook, str]] = ...) -> None: ...
+    reset_is_near: bool
+    def __init__(self, state: _Optional[_Union[QuotaState, str]] = ..., why: _Optional[str] = ..., agent: _Optional[_Union[AgentChannel, _Mapping]] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., hint: _Optional[_Union[_scheduler_pb2.Hint, _Mapping]] = ..., outlook: _Optional[_Union[Outlook, str]] = ..., reset_is_near: bool = ...) -> None: ...
 
 class Predecessor(_message.Message):
     __slots__ = ("todo", "title", "summary")
@@ -213,7 +217,7 @@ class Guidance(_message.Message):
     def __init__(self, audit: _Optional[str] = ..., vision: _Optional[_Union[_vision_pb2.Vision, _Mapping]] = ..., requirements: _Optional[_Iterable[_Union[_intent_pb2.Requirement, _Mapping]]] = ..., reading: _Optional[_Iterable[_Union[_intent_pb2.Reading, _Mapping]]] = ..., evidence_log: _Optional[str] = ..., route: _Optional[_Union[_vision_pb2.Route, _Mapping]] = ..., dream: _Optional[_Union[_vision_pb2.Dream, _Mapping]] = ..., intent: _Optional[_Union[_intent_pb2.Intent, _Mapping]] = ..., basis: _Optional[_Union[_intent_pb2.Basis, _Mapping]] = ...) -> None: ...
 
 class Contract(_message.Message):
-    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded", "guidance", "mail", "proposal", "checks", "sources", "branch", "submitted_commit", "wording", "check_already_fails", "changed")
+    __slots__ = ("action", "instruction", "todo", "title", "body", "writes", "check", "obligation", "reason", "attempts", "answers", "predecessors", "more", "effects", "last_hash", "objective", "user", "cap", "goal", "agent", "turn", "fence", "lease_ttl", "timeout", "check_timeout", "recorded", "guidance", "mail", "proposal", "checks", "sources", "branch", "submitted_commit", "wording", "check_already_fails", "changed", "highest_tier")
     ACTION_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTION_FIELD_NUMBER: _ClassVar[int]
     TODO_FIELD_NUMBER: _ClassVar[int]
@@ -250,6 +254,7 @@ class Contract(_message.Message):
     WORDING_FIELD_NUMBER: _ClassVar[int]
     CHECK_ALREADY_FAILS_FIELD_NUMBER: _ClassVar[int]
     CHANGED_FIELD_NUMBER: _ClassVar[int]
+    HIGHEST_TIER_FIELD_NUMBER: _ClassVar[int]
     action: Action
     instruction: str
     todo: str
@@ -286,7 +291,8 @@ class Contract(_message.Message):
     wording: str
     check_already_fails: str
     changed: str
-    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ..., mail: _Optional[_Iterable[_Union[_request_pb2.Mail, _Mapping]]] = ..., proposal: _Optional[_Union[_amendment_pb2.Proposal, _Mapping]] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ..., branch: _Optional[str] = ..., submitted_commit: _Optional[str] = ..., wording: _Optional[str] = ..., check_already_fails: _Optional[str] = ..., changed: _Optional[str] = ...) -> None: ...
+    highest_tier: int
+    def __init__(self, action: _Optional[_Union[Action, str]] = ..., instruction: _Optional[str] = ..., todo: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[_Union[_evidence_pb2.Check, _Mapping]] = ..., obligation: _Optional[str] = ..., reason: _Optional[str] = ..., attempts: _Optional[_Iterable[_Union[_work_pb2.Attempt, _Mapping]]] = ..., answers: _Optional[_Iterable[_Union[_work_pb2.Answer, _Mapping]]] = ..., predecessors: _Optional[_Iterable[_Union[Predecessor, _Mapping]]] = ..., more: _Optional[str] = ..., effects: _Optional[_Iterable[_Union[_evidence_pb2.Effect, _Mapping]]] = ..., last_hash: _Optional[str] = ..., objective: _Optional[str] = ..., user: _Optional[_Union[UserChannel, _Mapping]] = ..., cap: _Optional[_Union[_budget_pb2.Usage, _Mapping]] = ..., goal: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[str] = ..., fence: _Optional[_Union[_lease_pb2.Fence, _Mapping]] = ..., lease_ttl: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., check_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., recorded: _Optional[_Union[TurnResult, _Mapping]] = ..., guidance: _Optional[_Union[Guidance, _Mapping]] = ..., mail: _Optional[_Iterable[_Union[_request_pb2.Mail, _Mapping]]] = ..., proposal: _Optional[_Union[_amendment_pb2.Proposal, _Mapping]] = ..., checks: _Optional[_Iterable[_Union[_evidence_pb2.Check, _Mapping]]] = ..., sources: _Optional[_Iterable[_Union[_evidence_pb2.Source, _Mapping]]] = ..., branch: _Optional[str] = ..., submitted_commit: _Optional[str] = ..., wording: _Optional[str] = ..., check_already_fails: _Optional[str] = ..., changed: _Optional[str] = ..., highest_tier: _Optional[int] = ...) -> None: ...
 
 class ProviderFault(_message.Message):
     __slots__ = ("kind", "resets_at", "retry_after")

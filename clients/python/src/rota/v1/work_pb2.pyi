@@ -282,7 +282,7 @@ class Observation(_message.Message):
     def __init__(self, result_hash: _Optional[str] = ..., material: bool = ...) -> None: ...
 
 class TodoSpec(_message.Message):
-    __slots__ = ("id", "title", "body", "priority", "after", "writes", "needs", "check", "capabilities", "exclude", "claim", "unblocks", "resume_when", "gate", "monitor", "covers", "uses")
+    __slots__ = ("id", "title", "body", "priority", "after", "writes", "needs", "check", "capabilities", "exclude", "claim", "unblocks", "resume_when", "gate", "monitor", "covers", "uses", "tier")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BODY_FIELD_NUMBER: _ClassVar[int]
@@ -301,6 +301,7 @@ class TodoSpec(_message.Message):
     MONITOR_FIELD_NUMBER: _ClassVar[int]
     COVERS_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
+    TIER_FIELD_NUMBER: _ClassVar[int]
     id: str
     title: str
     body: str
@@ -318,7 +319,8 @@ class TodoSpec(_message.Message):
     monitor: Monitor
     covers: _containers.RepeatedScalarFieldContainer[str]
     uses: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., needs: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., claim: _Optional[str] = ..., unblocks: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., **kwargs) -> None: ...
+    tier: int
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., needs: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., claim: _Optional[str] = ..., unblocks: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., tier: _Optional[int] = ..., **kwargs) -> None: ...
 
 class Claim(_message.Message):
     __slots__ = ("agent", "lapses_at")
@@ -417,7 +419,7 @@ class Closing(_message.Message):
     def __init__(self, outcome: _Optional[_Union[Outcome, str]] = ..., summary: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[_evidence_pb2.Evidence, _Mapping]]] = ..., verified: bool = ..., actor: _Optional[str] = ..., turn: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., successors: _Optional[_Iterable[str]] = ..., no_followup: _Optional[str] = ..., had_dependants: bool = ..., compensations: _Optional[_Iterable[_Union[Compensation, _Mapping]]] = ..., flaky: bool = ..., left_branch: bool = ...) -> None: ...
 
 class Todo(_message.Message):
-    __slots__ = ("id", "title", "body", "priority", "status", "after", "writes", "check", "claim", "version", "sequence", "author", "follows", "closing", "spent", "history", "needs", "granted", "capabilities", "exclude", "unblocks", "blocked_agent", "resume_when", "candidate", "block", "not_before", "unmet", "gate", "monitor", "watch", "long_body", "covers", "uses", "chain", "finishing_epoch", "unseen_changes", "standing", "lease", "handoff", "succession_gap")
+    __slots__ = ("id", "title", "body", "priority", "status", "after", "writes", "check", "claim", "version", "sequence", "author", "follows", "closing", "spent", "history", "needs", "granted", "capabilities", "exclude", "unblocks", "blocked_agent", "resume_when", "candidate", "block", "not_before", "unmet", "gate", "monitor", "watch", "long_body", "covers", "uses", "chain", "finishing_epoch", "unseen_changes", "tier", "standing", "lease", "handoff", "succession_gap")
     ID_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     BODY_FIELD_NUMBER: _ClassVar[int]
@@ -455,6 +457,7 @@ class Todo(_message.Message):
     CHAIN_FIELD_NUMBER: _ClassVar[int]
     FINISHING_EPOCH_FIELD_NUMBER: _ClassVar[int]
     UNSEEN_CHANGES_FIELD_NUMBER: _ClassVar[int]
+    TIER_FIELD_NUMBER: _ClassVar[int]
     STANDING_FIELD_NUMBER: _ClassVar[int]
     LEASE_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
@@ -495,11 +498,12 @@ class Todo(_message.Message):
     chain: _containers.RepeatedScalarFieldContainer[str]
     finishing_epoch: int
     unseen_changes: str
+    tier: int
     standing: Standing
     lease: _lease_pb2.Lease
     handoff: HandoffState
     succession_gap: bool
-    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., status: _Optional[_Union[TodoStatus, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., claim: _Optional[_Union[Claim, _Mapping]] = ..., version: _Optional[int] = ..., sequence: _Optional[int] = ..., author: _Optional[str] = ..., follows: _Optional[str] = ..., closing: _Optional[_Union[Closing, _Mapping]] = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., history: _Optional[_Union[History, _Mapping]] = ..., needs: _Optional[_Iterable[str]] = ..., granted: _Optional[_Iterable[str]] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., unblocks: _Optional[str] = ..., blocked_agent: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., candidate: bool = ..., block: _Optional[_Union[Block, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., unmet: _Optional[_Iterable[str]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., long_body: bool = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., chain: _Optional[_Iterable[str]] = ..., finishing_epoch: _Optional[int] = ..., unseen_changes: _Optional[str] = ..., standing: _Optional[_Union[Standing, str]] = ..., lease: _Optional[_Union[_lease_pb2.Lease, _Mapping]] = ..., handoff: _Optional[_Union[HandoffState, str]] = ..., succession_gap: bool = ..., **kwargs) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., title: _Optional[str] = ..., body: _Optional[str] = ..., priority: _Optional[_Union[Priority, str]] = ..., status: _Optional[_Union[TodoStatus, str]] = ..., after: _Optional[_Iterable[str]] = ..., writes: _Optional[_Iterable[str]] = ..., check: _Optional[str] = ..., claim: _Optional[_Union[Claim, _Mapping]] = ..., version: _Optional[int] = ..., sequence: _Optional[int] = ..., author: _Optional[str] = ..., follows: _Optional[str] = ..., closing: _Optional[_Union[Closing, _Mapping]] = ..., spent: _Optional[_Union[_budget_pb2.Tally, _Mapping]] = ..., history: _Optional[_Union[History, _Mapping]] = ..., needs: _Optional[_Iterable[str]] = ..., granted: _Optional[_Iterable[str]] = ..., capabilities: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., unblocks: _Optional[str] = ..., blocked_agent: _Optional[str] = ..., resume_when: _Optional[_Union[ResumeCondition, _Mapping]] = ..., candidate: bool = ..., block: _Optional[_Union[Block, _Mapping]] = ..., not_before: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., unmet: _Optional[_Iterable[str]] = ..., gate: _Optional[_Union[Gate, _Mapping]] = ..., monitor: _Optional[_Union[Monitor, _Mapping]] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., long_body: bool = ..., covers: _Optional[_Iterable[str]] = ..., uses: _Optional[_Iterable[str]] = ..., chain: _Optional[_Iterable[str]] = ..., finishing_epoch: _Optional[int] = ..., unseen_changes: _Optional[str] = ..., tier: _Optional[int] = ..., standing: _Optional[_Union[Standing, str]] = ..., lease: _Optional[_Union[_lease_pb2.Lease, _Mapping]] = ..., handoff: _Optional[_Union[HandoffState, str]] = ..., succession_gap: bool = ..., **kwargs) -> None: ...
 
 class Obligation(_message.Message):
     __slots__ = ("id", "kind", "agent", "todo", "reason", "sequence", "history", "not_before", "escalated", "gate", "trigger", "subject", "derived")

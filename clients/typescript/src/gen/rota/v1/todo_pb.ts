@@ -242,7 +242,7 @@ export type EditTodoRequest = Message<"rota.v1.EditTodoRequest"> & {
 
   /**
    * Which to replace: title, body, priority, after, writes, needs, check, capabilities, exclude, monitor, gate,
-   * covers.
+   * covers, tier.
    *
    * @generated from field: repeated string fields = 5;
    */
@@ -1048,9 +1048,9 @@ export const VerdictSchema: GenEnum<Verdict> = /*@__PURE__*/
 /**
  * The work graph, with its gates, monitors and signals.
  *
- * Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities` or `exclude`, and a successor
- * inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or by the
- * owner; a change of status ends the lease.
+ * Only the owner may weaken a todo's `check`, `needs`, `after`, `writes`, `capabilities`, `tier` or `exclude`, and a
+ * successor inherits them. To other agents, a claimed todo is read-only. A leased todo changes only under its `epoch`, or
+ * by the owner; a change of status ends the lease.
  *
  * @generated from service rota.v1.TodoService
  */
