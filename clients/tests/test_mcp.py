@@ -100,6 +100,15 @@ def test_a_whole_turn(owner, mode):
     assert [token.label for token in owner.call(v1.ListTokensRequest()).tokens] == ["local"]
 
 
+def test_what_gemini_adds_and_leaves_blank_is_accepted(owner):
+    plan()
+    with serve() as model:
+        model.ok("next_turn", wait_for_previous=True)
+        Path("out").write_text("made")
+        blank = {"todo": "", "delay": ""}
+        assert model.ok("settle", wait_for_previous=False, resume_when=blank, **DONE)["verified"]
+
+
 def git(*arguments):
     identity = ["-c", "user.name=Owner", "-c", "user.email=owner@localhost"]
     return subprocess.run(["git", *identity, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -125,7 +134,7 @@ def test_the_tools_are_small_and_need_no_daemon_until_called(tmp_path):
     with serve() as model:
         tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in model.tools()]
         assert len(tools) == 10
-        assert len(json.dumps(tools, separators=(",", ":"))) < 8000
+        assert len(json.dumps(tools, separators=(",", ":"))) < 10000
         assert "rota serve" in model.refused("next_turn")
         daemon = Daemon(tmp_path / "rota")
         try:

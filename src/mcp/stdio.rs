@@ -14,6 +14,9 @@ use super::desk::Desk;
 use super::reply;
 use super::tools::{INSTRUCTIONS, Tool};
 
+/// Gemini CLI adds this to the arguments of any tool. It orders its own calls by it, so it asks nothing of Rota.
+const GEMINIS_OWN_ARGUMENT: &str = "wait_for_previous";
+
 struct Server(Option<Arc<Desk>>);
 
 pub async fn serve(desk: Option<Arc<Desk>>) -> anyhow::Result<()> {
@@ -53,7 +56,9 @@ impl ServerHandler for Server {
         let Some((desk, tool)) = self.0.as_ref().zip(Tool::named(&request.name)) else {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
-        let call = desk.call(tool, Value::Object(request.arguments.unwrap_or_default()));
+        let mut arguments = request.arguments.unwrap_or_default();
+        arguments.shift_remove(GEMINIS_OWN_ARGUMENT);
+        let call = desk.call(tool, Value::Object(arguments));
         // A call that the host gave up on must leave its answer for `wait`.
         match context.ct.run_until_cancelled(call).await {
             Some(Ok(text)) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),

@@ -30,7 +30,9 @@ const RESULT_FIELDS: &str = "kind summary next_step evidence evidence.kind evide
     changes.defer changes.defer.* changes.follow_up changes.follow_up.* \
     resume_when resume_when.* question observation observation.* vision vision_unchanged citations citations.* \
     deltas deltas.* replies replies.stance replies.result replies.request amendment review review.approve review.reason";
-const TODO_FIELDS: &str = "id title body priority after writes needs check capabilities unblocks covers uses";
+const TODO_FIELDS: &str = "id title body priority after writes needs check capabilities tier unblocks covers uses";
+/// Those that are spelled out where a todo is part of another tool's arguments.
+const NESTED_TODO_FIELDS: &str = "id title body after writes covers";
 const QUESTION_FIELDS: &str = "title body gate gate.*";
 const VISION_FIELDS: &str = "summary scope acceptance advancement_policy replan_trigger state closed_by path \
     path.outcome path.prior_assumption path.observed_reality path.retained path.changed path.stopped";
@@ -39,7 +41,7 @@ const AMENDMENT_FIELDS: &str = "retained changed stopped evidence evidence.ref t
 
 /// The fields that keep their comment from the proto.
 const EXPLAINED: &str = "successors no_followup resume_when resume_when.delay resume_when.time \
-    after writes needs check unblocks covers gate.scope closed_by";
+    after writes needs check tier unblocks covers gate.scope closed_by";
 
 impl Tool {
     pub const ALL: [Self; 10] = [
@@ -132,14 +134,30 @@ fn shorten(object: &mut Value, path: &str) {
     for (name, property) in properties {
         let path = format!("{path}{name}");
         if let Some(property) = property.as_object_mut().filter(|_| !is_listed(EXPLAINED, &path)) {
-            property.remove("description");
+            property.shift_remove("description");
         }
         let single = if property["type"] == "array" { &mut property["items"] } else { property };
         match tool_with_the_same_fields(name).filter(|_| single["type"] == "object") {
-            Some(tool) => *single = json!({"type": "object", "description": format!("As for {}.", tool.name())}),
+            Some(tool) => *single = nested(tool),
             None => shorten(single, &format!("{path}.")),
         }
     }
+}
+
+/// A tool's arguments as a part of another's. The properties are repeated, with no explanations, because Gemini sends
+/// `{}` for an object that declares none.
+fn nested(tool: Tool) -> Value {
+    let mut schema = match tool {
+        Tool::AddTodo => derive::<TodoSpec>(NESTED_TODO_FIELDS, &[]),
+        tool => tool.schema(),
+    };
+    for property in schema["properties"].as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+        if let Value::Object(property) = property {
+            property.shift_remove("description");
+        }
+    }
+    schema["description"] = format!("As for {}.", tool.name()).into();
+    schema
 }
 
 fn tool_with_the_same_fields(field: &str) -> Option<Tool> {
@@ -167,6 +185,16 @@ fn every_listed_field_is_in_the_protos() {
                 .split('.')
                 .fold(tool.schema(), |schema, name| schema.get("items").unwrap_or(&schema)["properties"][name].clone());
             assert!(found.is_object(), "{tool:?} has no {path}");
+        }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn no_argument_is_an_object_without_properties() {
+    for tool in Tool::ALL {
+        for (name, argument) in tool.schema()["properties"].as_object().unwrap() {
+            assert!(!schema::has_bare_object(argument), "{tool:?}: {name}");
         }
     }
 }

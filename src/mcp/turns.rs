@@ -100,7 +100,7 @@ impl Turns {
 
     pub async fn settle(&mut self, arguments: Value) -> Result<String> {
         let Some(held) = &mut self.held else { bail!("You have no open turn. Call next_turn.") };
-        let result: TurnResult = json::from_value(arguments)?;
+        let result: TurnResult = json::from_model_value(arguments)?;
         // The result travels under the host's token, so the daemon would believe these.
         if result.provider_fault.is_some() || result.usage.is_some() {
             bail!(client::Error::new(Reason::Forbidden, "only a host reports `provider_fault` and `usage`"));

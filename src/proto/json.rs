@@ -6,7 +6,7 @@ use prost::{Message, Name};
 use prost_reflect::{
     DescriptorPool, DynamicMessage, EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor,
 };
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{BadDuration, descriptor, parse_duration};
 
@@ -29,13 +29,64 @@ pub fn to_json<M: Name>(message: &M) -> Result<String, Error> {
 /// Also reads what people write: a byte-order mark, `snake_case` fields, enum values in short form and any case
 /// (`completed`), and durations such as `15m`. An error names the field.
 pub fn from_json<M: Name + Default>(text: &str) -> Result<M, Error> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    from_value(serde_json::from_str(text).map_err(|error| Error(format!("not JSON: {error}")))?)
+    from_value(parse(text)?)
 }
 
 /// As `from_json`.
 pub fn from_value<M: Name + Default>(value: Value) -> Result<M, Error> {
     read(descriptor::<M>(), value)?.transcode_to().map_err(|error| Error(error.to_string()))
+}
+
+/// As `from_json`, for what a model wrote. A strict schema makes it write every member, so one that is blank is taken
+/// as left out: null, `""`, `0`, `false`, or a list or an object that holds nothing else.
+pub fn from_model<M: Name + Default>(text: &str) -> Result<M, Error> {
+    from_model_value(parse(text)?)
+}
+
+/// As `from_model`.
+pub fn from_model_value<M: Name + Default>(mut value: Value) -> Result<M, Error> {
+    if let Value::Object(members) = &mut value {
+        drop_blank_members(members, &descriptor::<M>());
+    }
+    from_value(value)
+}
+
+fn parse(text: &str) -> Result<Value, Error> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    serde_json::from_str(text).map_err(|error| Error(format!("not JSON: {error}")))
+}
+
+fn field_named(message: &MessageDescriptor, key: &str) -> Option<FieldDescriptor> {
+    message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key))
+}
+
+/// An unknown member stays, so that it is refused by name.
+fn drop_blank_members(members: &mut Map<String, Value>, message: &MessageDescriptor) {
+    members.retain(|key, value| field_named(message, key).is_none_or(|field| keep_content(value, &field.kind())));
+}
+
+/// Drops the blanks within a value, and says whether anything is left.
+fn keep_content(value: &mut Value, kind: &Kind) -> bool {
+    match (value, kind) {
+        (Value::Null, _) => false,
+        (Value::Bool(is_set), _) => *is_set,
+        (Value::Number(number), _) => number.as_f64() != Some(0.0),
+        (Value::String(text), _) => !text.is_empty(),
+        (Value::Array(items), _) => {
+            items.retain_mut(|item| keep_content(item, kind));
+            !items.is_empty()
+        }
+        (Value::Object(members), Kind::Message(message)) if !is_flag(message) => {
+            drop_blank_members(members, message);
+            !members.is_empty()
+        }
+        (Value::Object(_), _) => true,
+    }
+}
+
+/// A message with no fields, such as `reopen`, says all by being there. It may be written as `true`.
+pub(super) fn is_flag(message: &MessageDescriptor) -> bool {
+    message.fields().len() == 0
 }
 
 fn read(descriptor: MessageDescriptor, mut value: Value) -> Result<DynamicMessage, Error> {
@@ -73,7 +124,7 @@ fn standardize_message(value: &mut Value, message: &MessageDescriptor, path: &st
     };
     let mut seen = Vec::new();
     for (key, value) in object {
-        let Some(field) = message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key)) else {
+        let Some(field) = field_named(message, key) else {
             return Err(Error(format!("unknown field `{path}{key}`; expected one of: {}", field_names(message))));
         };
         if seen.contains(&field.number()) {
@@ -96,6 +147,10 @@ fn standardize_message(value: &mut Value, message: &MessageDescriptor, path: &st
 
 fn standardize_field(value: &mut Value, field: &FieldDescriptor, path: &str) -> Result<(), Error> {
     match (field.kind(), &mut *value) {
+        (Kind::Message(message), Value::Bool(is_set)) if is_flag(&message) => {
+            *value = if *is_set { Value::Object(Map::new()) } else { Value::Null };
+            return Ok(());
+        }
         (Kind::Message(message), _) if message.package_name() != "google.protobuf" => {
             return standardize_message(value, &message, &format!("{path}."));
         }
@@ -144,6 +199,39 @@ mod tests {
         let written = to_json(&result).unwrap();
         assert!(written.starts_with(r#"{"kind":"RESULT_KIND_NEEDS_USER","nextStep":"続ける","#), "{written}");
         assert_eq!(from_json::<TurnResult>(&written).unwrap(), result);
+    }
+
+    #[test]
+    fn a_models_blank_members_are_taken_as_left_out() {
+        let brief = r#"{"kind": "completed", "summary": "Done.", "successors": [{"title": "Next"}]}"#;
+        for unused in [
+            r#""resume_when": {"todo": null, "monitor": null, "time": null, "delay": null, "signal": null}"#,
+            r#""resume_when": {"todo": "", "monitor": "", "time": "", "delay": "", "signal": ""}"#,
+            r#""observation": {"result_hash": "", "material": false}, "question": "", "next_step": null"#,
+            r#""evidence": [{"kind": "", "ref": ""}], "vision": {"scope": "", "path": {"retained": [""]}}"#,
+        ] {
+            let full = format!(
+                r#"{{"kind": "completed", "summary": "Done.", {unused},
+                    "successors": [{{"title": "Next", "id": "", "after": [""], "tier": 0, "gate": {{"todos": []}}}}]}}"#
+            );
+            assert_eq!(from_model::<TurnResult>(&full).unwrap(), from_json(brief).unwrap(), "{unused}");
+        }
+        let deferred: TurnResult = from_model(r#"{"resume_when": {"todo": "", "delay": "1h", "time": ""}}"#).unwrap();
+        assert_eq!(deferred.resume_when.unwrap().when, Some(When::Delay(Duration::from_hours(1))));
+        assert!(from_model::<TurnResult>(r#"{"sumary": ""}"#).unwrap_err().to_string().contains("`sumary`"));
+    }
+
+    #[test]
+    fn a_message_with_no_fields_may_be_written_as_true() {
+        use crate::proto::TodoChange;
+        use crate::proto::todo_change::{Change, Reopen};
+
+        for read in [from_json::<TodoChange>, from_model::<TodoChange>] {
+            let change = |text| read(text).unwrap().change;
+            assert_eq!(change(r#"{"reopen": true}"#), Some(Change::Reopen(Reopen {})));
+            assert_eq!(change(r#"{"reopen": {}}"#), Some(Change::Reopen(Reopen {})));
+            assert_eq!(change(r#"{"reopen": false, "close": "No."}"#), Some(Change::Close("No.".into())));
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! JSON Schemas for what a model writes, derived from the messages and their comments. They describe the form that
 //! `json::from_json` reads: `snake_case` fields and short enum values.
+//!
+//! Properties keep the order of their proto. A model writes them in that order, so it chooses a result's `kind` first.
 
 use std::sync::LazyLock;
 
@@ -7,6 +9,7 @@ use prost::Name;
 use prost_reflect::{DescriptorPool, FieldDescriptor, FileDescriptor, Kind, MessageDescriptor};
 use serde_json::{Map, Value, json};
 
+use super::json::is_flag;
 use super::{Action, Contract, ResultKind, ShortName, TurnResult};
 
 static POOL: LazyLock<DescriptorPool> =
@@ -28,6 +31,8 @@ pub fn of<M: Name>(offer: Filter) -> Value {
 pub fn result(contract: &Contract) -> Value {
     let mut schema = of::<TurnResult>(&|path, field| match field.parent_message().name() {
         "TurnResult" => is_offered(field.name(), contract),
+        // A tier that no agent has would leave the todo to nobody.
+        "TodoSpec" if field.name() == "tier" => contract.highest_tier > 0,
         "TodoSpec" => BRIEF_TODO.contains(&field.name()) || is_offered_in_todo(path, contract),
         // A host finds the versions of files, and the daemon knows what a turn is bound to.
         "Evidence" => field.name() != "anchor",
@@ -38,7 +43,19 @@ pub fn result(contract: &Contract) -> Value {
     let names: Vec<_> = kinds.iter().map(|kind| kind.short_name()).collect();
     schema["properties"]["kind"] = json!({"type": "string", "enum": names, "description": meanings.join(" ")});
     schema["required"] = json!(["kind", "summary"]);
+    limit_tiers(&mut schema, contract.highest_tier);
     schema
+}
+
+fn limit_tiers(schema: &mut Value, highest: u32) {
+    let Value::Object(members) = schema else { return };
+    for (name, member) in members {
+        if name == "tier" {
+            member["enum"] = (1..=highest).collect();
+            member["description"] = "How hard it is. Leave it out unless it needs a stronger agent than usual.".into();
+        }
+        limit_tiers(member, highest);
+    }
 }
 
 /// A field that is not named here is always offered.
@@ -134,6 +151,8 @@ fn single(kind: &Kind, path: &str, outer: &mut Vec<MessageDescriptor>, offer: Fi
         Kind::Message(message) => match message.full_name() {
             "google.protobuf.Duration" => json!({"type": "string", "description": "Such as 15m."}),
             "google.protobuf.Timestamp" => json!({"type": "string", "description": "RFC 3339."}),
+            // Some providers refuse an object with no properties.
+            _ if is_flag(message) => json!({"type": "boolean"}),
             _ => object(message, &format!("{path}."), outer, offer),
         },
         Kind::Enum(values) => {
@@ -155,6 +174,14 @@ fn comment(file: &FileDescriptor, path: &[i32]) -> Option<String> {
     Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
+/// Whether any object in the schema declares no property.
+#[cfg(test)]
+pub fn has_bare_object(schema: &Value) -> bool {
+    let is_object = schema["type"] == "object" || schema["type"][0] == "object";
+    let properties: Vec<_> = schema["properties"].as_object().into_iter().flat_map(Map::values).collect();
+    is_object && properties.is_empty() || properties.into_iter().chain(schema.get("items")).any(has_bare_object)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,7 +194,7 @@ mod tests {
     fn fullest(action: Action) -> Contract {
         let (requirements, intent) = (vec![Requirement::default()], Some(Intent::default()));
         let guidance = Some(Box::new(Guidance { requirements, intent, ..Guidance::default() }));
-        Contract { guidance, mail: vec![Mail::default()], ..contract(action) }
+        Contract { guidance, mail: vec![Mail::default()], highest_tier: 2, ..contract(action) }
     }
 
     fn fields(schema: &Value) -> Vec<String> {
@@ -212,7 +239,7 @@ mod tests {
         let offered: Vec<_> = Action::values().flat_map(|action| fields(&result(&fullest(action)))).collect();
         let mut all = fields(&of::<TurnResult>(&|_, _| true));
         all.retain(|field| !offered.contains(field));
-        assert_eq!(all, ["provider_fault", "usage"]);
+        assert_eq!(all, ["usage", "provider_fault"]);
     }
 
     #[test]
@@ -224,6 +251,24 @@ mod tests {
                 assert_eq!(read.kind(), action.result_kinds()[0]);
             }
         }
+    }
+
+    #[test]
+    fn kind_comes_first_and_every_object_has_properties() {
+        for action in Action::values() {
+            let schema = result(&fullest(action));
+            for schema in [strict(schema.clone()), schema] {
+                assert!(schema.to_string().starts_with(r#"{"type":"object","properties":{"kind":"#), "{schema}");
+                assert!(!has_bare_object(&schema), "{schema}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_the_tiers_of_a_team_that_has_some_are_offered() {
+        assert!(!result(&contract(Action::Replan)).to_string().contains("\"tier\""));
+        let schema = result(&fullest(Action::Work));
+        assert_eq!(schema["properties"]["todos"]["items"]["properties"]["tier"]["enum"], json!([1, 2]));
     }
 
     #[test]
