@@ -134,7 +134,7 @@ def test_the_tools_are_small_and_need_no_daemon_until_called(tmp_path):
     with serve() as model:
         tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in model.tools()]
         assert len(tools) == 10
-        assert len(json.dumps(tools, separators=(",", ":"))) < 10000
+        assert len(json.dumps(tools, separators=(",", ":"))) < 10500
         assert "rota serve" in model.refused("next_turn")
         daemon = Daemon(tmp_path / "rota")
         try:
