@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Asking, status};
-use crate::kernel::landing::health;
+use crate::kernel::landing::{branch, health};
 use crate::kernel::limits::MAX_COST_USD;
 use crate::kernel::quota::{Applicant, Next};
 use crate::kernel::selection::explain_standing;
@@ -130,7 +130,10 @@ fn suits_a_registered_host(state: &State, todo: &Todo) -> bool {
 fn stuck_gates(Asking { state, now, .. }: Asking) -> impl Iterator<Item = Attention> {
     let index = &state.index;
     let is_halted = |agent: &Agent| {
-        matches!(Applicant::new(agent, None).next(state, now), Next::Gated | Next::NoWork | Next::AwaitsRepair(_))
+        matches!(
+            Applicant::new(agent, None).next(state, now),
+            Next::Gated | Next::NoWork | Next::AwaitsRepair(_) | Next::Held(_)
+        )
     };
     let nothing_moves = index.standings.deferred_gates > 0
         && gate::question_count(state) == 0
@@ -141,6 +144,8 @@ fn stuck_gates(Asking { state, now, .. }: Asking) -> impl Iterator<Item = Attent
         // An obligation that waits for an answer may hold up its agent too, as a rebase does.
         holders.extend(state.all::<Obligation>().into_iter().map(|(_, owed)| owed.gate.as_str()));
         holders.extend(index.gates.on_agents().map(|id| id.as_str()));
+        // The question about lost work holds every todo that comes after that work.
+        holders.extend(branch::of(state).map(|branch| branch.question.as_str()));
     }
     holders.into_iter().filter_map(|id| {
         let gate = state.get::<Todo>(id)?;
