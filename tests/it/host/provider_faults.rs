@@ -8,7 +8,7 @@ const SCRIPT: &str = r#"echo "$ROTA_AGENT" >>runs; test ! -e fault || cp fault "
 
 fn with_fault(fault: &str) -> Daemon {
     let daemon = with_check("true");
-    daemon.write("fault", &format!(r#"{{"kind": "failed", "summary": "No.", "provider_fault": {fault}}}"#));
+    daemon.write("fault", format!(r#"{{"kind": "failed", "summary": "No.", "provider_fault": {fault}}}"#));
     daemon
 }
 
