@@ -34,7 +34,11 @@ pub fn report(tx: &mut Tx, request: &ReportBranchRequest) -> Decided<ReportBranc
 fn validate_comparison(problems: &mut Problems, comparison: &Comparison) {
     let at = Path::Root("comparison");
     problems.required(at.field("head"), &comparison.head, ID_CHARS);
+    let mut named = foldhash::HashSet::default();
     for (index, work) in comparison.found.iter().enumerate() {
+        if !named.insert(&work.todo) {
+            problems.add(at.field("found").item(index).field("todo"), "is named twice");
+        }
         problems.required(at.field("found").item(index).field("commit"), &work.commit, ID_CHARS);
     }
 }
