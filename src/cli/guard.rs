@@ -11,14 +11,14 @@ use crate::host::process::guard;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long)]
-    scratch: Option<PathBuf>,
+    scratch: Vec<PathBuf>,
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        guard::main(&self.command, self.scratch.as_deref())?;
+        guard::main(&self.command, &self.scratch)?;
         Ok(ExitCode::SUCCESS)
     }
 }

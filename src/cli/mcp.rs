@@ -11,6 +11,7 @@ use super::common::variable;
 use super::stop::Stop;
 use super::{Common, flags, output, workplace};
 use crate::client::Client;
+use crate::host::sandbox::Grants;
 use crate::host::workplace::{Rights, Workplace};
 use crate::mcp::{self, Settings};
 use crate::proto::{Duration, MAX_REQUEST_BYTES};
@@ -40,11 +41,17 @@ enum Hook {
 
 #[derive(clap::Args)]
 pub struct CheckFlags {
+    /// Let checks read this too, beside the project and the toolchains
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    pub readable: Vec<String>,
+    /// Let checks have this variable
+    #[arg(long, value_name = "NAME")]
+    pub env: Vec<String>,
     /// Let checks write here too, beside the project
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub writable: Vec<String>,
     /// Run checks, and so the agent's code, with all your rights
-    #[arg(long, conflicts_with = "writable")]
+    #[arg(long, conflicts_with_all = ["readable", "writable", "env"])]
     pub unconfined: bool,
 }
 
@@ -61,11 +68,16 @@ impl Args {
     }
 
     async fn serve(self, common: &Common) -> Result<()> {
-        let writable = self.checks.writable.iter().map(PathBuf::from).collect();
+        let grants = Grants {
+            readable: self.checks.readable.iter().map(PathBuf::from).collect(),
+            writable: self.checks.writable.iter().map(PathBuf::from).collect(),
+            env: self.checks.env,
+            network: true,
+        };
         let rights = if self.checks.unconfined {
             Rights::Unconfined
         } else {
-            Rights::Confined { writable, private: common.private_dirs()? }
+            Rights::Confined { grants, private: common.private_dirs()? }
         };
         let settings = Settings {
             goal: common.named_goal().unwrap_or_default().to_owned(),

@@ -1,5 +1,6 @@
 //! The command line. It translates flags into requests and responses into text, and holds no rule.
 
+mod acp;
 mod admin;
 mod agent;
 mod amend;
@@ -142,6 +143,10 @@ enum Command {
     Guard(guard::Args),
     #[command(hide = true)]
     Confine(confine::Args),
+    #[command(hide = true)]
+    Canary(confine::CanaryArgs),
+    #[command(hide = true)]
+    Acp(acp::Args),
 }
 
 // clap defers a variant's arguments, but not a variant that is itself an enum of commands.
@@ -155,7 +160,8 @@ impl Command {
     /// The rest need no daemon, manage it themselves, or may be started by a timer or together with `rota serve`.
     fn wakes_daemon(&self) -> bool {
         use Command::*;
-        let is_local = matches!(self, Init(_) | Connect(_) | Completions(_) | Guard(_) | Confine(_));
+        let is_local =
+            matches!(self, Init(_) | Connect(_) | Completions(_) | Guard(_) | Confine(_) | Canary(_) | Acp(_));
         !is_local && !matches!(self, Serve(_) | Up(_) | Down | Admin(_) | Run(_) | Sidecar(_) | Mcp(_) | Bench(_))
     }
 
@@ -196,6 +202,8 @@ impl Command {
             Self::Completions(args) => block_on(async { args.run() }),
             Self::Guard(args) => args.run(),
             Self::Confine(args) => args.run(),
+            Self::Canary(args) => args.run(),
+            Self::Acp(args) => block_on(args.run()),
         }
     }
 }

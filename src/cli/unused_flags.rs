@@ -18,7 +18,7 @@ const CHANGES_AS_AGENT: &[&str] = &COMMON_FLAGS;
 /// The common flags that each command makes use of. A row's commands are joined by `|`, under the group that is named
 /// first. Where a request has no field for `--agent`, `party.rs` honours it.
 const USED_FLAGS: &[(&str, &str, &[&str])] = &[
-    ("", "completions|guard|confine", &[]),
+    ("", "completions|guard|confine|canary|acp", &[]),
     ("", "serve", &["data"]),
     ("", "init", &["json", "goal", "data"]),
     ("", "down", &["json", "data", "goal"]),
@@ -121,7 +121,18 @@ const DEPENDENCIES: &[Dependency] = &[
     },
     Dependency {
         commands: &["sidecar"],
-        arguments: &["host", "ttl", "plans", "capability", "worktree", "no_worktree", "setup", "unconfined", "command"],
+        arguments: &[
+            "host",
+            "ttl",
+            "plans",
+            "capability",
+            "worktree",
+            "no_worktree",
+            "setup",
+            "confine",
+            "unconfined",
+            "command",
+        ],
         effective: Effective::OnlyWithOneOf(&["crontab"]),
         message: "a command and the flags of `rota run` say what a crontab line runs, so they need --crontab",
     },
@@ -133,9 +144,9 @@ const DEPENDENCIES: &[Dependency] = &[
     },
     Dependency {
         commands: &["mcp hook"],
-        arguments: &["ttl", "answer_within", "writable", "unconfined"],
+        arguments: &["ttl", "answer_within", "readable", "writable", "env", "unconfined"],
         effective: Effective::Never,
-        message: "--ttl, --answer-within, --writable and --unconfined are for the server, and not for its hook",
+        message: "--ttl, --answer-within, --readable, --writable, --env and --unconfined are for the server, and not for its hook",
     },
 ];
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Common;
 use crate::host::agent::AgentCli;
+use crate::host::sandbox::Grants;
 use crate::host::workplace::{AgentsPlace, Rights, Workplace};
 use crate::host::worktree::in_repository;
 use crate::plan::Placement;
@@ -22,7 +23,10 @@ pub struct WorktreeArgs {
     /// A shell command that prepares each worktree [default: the goal's]
     #[arg(long, value_name = "COMMAND")]
     setup: Option<String>,
-    /// Run checks with all your rights, and let them read your checkout
+    /// Run the command and its checks in the sandbox, as a --host's are
+    #[arg(long, conflicts_with = "unconfined")]
+    confine: bool,
+    /// Run the agent and its checks with all your rights, and let them read your checkout
     #[arg(long)]
     unconfined: bool,
 }
@@ -30,21 +34,26 @@ pub struct WorktreeArgs {
 impl WorktreeArgs {
     /// As they were typed.
     pub fn flags(&self) -> impl Iterator<Item = String> {
-        let switches =
-            [(self.worktree, "--worktree"), (self.no_worktree, "--no-worktree"), (self.unconfined, "--unconfined")];
+        let switches = [
+            (self.worktree, "--worktree"),
+            (self.no_worktree, "--no-worktree"),
+            (self.confine, "--confine"),
+            (self.unconfined, "--unconfined"),
+        ];
         let switches = switches.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
         switches.chain(self.setup.as_ref().map(|setup| format!("--setup={setup}")))
     }
 }
 
 impl From<WorktreeArgs> for Placement {
-    fn from(WorktreeArgs { worktree, no_worktree, setup, unconfined }: WorktreeArgs) -> Self {
+    fn from(WorktreeArgs { worktree, no_worktree, setup, confine, unconfined }: WorktreeArgs) -> Self {
         let asks_for_worktrees = setup.is_some();
         Self {
             worktree: (worktree || no_worktree).then_some(worktree),
             asks_for_worktrees,
             setup,
-            confine: !unconfined,
+            confine: (confine || unconfined).then_some(confine),
+            grants: Grants::default(),
         }
     }
 }
@@ -60,10 +69,12 @@ pub fn agents_place(dir: &Path, placement: &Placement, cli: Option<&AgentCli>) -
 }
 
 pub fn for_runner(common: &Common, dir: PathBuf, placement: Placement, cli: Option<&AgentCli>) -> Result<Workplace> {
-    let rights = match cli {
-        _ if !placement.confine => Rights::Unconfined,
-        Some(cli) => Rights::Confined { writable: cli.writable.clone(), private: common.private_dirs()? },
-        None => Rights::Users,
+    let rights = match (placement.confine, cli) {
+        (Some(false), _) => Rights::Unconfined,
+        (None, None) => Rights::Users,
+        (Some(true), _) | (None, Some(_)) => {
+            Rights::Confined { grants: placement.grants.clone(), private: common.private_dirs()? }
+        }
     };
     Ok(Workplace {
         agents_place: agents_place(&dir, &placement, cli),

@@ -24,8 +24,9 @@ pub async fn run(site: &mut Site, check: &Check, timeout: Option<Duration>) -> R
     let ending = format!("the check {}", finished.ending);
     site.log.note(&ending);
     let passed = finished.ending.succeeded();
-    let output =
-        if passed { String::new() } else { format!("{}\n({ending})", finished.output.tail(OUTPUT_CHARACTERS)) };
+    let advice: String = finished.refusals.iter().map(|refusal| format!("\n({refusal:.300})")).collect();
+    let room = OUTPUT_CHARACTERS.saturating_sub(advice.chars().count());
+    let output = if passed { String::new() } else { format!("{}\n({ending}){advice}", finished.output.tail(room)) };
     let receipt =
         CheckReceipt { check: Some(check.clone()), passed, output: output.trim_start().to_owned(), flaky: false };
     Ok(CheckRun {
@@ -50,7 +51,7 @@ pub async fn read_back(
     site.log.note(format_args!("reading back {}: {}", effect.r#ref, readback.command));
     let variables = vec![("ROTA_EFFECT", (&effect.r#ref).into())];
     let reading = Job { variables, reads_stdout: true, ..job(&readback.command, timeout) };
-    let Finished { ending, output } = site.run_or_halt(reading).await?;
+    let Finished { ending, output, .. } = site.run_or_halt(reading).await?;
     Ok(match ending.code() {
         Some(0) => (EffectState::Committed, output.stdout().chars().take(PAYLOAD_CHARACTERS).collect()),
         Some(1) => (EffectState::Absent, String::new()),
@@ -59,5 +60,5 @@ pub async fn read_back(
 }
 
 pub(super) fn job(command: &str, timeout: Option<Duration>) -> Job {
-    Job { confined: true, ..Job::shell(command, timeout.unwrap_or(DEFAULT_TIMEOUT).into()) }
+    Job::shell(command, timeout.unwrap_or(DEFAULT_TIMEOUT).into())
 }

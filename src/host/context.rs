@@ -14,7 +14,8 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 pub async fn recall(dir: PathBuf, goal: &str, session: &ResolveSessionResponse) -> Result<String> {
     let provider = session.provider.as_ref().context("the goal names no `context_provider`")?;
     let variables = vec![("ROTA_SESSION", (&session.scope).into())];
-    let job = Job { variables, reads_stdout: true, ..check::job(&provider.command, Some(TIMEOUT)) };
+    let job =
+        Job { variables, reads_stdout: true, spares_daemons: true, ..check::job(&provider.command, Some(TIMEOUT)) };
     let finished = Site::for_todo(dir, goal, "").run(job).await?;
     ensure!(finished.ending.succeeded(), "the provider {} {}", provider.name, finished.explain());
     Ok(finished.output.stdout())

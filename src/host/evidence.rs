@@ -6,7 +6,6 @@ use std::path::{Component, Path};
 use std::process::Stdio;
 
 use sha2::{Digest, Sha256};
-use tokio::process::Command;
 
 use super::worktree::in_repository;
 use crate::proto::{Evidence, EvidenceKind};
@@ -27,8 +26,9 @@ pub(super) fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
     let may_be_file = matches!(evidence.kind(), EvidenceKind::File | EvidenceKind::Unspecified);
     let inside =
         Path::new(&evidence.r#ref).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let path = dir.join(&evidence.r#ref);
-    if !(may_be_file && inside && path.is_file()) {
+    let path = dir.join(&evidence.r#ref).canonicalize().ok()?;
+    // A link could lead to a secret, whose hash would tell something of it.
+    if !(may_be_file && inside && path.is_file() && path.starts_with(dir.canonicalize().ok()?)) {
         return None;
     }
     let file = File::open(path).ok()?;
@@ -45,9 +45,15 @@ pub(super) fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
 /// The commit that is checked out in `dir`, if it is in a git repository that has one.
 pub async fn git_head(dir: &Path) -> Option<Evidence> {
     std::path::absolute(dir).ok().filter(|dir| in_repository(dir))?;
-    let mut git = Command::new("git");
-    git.args(["rev-parse", "--verify", "--quiet", "HEAD"]).current_dir(dir).stdin(Stdio::null());
-    let output = git.output().await.ok().filter(|output| output.status.success())?;
-    let commit = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    let commit = rev_parse(dir, "HEAD").await?;
     Some(Evidence::commit(&commit))
+}
+
+/// An agent may have written this repository's configuration, in which a fetch would run a program of its choice.
+pub(super) async fn rev_parse(dir: &Path, name: &str) -> Option<String> {
+    let mut git = super::programs::git();
+    git.args(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).current_dir(dir).stdin(Stdio::null());
+    git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "").kill_on_drop(true);
+    let output = git.output().await.ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

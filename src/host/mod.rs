@@ -2,16 +2,16 @@
 
 pub mod agent;
 pub mod check;
-pub mod confine;
 pub mod context;
 mod evidence;
 mod halt;
 pub mod identity;
 mod log;
 pub mod notice;
-mod package_caches;
 pub mod process;
+pub mod programs;
 pub mod runner;
+pub mod sandbox;
 pub mod sidecar;
 pub mod sources;
 pub mod team;

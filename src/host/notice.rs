@@ -122,6 +122,7 @@ impl Notifier {
             variables: variables.map(|(name, text)| (name, printable(text))).into(),
             input: json::to_json(item).unwrap_or_default() + "\n",
             timeout: COMMAND_TIMEOUT,
+            spares_daemons: true,
             ..Job::default()
         }
     }

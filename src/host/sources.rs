@@ -1,10 +1,7 @@
 //! Looks again at the files and commits that completed todos rest on.
 
 use std::path::Path;
-use std::process::Stdio;
 use std::time::Duration;
-
-use tokio::process::Command;
 
 use super::evidence;
 use crate::client::{self, Client};
@@ -33,17 +30,10 @@ pub async fn look(dir: &Path, sources: &[Source]) -> Vec<Source> {
 
 async fn find(dir: &Path, recorded: &Evidence) -> Option<Evidence> {
     if recorded.kind() == EvidenceKind::Commit {
-        return has_commit(dir, &recorded.r#ref).await.then(|| recorded.clone());
+        return evidence::rev_parse(dir, &format!("{}^{{commit}}", recorded.r#ref)).await.map(|_| recorded.clone());
     }
     let (dir, file) = (dir.to_owned(), recorded.clone());
     tokio::task::spawn_blocking(move || evidence::anchor(&dir, &file)).await.ok()?
-}
-
-async fn has_commit(dir: &Path, id: &str) -> bool {
-    let mut git = Command::new("git");
-    git.args(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{id}^{{commit}}")]);
-    let output = git.current_dir(dir).stdin(Stdio::null()).kill_on_drop(true).output().await;
-    output.is_ok_and(|output| output.status.success())
 }
 
 /// Tells the daemon what a turn's sources are before its work starts. Gives the reason if the work must not.

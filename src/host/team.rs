@@ -32,7 +32,15 @@ pub enum End {
 pub async fn run(client: &Client, mut runners: Vec<Arc<Runner>>, until_idle: bool) -> Result<End> {
     let mut tasks = JoinSet::new();
     for runner in runners.iter().cloned() {
-        tasks.spawn(async move { (runner.serve().await, runner) });
+        // Otherwise the order in the plan would decide whether a dear agent takes the easy work.
+        let is_cheaper = |other: &&Arc<Runner>| other.settings.tier.unwrap_or(1) < runner.settings.tier.unwrap_or(1);
+        let cheaper: Vec<_> = runners.iter().filter(is_cheaper).cloned().collect();
+        tasks.spawn(async move {
+            for other in cheaper {
+                other.has_asked_for_work().await;
+            }
+            (runner.serve().await, runner)
+        });
     }
     let mut end = Ok(End::Stopped);
     let mut first_error = None;

@@ -12,8 +12,7 @@ use super::reply::show;
 use super::seat::Seat;
 use super::{Settings, TURN_PREFIX, bearings};
 use crate::client;
-use crate::host::confine;
-use crate::host::workplace::{GoalBranch, Rights};
+use crate::host::workplace::GoalBranch;
 use crate::proto::{
     BeginTurnRequest, BeginTurnResponse, CheckReceipt, Decision, Reason, Settlement, TurnResult, TurnState, json,
 };
@@ -43,10 +42,11 @@ impl Turns {
                 None => self.held = None,
             }
         }
-        if matches!(self.settings.workplace.rights, Rights::Confined { .. }) && !confine::is_possible() {
+        if let Err(error) = self.settings.workplace.prove_sandbox().await {
             bail!(
-                "Confining checks needs Linux 6.2 or later with Landlock. Tell the user, who may run `rota connect` \
-                 again with --unconfined to give checks all their rights."
+                "Checks cannot be run in the sandbox: {}. Tell the user, who may run `rota connect` again with \
+                 --unconfined to give checks all their rights.",
+                error.root_cause()
             );
         }
         if seat.me.may_attest {

@@ -3,6 +3,7 @@
 //! This module knows the file's shape and its lines. Whether a plan makes sense is the daemon's decision.
 
 mod id;
+mod launch;
 mod presets;
 mod problems;
 mod sections;
@@ -21,6 +22,7 @@ use problems::{Problem, SYNTAX_ERRORS_SHOWN, locate};
 pub use values::parse_time;
 
 use crate::host::agent::AgentCli;
+use crate::host::sandbox::Grants;
 use crate::proto::{Duration, Host, Plan};
 
 /// Far more than the largest plan that fits in a request.
@@ -59,7 +61,9 @@ pub struct Placement {
     pub asks_for_worktrees: bool,
     /// The shell command that prepares each worktree.
     pub setup: Option<String>,
-    pub confine: bool,
+    /// Whether in the sandbox, if the owner says.
+    pub confine: Option<bool>,
+    pub grants: Grants,
 }
 
 impl PlanFile {

@@ -1,4 +1,5 @@
 """A scripted model server on loopback, which speaks the APIs of Anthropic, OpenAI and Google.
+It is also an npm registry with one package, `tidy`, whose program trims the lines of a file.
 
 Usage: model.py SCRIPT.json REQUESTS.jsonl. It prints its port, and answers each request with the script's next step.
 The last step repeats. Every answer counts 100 tokens in and 20 out.
@@ -11,11 +12,15 @@ The last step repeats. Every answer counts 100 tokens in and 20 out.
     {"result": OBJECT}                give the typed result
     {"say": TEXT}                     end with plain words
     {"status": CODE, "headers": {}, "body": {}}
+    {"events": [OBJECT]}              send exactly this stream
     {"hang": true}
 """
 
+import io
 import json
+import re
 import sys
+import tarfile
 import threading
 import time
 import uuid
@@ -94,30 +99,109 @@ def google(step, _request):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
+def chat(step, request):
+    """Each agent that speaks this API has its own names for its tools, and for their arguments."""
+    tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in request["tools"]}
+
+    def call(names, values):
+        name = next(name for name in names if name in tools)
+        arguments = {key: value for key, value in values.items() if key in tools[name]["properties"]}
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        return {"tool_calls": [{"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}]}
+
+    def paths(path):
+        workspace = re.search(r'Your workspace is \\"(.+?)\\"', json.dumps(request["messages"]))
+        return dict.fromkeys(["filePath", "file_path", "path"], str(Path(workspace[1], path)))
+
+    if "write" in step:
+        texts = {"content": step["text"], "file_text": step["text"]}
+        delta = call(["write", "write_file", "create"], paths(step["write"]) | texts)
+    elif "read" in step:
+        delta = call(["read", "read_file", "view"], paths(step["read"]))
+    elif "run" in step:
+        delta = call(["bash", "run_shell_command"], {"command": step["run"], "description": "Run it."})
+    else:
+        delta = {"content": words(step)}
+    return chat_chunks(delta)
+
+
+def chat_chunks(delta):
+    chunk = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool_calls" in delta else "stop"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        chunk | {"choices": [end], "usage": usage},
+    ]
+
+
 def words(step):
     return json.dumps(step["result"]) if "result" in step else step["say"]
 
 
-APIS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+APIS = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/v1/chat/completions": chat,
+    ":streamGenerateContent": google,
+}
+
+
+TIDY = {
+    "package.json": json.dumps({"name": "tidy", "version": "1.0.0", "bin": {"tidy": "tidy.js"}}),
+    "tidy.js": "#!/usr/bin/env node\nconst fs = require('fs'), file = process.argv[2];\n"
+    "fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/ +$/gm, ''));\n",
+}
+
+
+def tarball(files):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        for name, text in files.items():
+            entry = tarfile.TarInfo(f"package/{name}")
+            entry.size = len(text)
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    return archive.getvalue().decode()
 
 
 class Model(BaseHTTPRequestHandler):
     steps = json.loads(Path(sys.argv[1]).read_text())
+
+    def do_GET(self):
+        if self.path == "/npm/tidy":
+            dist = {"tarball": f"http://{self.headers['host']}/npm/tidy/-/tidy-1.0.0.tgz"}
+            versions = {"1.0.0": json.loads(TIDY["package.json"]) | {"dist": dist}}
+            package = {"name": "tidy", "dist-tags": {"latest": "1.0.0"}, "versions": versions}
+            return self.answer(200, "application/json", json.dumps(package))
+        if self.path == "/npm/tidy/-/tidy-1.0.0.tgz":
+            return self.answer(200, "application/octet-stream", tarball(TIDY))
+        self.answer(404, "application/json", "{}")
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         api = next((api for end, api in APIS.items() if self.path.split("?")[0].endswith(end)), None)
         if not api:
             return self.answer(404, "application/json", "{}")
+        # A request with no tools asks for a title or the like, and takes no step.
+        if api is chat and not request.get("tools"):
+            return self.stream(chat_chunks({"content": "Untitled"}))
         with open(sys.argv[2], "a") as requests:
             print(json.dumps(request), file=requests)
         step = self.steps.pop(0) if len(self.steps) > 1 else self.steps[0]
         if "hang" in step:
             return time.sleep(LIFETIME_SECONDS)
+        if "events" in step:
+            return self.stream(step["events"])
         if "status" in step:
             return self.answer(step["status"], "application/json", json.dumps(step["body"]), step.get("headers"))
-        names = [(f"event: {event['type']}\n" if "type" in event else "", event) for event in api(step, request)]
+        self.stream(api(step, request))
+
+    def stream(self, events):
+        names = [(f"event: {event['type']}\n" if "type" in event else "", event) for event in events]
         self.answer(200, "text/event-stream", "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in names))
+
+    def log_message(self, *_):
+        """Requests are in REQUESTS.jsonl."""
 
     def answer(self, status, content_type, body, headers=None):
         self.send_response(status)

@@ -170,7 +170,7 @@ fn a_dry_run_names_the_line_and_the_cause() {
     for (rest, expected) in [
         ("[[agent]]\nid = 'a'\nttl = '48h'", ":6: `ttl` must be from 1s to 24h"),
         ("[[agent]]\nid = 'a'\nttl = '0s'", ":6: `ttl` must be from 1s to 24h"),
-        ("[[agent]]\nzzz = 1", "plans, host, args, silence, writable, ttl, worktree, confine,"),
+        ("[[agent]]\nzzz = 1", "host, command, plans, args, silence, host_paths, host_env, ttl, worktree, confine,"),
         (
             "check = 'cargo test'",
             ":4: goal.check: there is no check \"cargo test\"; give the command a name under [checks]",

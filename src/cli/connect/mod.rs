@@ -100,6 +100,8 @@ impl Args {
         // Hosts take exit code 2 for a veto, which a `rota` that cannot read these flags would give for ever.
         let hook = format!("{HOOK_COMMAND} {} || true", shlex::try_join(seat.iter().map(String::as_str))?);
         let mut server = [vec!["mcp".to_owned()], seat].concat();
+        server.extend(self.checks.readable.iter().map(|path| format!("--readable={path}")));
+        server.extend(self.checks.env.iter().map(|name| format!("--env={name}")));
         server.extend(self.checks.writable.iter().map(|dir| format!("--writable={dir}")));
         server.extend(self.checks.unconfined.then(|| "--unconfined".to_owned()));
         Ok(Commands { server, hook, needs_token: common.named_address().is_some() })

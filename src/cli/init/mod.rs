@@ -63,7 +63,7 @@ impl Args {
             branch: uses_plain_branch.then_some(&plain_branch),
             commands: &commands,
             is_repository: project.is_repository(),
-            hosts: ADAPTERS.into_iter().filter(|adapter| adapter.is_on_path()).map(|adapter| adapter.name).collect(),
+            hosts: ADAPTERS.into_iter().filter(|adapter| adapter.is_installed()).map(|adapter| adapter.name).collect(),
         };
         let mut file = File::create_new(&self.output).with_context(|| format!("cannot write {path}"))?;
         file.write_all(template.render().as_bytes()).with_context(|| format!("cannot write {path}"))?;
@@ -92,8 +92,8 @@ fn summary(path: &str, template: &Template) -> Result<String> {
     let check = check.as_deref().unwrap_or("none found, so work would be accepted unverified");
     lines.push(format!("  Check:  {}", output::one_line(check)));
     if template.hosts.is_empty() {
-        let names = ADAPTERS.map(|adapter| adapter.name).join(" or ");
-        lines.push(format!("  Agents: none; install {names}, or give one a command"));
+        let names = ADAPTERS.iter().filter_map(|adapter| adapter.program_name()).collect::<Vec<_>>().join(", ");
+        lines.push(format!("  Agents: none; install one of {names}, or give an agent a command"));
     } else {
         lines.push(format!("  Agents: {}", template.hosts.join(", ")));
     }

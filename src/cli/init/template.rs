@@ -4,7 +4,7 @@ use toml::Value;
 
 use super::toolchain::Commands;
 use crate::cli::text;
-use crate::host::confine;
+use crate::host::sandbox;
 
 pub const DAILY_TURNS: u32 = 50;
 pub const DAILY_USD: u32 = 100;
@@ -84,8 +84,8 @@ impl Template<'_> {
             return "# [[agent]]\n# id = \"alice\"\n# host = \"claude\"  # or command = \"./worker.sh\"\n".to_owned();
         }
         let consent =
-            "# confine = false  # needed on this system, which cannot confine checks: they get all your rights\n";
-        let consent = text::when(!confine::is_possible(), consent);
+            "# confine = false  # needed on this system, which has no sandbox: the agent gets all your rights\n";
+        let consent = text::when(!sandbox::is_possible(), consent);
         let agents = self.hosts.iter().map(|name| format!("[[agent]]\nid = \"{name}\"\nhost = \"{name}\"\n{consent}"));
         let agents = text::join("\n", agents);
         format!("# Agents work side by side. For more of them, repeat one with another id.\n{agents}")

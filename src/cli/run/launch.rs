@@ -7,19 +7,19 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::cli::workplace::{self, WorktreeArgs};
-use crate::cli::{Common, Session, flags};
+use crate::cli::{Common, Session, Usage, flags};
 use crate::host::agent::{ADAPTERS, Adapter, AgentCli};
 use crate::host::runner::Settings;
-use crate::host::{confine, identity};
-use crate::plan::{Launch, Placement, PlanFile};
+use crate::host::{identity, programs};
+use crate::plan::{Launch, PlanFile};
 use crate::proto::Duration;
 
 #[derive(clap::Args)]
 pub struct LaunchArgs {
     /// Take the agent's command and settings from a plan, and run in its directory
-    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "unconfined", "plans", "capability", "command"])]
+    #[arg(long, value_name = "PLAN", conflicts_with_all = ["host", "ttl", "worktree", "no_worktree", "setup", "confine", "unconfined", "plans", "capability", "command"])]
     pub from: Option<PathBuf>,
-    /// The agent CLI that takes each turn. Words after `--` are added to its arguments
+    /// The agent CLI that takes each turn. Words after `--` are added to its arguments, or for `acp` and `text` are its command
     #[arg(long, ignore_case = true, value_parser = adapter())]
     pub host: Option<&'static Adapter>,
     /// How long a lease outlives a runner that has gone silent [default: 60s]
@@ -64,14 +64,22 @@ impl LaunchArgs {
         }
         let cli = self.host.map(AgentCli::new);
         let placement = self.workplace.into();
-        check_cli(&agent, cli.as_ref(), &placement)?;
+        check_cli(&agent, cli.as_ref())?;
+        let program = self.host.and_then(Adapter::program_name);
+        if let Some(adapter) = self.host
+            && program.is_none()
+            && self.command.is_empty()
+        {
+            bail!(Usage(format!("--host {} needs the agent's command after `--`", adapter.name)));
+        }
         let goal = session.goal();
         Ok(Settings {
             log_dir: log_dir(common, &goal, &agent)?,
-            command: self.host.map(|adapter| adapter.name.into()).into_iter().chain(self.command).collect(),
+            command: program.map(OsString::from).into_iter().chain(self.command).collect(),
             workplace: workplace::for_runner(common, std::env::current_dir()?, placement, cli.as_ref())?,
-            private_dirs: common.private_dirs()?,
+            scratch_dir: common.data_dir()?.path().join("tmp"),
             ttl: self.ttl,
+            tier: None,
             goal,
             agent,
             host,
@@ -82,13 +90,14 @@ impl LaunchArgs {
 
 pub fn settings_from_plan(common: &Common, goal: &str, file: &PlanFile, launch: &Launch) -> Result<Settings> {
     let Launch { agent, command, cli, host, ttl, placement } = launch.clone();
-    check_cli(&agent, cli.as_ref(), &placement)?;
+    check_cli(&agent, cli.as_ref())?;
     Ok(Settings {
         goal: goal.to_owned(),
+        tier: file.plan.agents.iter().find(|planned| planned.id == agent).and_then(|planned| planned.tier),
         log_dir: log_dir(common, goal, &agent)?,
         command: command.into_iter().map(OsString::from).collect(),
         workplace: workplace::for_runner(common, file.directory()?, placement, cli.as_ref())?,
-        private_dirs: common.private_dirs()?,
+        scratch_dir: common.data_dir()?.path().join("tmp"),
         agent,
         host,
         cli,
@@ -97,16 +106,11 @@ pub fn settings_from_plan(common: &Common, goal: &str, file: &PlanFile, launch: 
 }
 
 /// Finds out before any turn begins, or a model is paid.
-pub fn check_cli(agent: &str, cli: Option<&AgentCli>, placement: &Placement) -> Result<()> {
-    let Some(cli) = cli else { return Ok(()) };
-    if !cli.adapter.is_on_path() {
-        bail!("agent {agent} cannot start: `{}` is not on PATH", cli.adapter.name);
-    }
-    if placement.confine && !confine::is_possible() {
-        bail!(
-            "agent {agent} cannot start: confining its checks needs Linux 6.2 or later with Landlock. To run them with \
-             all your rights, write `confine = false` under its [[agent]] in a plan, or pass --unconfined"
-        );
+pub fn check_cli(agent: &str, cli: Option<&AgentCli>) -> Result<()> {
+    if let Some(program) = cli.and_then(|cli| cli.adapter.program_name())
+        && programs::find(program.as_ref(), &programs::search_path()).is_none()
+    {
+        bail!("agent {agent} cannot start: `{program}` is not on PATH");
     }
     Ok(())
 }

@@ -54,6 +54,7 @@ impl Args {
         let progress = Progress::new(common, &[&settings.agent], !self.once);
         let goal = settings.goal.clone();
         let runner = Runner::new(&client, settings, progress.observer(), &stop.token);
+        runner.check_sandbox().await?;
         runner.join(&client).await?;
         if self.once {
             runner.once(self.id.as_deref().unwrap_or_default()).await?;

@@ -16,6 +16,9 @@ use self::settings::{LogFormat, Settings};
 use super::Common;
 use crate::server::{Config, Daemon};
 
+/// `OPEN_MAX`, which every version accepts.
+const MACOS_OPEN_FILES: u64 = 10_240;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A TOML file of these settings; flags and the environment come before it
@@ -38,7 +41,9 @@ impl Args {
         let config = Config { idle_exit: self.idle_exit, ..settings.into_config(common)? };
         // Each connection is a file, and the usual soft limit allows only a thousand.
         let files = getrlimit(Resource::Nofile);
-        setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files }).ok();
+        // macOS refuses a soft limit that is as high as its unlimited hard one.
+        let most = files.maximum.or(Some(MACOS_OPEN_FILES).max(files.current));
+        setrlimit(Resource::Nofile, Rlimit { current: most, ..files }).ok();
         // The thread that commits needs a core of its own.
         let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let mut runtime = tokio::runtime::Builder::new_multi_thread();

@@ -136,6 +136,9 @@ impl Up {
                 }
             }
         };
+        for runner in &runners {
+            runner.check_sandbox().await?;
+        }
         // They all work in the plan's directory, so one of them can join for all.
         if let Some(runner) = runners.first()
             && let Some(branch) = runner.join(&self.client).await?
@@ -227,7 +230,7 @@ pub fn notify_command(flag: Option<&str>, file: Option<&PlanFile>) -> Option<Vec
 fn check_commands(file: &PlanFile) -> Result<()> {
     let dir = file.directory()?;
     for launch in &file.launches {
-        check_cli(&launch.agent, launch.cli.as_ref(), &launch.placement)?;
+        check_cli(&launch.agent, launch.cli.as_ref())?;
         if let Some(program) = script_of(launch) {
             let runnable = rustix::fs::access(dir.join(program), rustix::fs::Access::EXEC_OK);
             runnable.with_context(|| format!("agent {} cannot run {program} in {}", launch.agent, dir.display()))?;

@@ -5,33 +5,78 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use crate::proto::{Duration, FaultKind, ProviderFault, Timestamp};
 
+/// These outrank the status, which providers choose freely for them: 400, 402, 403 or 429.
+const ACCOUNT_PHRASES: [&str; 19] = [
+    "credit balance",
+    "out of credit",
+    "insufficient credit",
+    "insufficient balance",
+    "insufficient_quota",
+    "credits are depleted",
+    "quota exceeded. check your plan",
+    "spend cap",
+    "spend limit",
+    "spending cap",
+    "spending limit",
+    "upgrade to plus:",
+    "paid plan",
+    "payment required",
+    "organization has been disabled",
+    "disabled organization",
+    "account has been disabled",
+    "location is not supported",
+    "territory not supported",
+];
+
 const PHRASES: [(FaultKind, &[&str]); 3] = [
     (FaultKind::RateLimit, &["usage limit", "rate limit", "quota"]),
-    (
-        FaultKind::Login,
-        &["logged in", "log in", "login", "sign in", "api key", "credit balance", "missing environment variable"],
-    ),
+    (FaultKind::Login, &["logged in", "log in", "login", "sign in", "api key", "missing environment variable"]),
     (
         FaultKind::Outage,
         &["connect", "network", "fetch failed", "timed out", "overloaded", "high demand", "at capacity"],
     ),
 ];
 
+/// What a provider says of a model that it does not have.
+const MODEL_PHRASES: [&str; 7] =
+    ["not found", "not_found", "does not exist", "not supported", "retired", "deprecated", "no longer"];
+
+/// The provider refused this work, and would again.
+pub fn is_filtered(error: &str) -> bool {
+    error.contains("content_filter")
+}
+
+pub fn lacks_model(status: Option<u64>, error: &str) -> bool {
+    let error = error.to_lowercase();
+    let says_so = error.contains("model") && MODEL_PHRASES.iter().any(|phrase| error.contains(phrase));
+    says_so || status.or_else(|| status_in(&error)) == Some(404)
+}
+
 /// `now` is in the zone in which the CLI writes times.
 pub fn diagnose(status: Option<u64>, error: &str, now: &ZonedDateTime) -> Option<ProviderFault> {
     let error = error.to_lowercase();
     let kind = match status.or_else(|| status_in(&error)) {
+        _ if is_filtered(&error) => return None,
+        _ if ACCOUNT_PHRASES.iter().any(|phrase| error.contains(phrase)) => FaultKind::Account,
+        Some(402) => FaultKind::Account,
         Some(429) => FaultKind::RateLimit,
-        Some(401..=403) => FaultKind::Login,
+        Some(401 | 403) => FaultKind::Login,
         Some(408 | 500..) => FaultKind::Outage,
         _ => PHRASES.iter().find(|(_, phrases)| phrases.iter().any(|phrase| error.contains(phrase)))?.0,
     };
     Some(ProviderFault { kind: kind.into(), resets_at: reset_time(&error, now), retry_after: wait(&error) })
 }
 
-/// From "unexpected status 401" or "last status: 429".
-pub fn status_in(error: &str) -> Option<u64> {
-    error.split_once("status")?.1.trim_start_matches([':', ' ']).get(..3)?.parse().ok()
+/// From "unexpected status 401", "last status: 429" or "(http 401)".
+fn status_in(error: &str) -> Option<u64> {
+    error
+        .split_once("status")
+        .or_else(|| error.split_once("(http"))?
+        .1
+        .trim_start_matches([':', ' '])
+        .get(..3)?
+        .parse()
+        .ok()
 }
 
 /// From "retry in 63.5s" or "reset after 2h3m".

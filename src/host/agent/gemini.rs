@@ -1,46 +1,103 @@
 //! Google's Gemini CLI.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::Path;
 use std::{env, fs, io};
 
-use serde_json::Value;
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use serde_json::{Value, json};
 
-use super::{Adapter, CHECK_PROGRAM, Invocation, Report, Request};
+use super::login::add_google_cloud;
+use super::{Adapter, Invocation, Login, Program, Report, Request};
+use crate::host::sandbox::CliNeeds;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "gemini",
+    program: Program::Named,
     reports_cost: false,
-    has_sandbox: false,
-    secrets: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-    moved_login,
+    stops_on_interrupt: false,
+    has_events: true,
+    login: Login {
+        dirs: &[".gemini"],
+        moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+        variables: &["GEMINI_* GOOGLE_API_KEY GOOGLE_GEMINI_* GOOGLE_GENAI_* GOOGLE_CLOUD_*"],
+        add_needs,
+    },
     invoke,
     hear,
     status_of_exit,
 };
 
-fn moved_login() -> Option<PathBuf> {
-    Some(PathBuf::from(env::var_os("GEMINI_CLI_HOME")?).join(".gemini"))
+const SETTINGS: &str = "settings.json";
+
+/// With nobody to ask, Gemini refuses that in every mode.
+const BUILD_FILES: &str =
+    "Your file tools cannot edit a build file, such as Cargo.toml, package.json or a Makefile. Use a shell command.\n";
+
+/// A headless Gemini enters and leaves plan mode without asking, and leaving it changes the mode that the owner chose.
+const NO_PLAN_MODE: &str = r#"[[rule]]
+toolName = ["enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 0
+"#;
+
+/// These tools act outside the commands' sandbox. The owner's own rules, and servers that they trust, outrank this.
+const NO_OUTSIDE_TOOLS: &str = r#"[[rule]]
+toolName = ["web_fetch", "google_web_search"]
+decision = "deny"
+priority = 0
+[[rule]]
+mcpName = "*"
+toolName = "*"
+decision = "deny"
+priority = 0
+"#;
+
+fn add_needs(needs: &mut CliNeeds) {
+    let uses_vertex = users_settings()["security"]["auth"]["selectedType"] == "vertex-ai";
+    if uses_vertex || env::var_os("GOOGLE_GENAI_USE_VERTEXAI").is_some() {
+        add_google_cloud(needs);
+    }
+}
+
+/// Null if they cannot be read.
+fn users_settings() -> Value {
+    match fs::read_to_string(ADAPTER.login.settings_dir().join(SETTINGS)) {
+        Ok(text) => {
+            let document = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default());
+            document.ok().and_then(|document| document.to_serde_value()).unwrap_or_default()
+        }
+        Err(_) => json!({}),
+    }
 }
 
 fn invoke(request: &Request) -> io::Result<Invocation> {
-    // It has no flag for a schema.
-    let input = format!("{}\nEnd with only a JSON object that fits this schema:\n{}\n", request.prompt, request.schema);
+    let prompt = format!("{}{BUILD_FILES}", request.prompt_with_schema());
     // It would attach the file named by `@path`. A prompt has this sign only in JSON strings, where both mean the same.
-    let mut run = Invocation { input: input.replace('@', r"\u0040"), ..Invocation::default() };
+    let mut run = Invocation::new(request.program, prompt.replace('@', r"\u0040"));
     run.push(["--output-format=stream-json"]);
-    let names_mode = |arg: &str| arg.starts_with("--approval-mode") || ["--yolo", "-y"].contains(&arg);
-    if !request.args.iter().filter_map(|arg| arg.to_str()).any(names_mode) {
-        run.push(["--approval-mode=auto_edit"]);
+    // In any other mode it refuses to run many ordinary commands, such as one with `$(…)`.
+    if !request.has_flag(&["--approval-mode", "--yolo", "-y"]) {
+        run.push(["--approval-mode=yolo"]);
     }
-    // Trust loads these two, which an agent can write. Where they exist, it is the owner's to give.
-    if [".gemini", ".env"].iter().all(|name| request.workspace.join(name).symlink_metadata().is_err()) {
+    // Gemini reads its settings before its flags. So it starts without the workspace's own, which an agent can write,
+    // and is then trusted enough to run. Only `.gemini/.env` is read later, and the owner must trust that themselves.
+    if request.workspace.join(".gemini/.env").symlink_metadata().is_err() {
+        run.set("GEMINI_CLI_TRUST_WORKSPACE", "false");
+        run.set("GEMINI_CLI_NO_RELAUNCH", "true");
         run.push(["--skip-trust"]);
     }
+    let home = request.scratch.join("gemini");
+    write_settings(&home.join(".gemini"), request)?;
+    run.set("GEMINI_CLI_HOME", home);
+
     let policy_file = request.scratch.join("policy.toml");
-    fs::write(&policy_file, policy())?;
+    let is_yolo = |arg: &OsString| ["--yolo", "-y", "--approval-mode=yolo", "yolo"].iter().any(|flag| arg == flag);
+    let outside_tools = if request.args.iter().any(is_yolo) { "" } else { NO_OUTSIDE_TOOLS };
+    fs::write(&policy_file, [NO_PLAN_MODE, outside_tools].concat())?;
     // The flag replaces the owner's own policies, so they are named again.
-    let login = moved_login().or_else(|| Some(env::home_dir()?.join(".gemini")));
-    for path in login.map(|login| login.join("policies")).into_iter().chain([policy_file]).filter(|it| it.exists()) {
+    for path in [ADAPTER.login.settings_dir().join("policies"), policy_file].into_iter().filter(|path| path.exists()) {
         run.push(["--policy".into(), path]);
     }
     run.push(request.session.map(|session| format!("--resume={session}")));
@@ -48,21 +105,36 @@ fn invoke(request: &Request) -> io::Result<Invocation> {
     Ok(run)
 }
 
-/// The check's whole command must match: a prefix would also allow a redirection to any file.
-///
-/// A headless Gemini enters and leaves plan mode without asking, and leaving it allows every tool. The web tools would
-/// carry the workspace's text out, so only an owner who asks for `--yolo` gets them.
-fn policy() -> String {
-    format!(
-        r#"rule = [
-  {{ toolName = "run_shell_command", argsPattern = '\x00"command":"{CHECK_PROGRAM}"', decision = "allow", priority = 0 }},
-  {{ toolName = ["enter_plan_mode", "exit_plan_mode"], decision = "deny", priority = 0 }},
-  {{ toolName = ["web_fetch", "google_web_search"], modes = ["default", "autoEdit", "plan"], decision = "deny", priority = 0 }},
-]"#
-    )
+/// The user's own, with what no flag or variable can set.
+fn write_settings(dir: &Path, request: &Request) -> io::Result<()> {
+    let mut settings = users_settings();
+    let is_readable = settings.is_object();
+    let is_state = |name: &str| ["tmp", "history"].contains(&name) || name.starts_with("projects.json");
+    ADAPTER.login.mirror(dir, |name| is_state(name) || name == SETTINGS && is_readable)?;
+    if !is_readable {
+        return Ok(());
+    }
+    set(&mut settings, &["tools", "shell", "inactivityTimeout"], request.command_timeout.as_secs().into());
+    set(&mut settings, &["advanced", "ignoreLocalEnv"], true.into());
+    if request.sandbox.is_some() {
+        set(&mut settings, &["tools", "sandbox"], false.into());
+    }
+    fs::write(dir.join(SETTINGS), settings.to_string())
 }
 
-fn hear(event: &Value, report: &mut Report) {
+fn set(settings: &mut Value, path: &[&str], value: Value) {
+    let mut place = settings;
+    for key in path {
+        if !place.is_object() {
+            *place = json!({});
+        }
+        place = &mut place[key];
+    }
+    *place = value;
+}
+
+fn hear(line: &[u8], report: &mut Report) {
+    let event = super::event(line);
     match event["type"].as_str().unwrap_or_default() {
         "init" => report.began(&event["session_id"]),
         "tool_use" => {

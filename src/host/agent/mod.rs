@@ -1,76 +1,124 @@
-//! Vendors' agent CLIs as hosts. An adapter knows one CLI's flags and events, and nothing about leases or settlement.
+//! Agent CLIs as hosts. An adapter knows one CLI's flags, login and events, and nothing about leases or settlement.
 //!
-//! To add a host, write a file like `codex.rs` and list it in `ADAPTERS`.
+//! To add a host, write a file like `codex.rs`, or an entry in `acp/agents.rs`, and list it in `ADAPTERS`.
 
+pub mod acp;
 mod claude;
 mod codex;
 mod fault;
 mod gemini;
+mod login;
 pub mod prompt;
 mod report;
+mod text;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fmt, io};
+use std::{fmt, io};
 
 use serde_json::Value;
 
+pub use self::login::{Login, all_logins};
+pub use self::report::{Listener, Report};
+use super::programs;
+use super::sandbox::Enclosure;
 use crate::proto::Duration;
-pub use report::{Listener, Report};
 
-pub static ADAPTERS: [&Adapter; 3] = [&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER];
+pub static ADAPTERS: [&Adapter; 9] = [
+    &claude::ADAPTER,
+    &codex::ADAPTER,
+    &gemini::ADAPTER,
+    &acp::OPENCODE,
+    &acp::QWEN,
+    &acp::COPILOT,
+    &acp::GOOSE,
+    &acp::ANY,
+    &text::ADAPTER,
+];
 
-/// The program on an agent's PATH that runs the todo's check, confined.
+/// The program on an agent's PATH that runs the todo's check.
 pub const CHECK_PROGRAM: &str = "rota-check";
 
 pub struct Adapter {
-    /// Of the host, its program, and the directory `~/.NAME` that holds its login.
     pub name: &'static str,
+    pub program: Program,
     pub reports_cost: bool,
-    /// It runs commands in a sandbox of its own. Any other may run only `CHECK_PROGRAM`.
-    pub has_sandbox: bool,
-    /// The variables that may hold its credentials, which no check inherits.
-    pub secrets: &'static [&'static str],
-    /// Where its login is instead, if a variable says so.
-    pub moved_login: fn() -> Option<PathBuf>,
+    /// On SIGINT it reports what it has used, and ends.
+    pub stops_on_interrupt: bool,
+    /// It prints events, from which its own errors can be told from the model's words.
+    pub has_events: bool,
+    pub login: Login,
     pub invoke: fn(&Request) -> io::Result<Invocation>,
     /// Takes in one line of its standard output.
-    pub hear: fn(&Value, &mut Report),
+    pub hear: fn(&[u8], &mut Report),
     /// The HTTP status that an exit code stands for, if any.
     pub status_of_exit: fn(i32) -> Option<u64>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    /// It has the host's name.
+    Named,
+    /// So has an unrelated program, so its being on PATH says little.
+    NamedLikeAnother,
+    /// The owner gives the command.
+    Given,
+}
+
 /// One run of a CLI.
 pub struct Request<'a> {
+    pub program: &'a Path,
+    /// The owner's own arguments.
+    pub args: &'a [OsString],
     pub prompt: &'a str,
     /// Of the result.
     pub schema: &'a Value,
     /// The conversation to go on with.
     pub session: Option<&'a str>,
-    /// The owner's own arguments.
-    pub args: &'a [OsString],
     pub workspace: &'a Path,
-    /// For the adapter's files. The agent cannot write to it.
+    /// For the adapter's files, until the conversation ends. Commands in the sandbox cannot open it.
     pub scratch: &'a Path,
-    /// Rota's data directories, which the agent must not read.
-    pub private: &'a [PathBuf],
-    /// What the owner lets commands write outside the workspace.
-    pub writable: &'a [PathBuf],
+    pub sandbox: Option<&'a Enclosure>,
+    /// How long one of its commands may take.
+    pub command_timeout: std::time::Duration,
     /// 0 for no limit.
     pub max_cost_usd: f64,
 }
 
+impl Request<'_> {
+    pub fn has_network(&self) -> bool {
+        self.sandbox.is_none_or(|sandbox| sandbox.policies.commands.has_network())
+    }
+
+    /// For a CLI that has no flag for a schema.
+    fn prompt_with_schema(&self) -> String {
+        format!("{}\nEnd with only a JSON object that fits this schema:\n{}\n", self.prompt, self.schema)
+    }
+
+    /// Whether the owner's arguments have one of these flags.
+    fn has_flag(&self, flags: &[&str]) -> bool {
+        self.args.iter().filter_map(|arg| arg.to_str()?.split('=').next()).any(|name| flags.contains(&name))
+    }
+}
+
 /// The prompt is always `input`, so no text of a todo becomes part of a command line.
-#[derive(Default)]
 pub struct Invocation {
-    pub args: Vec<OsString>,
+    pub argv: Vec<OsString>,
     pub variables: Vec<(&'static str, OsString)>,
     pub input: String,
 }
 
 impl Invocation {
+    fn new(program: &Path, input: String) -> Self {
+        Self { argv: vec![program.into()], variables: Vec::new(), input }
+    }
+
     fn push(&mut self, args: impl IntoIterator<Item = impl Into<OsString>>) {
-        self.args.extend(args.into_iter().map(Into::into));
+        self.argv.extend(args.into_iter().map(Into::into));
+    }
+
+    fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
+        self.variables.push((name, value.into()));
     }
 }
 
@@ -80,13 +128,15 @@ pub struct AgentCli {
     pub adapter: &'static Adapter,
     /// It is stopped after printing nothing for this long.
     pub silence: Duration,
-    /// Absolute, or starting with `~`.
-    pub writable: Vec<PathBuf>,
+    /// What the CLI may change, and its commands may not see. Each is absolute, or starts with `~`.
+    pub host_paths: Vec<PathBuf>,
+    /// Variables that the CLI gets, and its commands do not.
+    pub host_env: Vec<String>,
 }
 
 impl AgentCli {
     pub fn new(adapter: &'static Adapter) -> Self {
-        Self { adapter, silence: Duration::from_mins(15), writable: Vec::new() }
+        Self { adapter, silence: Duration::from_mins(15), host_paths: Vec::new(), host_env: Vec::new() }
     }
 }
 
@@ -97,11 +147,24 @@ impl Adapter {
         found.ok_or_else(|| format!("one of {}, not {name:?}", ADAPTERS.map(|adapter| adapter.name).join(", ")))
     }
 
-    pub fn is_on_path(&self) -> bool {
-        let is_runnable =
-            |file: PathBuf| file.is_file() && rustix::fs::access(&file, rustix::fs::Access::EXEC_OK).is_ok();
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|dir| is_runnable(dir.join(self.name)))
+    /// `None` if the owner gives the command.
+    pub fn program_name(&self) -> Option<&'static str> {
+        (self.program != Program::Given).then_some(self.name)
     }
+
+    pub fn is_installed(&self) -> bool {
+        let is_on_path = programs::find(self.name.as_ref(), &programs::search_path()).is_some();
+        match self.program {
+            Program::Named => is_on_path,
+            Program::NamedLikeAnother => is_on_path && self.login.paths().any(|path| path.exists()),
+            Program::Given => false,
+        }
+    }
+}
+
+/// One line of a CLI's output as an event. Any other line is null, which matches no event.
+fn event(line: &[u8]) -> Value {
+    serde_json::from_slice(line).unwrap_or_default()
 }
 
 impl PartialEq for Adapter {

@@ -3,48 +3,44 @@
 //! Each command is the child of a guard: this same program, started as `rota guard`. The runner tells the guard until
 //! when the lease is proven, and the guard does the rest, so a runner that is frozen or killed leaves nothing running.
 
+mod environment;
 pub mod guard;
 mod output;
+mod ports;
+mod secrets;
 mod session;
+mod steering;
+mod table;
 
 use std::ffi::OsString;
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
-use std::{fmt, future, io};
+use std::{fmt, io};
 
-use tempfile::TempDir;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+pub use self::environment::RunEnvironment;
+use self::guard::{Exit, Preparation};
+pub use self::output::Output;
+use self::output::{Listen, Pipes};
+use self::ports::PortBlock;
+pub use self::secrets::Secrets;
+use self::steering::steer;
+#[cfg(target_os = "linux")]
+pub(super) use self::table::{descendants, is_descendant};
 use super::Halt;
-use super::confine::Confinement;
 use super::log::Log;
-use crate::client::{LeaseKeeper, Proof, Uptime};
+use super::sandbox::{Confinement, Refusals};
+use crate::client::{LeaseKeeper, Proof};
 use crate::proto::Contract;
-use guard::{Exit, Order};
-pub use output::Output;
-use output::{Listen, Pipes};
 
-/// What a command must not inherit from the runner, which may itself run as the owner or inside a turn.
-const PRIVATE_VARIABLES: [&str; 10] = [
-    "ROTA_TOKEN",
-    "ROTA_DATA",
-    "ROTA_ADDR",
-    "ROTA_GOAL",
-    "ROTA_AGENT",
-    "ROTA_TODO",
-    "ROTA_TURN",
-    "ROTA_EPOCH",
-    "ROTA_RESULT",
-    "ROTA_REPAIR",
-];
-
-/// The guard needs a moment to wake, so it suspends a command this long before the proof runs out.
-const SUSPEND_MARGIN: Duration = Duration::from_millis(100);
+/// Every process of one run inherits it, and can be found by it once its parent is gone.
+const RUN_VARIABLE: &str = "ROTA_RUN";
 
 /// One command to run.
 #[derive(Default)]
@@ -55,10 +51,14 @@ pub struct Job {
     pub timeout: Duration,
     /// Keeps standard output apart, at the price of its exact order among the lines of standard error.
     pub reads_stdout: bool,
-    /// A directory for the guard to remove if the runner dies.
+    /// From [`Site::prepare`], for a job that must know it beforehand.
+    pub environment: Option<Arc<RunEnvironment>>,
+    /// One more directory for the guard to remove if the runner dies.
     pub scratch: Option<PathBuf>,
-    /// It may run an agent's code, so the site's confinement applies.
-    pub confined: bool,
+    /// It is the owner's own, and may leave a server or a browser running.
+    pub spares_daemons: bool,
+    /// It is asked to end with SIGINT, and not SIGTERM.
+    pub stops_on_interrupt: bool,
     /// Ends it when it has printed nothing for this long.
     pub silence: Option<Duration>,
     /// Is given standard output as it comes, if the job reads it.
@@ -103,6 +103,7 @@ impl fmt::Display for Ending {
             Self::Exited(Exit::Signal(signal)) => write!(f, "was killed by signal {signal}"),
             Self::Exited(Exit::NotStarted(why)) => write!(f, "could not be started: {why}"),
             Self::Exited(Exit::GuardDied) => write!(f, "was ended because its guard process died"),
+            Self::Exited(Exit::RunnerFroze) => write!(f, "was ended because its runner was frozen"),
             Self::TimedOut(limit) => write!(f, "timed out after {}", humantime::format_duration(*limit)),
             Self::Silent(limit) => write!(f, "was stopped after {} of silence", humantime::format_duration(*limit)),
         }
@@ -112,6 +113,8 @@ impl fmt::Display for Ending {
 pub struct Finished {
     pub ending: Ending,
     pub output: Output,
+    /// A sentence for each thing that the sandbox refused it, with the key that grants that.
+    pub refusals: Vec<String>,
 }
 
 impl Finished {
@@ -122,7 +125,7 @@ impl Finished {
 
     /// With enough of its output to show the cause, which an installer prints well before its end.
     pub fn explain_at_length(&self) -> String {
-        self.explain_with(self.output.both_ends(1500))
+        [vec![self.explain_with(self.output.both_ends(1500))], self.refusals.clone()].concat().join("\n")
     }
 
     fn explain_with(&self, output: String) -> String {
@@ -179,6 +182,8 @@ pub struct Site {
     variables: Vec<(&'static str, OsString)>,
     /// Changes to the inherited variables, for commands in a worktree. `None` removes one.
     pub(super) overrides: Vec<(&'static str, Option<OsString>)>,
+    /// Taken for its first command, and kept for the rest.
+    ports: Option<PortBlock>,
 }
 
 impl Site {
@@ -190,6 +195,7 @@ impl Site {
             log: Log::default(),
             variables: vec![("ROTA_GOAL", goal.into())],
             overrides: Vec::new(),
+            ports: None,
         }
     }
 
@@ -226,118 +232,63 @@ impl Site {
         if self.leash.stop.is_cancelled() || self.leash.lost.is_cancelled() {
             return Err(Interrupted);
         }
-        let (mut guard, mut line, mut pipes, _tmp) = match self.start_guard(&job) {
+        let StartedGuard { mut process, mut line, mut pipes, environment } = match self.start_guard(&mut job) {
             Ok(started) => started,
             Err(error) => {
                 let ending = Ending::Exited(Exit::NotStarted(error.to_string()));
-                return Ok(Finished { ending, output: Output::default() });
+                return Ok(Finished { ending, output: Output::default(), refusals: Vec::new() });
             }
         };
-        pipes.listen = job.listen.take();
-        let (silence, silent) = (job.silence, CancellationToken::new());
-        let ending = tokio::select! {
-            ending = steer(&mut line, self.leash.clone(), &silent, job) => ending,
-            never = pipes.copy_to(&mut self.log, silence, &silent) => match never {},
+        let jobs_variables = job.variables.into_iter().map(|(name, value)| (name.into(), value));
+        let preparation = Preparation {
+            input: std::mem::take(&mut job.input),
+            dir: std::path::absolute(&self.dir).unwrap_or_default().into(),
+            variables: environment.variables.clone().into_iter().chain(jobs_variables).collect(),
+            policies: environment.enclosure.as_ref().map(|enclosure| enclosure.policies.clone()),
+            spares_daemons: job.spares_daemons,
+            stops_on_interrupt: job.stops_on_interrupt,
         };
-        let _ = guard.wait().await;
-        let output = pipes.finish(&mut self.log);
-        Ok(Finished { ending: ending?, output })
+        let silent = CancellationToken::new();
+        let ending = tokio::select! {
+            ending = steer(&mut line, self.leash.clone(), &silent, preparation, job.timeout, job.silence) => ending,
+            never = pipes.copy_to(&mut self.log, job.silence, &silent) => match never {},
+        };
+        let _ = process.wait().await;
+        let (output, refusals) = pipes.finish(&mut self.log);
+        Ok(Finished { ending: ending?, output, refusals })
     }
 
-    /// Also gives a confined command's temporary directory, which no other command sees.
-    fn start_guard(&self, job: &Job) -> io::Result<(Child, UnixStream, Pipes, Option<TempDir>)> {
-        let confinement = if job.confined { self.confinement.as_ref() } else { None };
-        let tmp = confinement.map(|_| tempfile::Builder::new().prefix("rota-").tempdir()).transpose()?;
-        let scratch = tmp.as_ref().map(TempDir::path).or(job.scratch.as_deref());
+    fn start_guard(&mut self, job: &mut Job) -> io::Result<StartedGuard> {
+        let environment = match job.environment.take() {
+            Some(environment) => environment,
+            None => Arc::new(self.prepare(&[], None)?),
+        };
         let (line, guards_line) = std::os::unix::net::UnixStream::pair()?;
         line.set_nonblocking(true)?;
-        let (pipes, stdout, stderr) = Pipes::open(job.reads_stdout)?;
+        let (mut pipes, stdout, stderr) = Pipes::open(job.reads_stdout, &environment.secrets)?;
+        pipes.listen = job.listen.take();
+        let sandbox = environment.enclosure.as_ref().filter(|enclosure| !enclosure.policies.commands.only_hides);
+        pipes.refusals = sandbox.map(Refusals::of);
 
         let mut command = Command::new(this_program()?);
-        command.arg0("rota").arg("guard").args(scratch.iter().flat_map(|dir| ["--scratch".as_ref(), dir.as_os_str()]));
-        command.arg("--").current_dir(&self.dir);
-        match confinement.zip(tmp.as_ref()) {
-            Some((confinement, tmp)) => command.arg(this_program()?).args(confinement.wrap(&job.argv, tmp.path())),
-            None => command.args(&job.argv),
-        };
-        for name in PRIVATE_VARIABLES {
-            command.env_remove(name);
+        command.arg0("rota").arg("guard");
+        for dir in job.scratch.iter().chain([&environment.dir]) {
+            command.arg("--scratch").arg(dir);
         }
-        for (name, value) in &self.overrides {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command.envs(self.variables.iter().chain(&job.variables).map(|(name, value)| (name, value)));
-        let guard = command.stdin(OwnedFd::from(guards_line)).stdout(stdout).stderr(stderr).spawn()?;
-        Ok((guard, UnixStream::from_std(line)?, pipes, tmp))
+        command.arg("--").args(&job.argv).current_dir("/").env(RUN_VARIABLE, &environment.dir).env_remove("ROTA_TOKEN");
+        let process = command.stdin(OwnedFd::from(guards_line)).stdout(stdout).stderr(stderr).spawn()?;
+        Ok(StartedGuard { process, line: UnixStream::from_std(line)?, pipes, environment })
     }
+}
+
+struct StartedGuard {
+    process: Child,
+    line: UnixStream,
+    pipes: Pipes,
+    environment: Arc<RunEnvironment>,
 }
 
 /// On Linux this works even after an upgrade has replaced the file.
 fn this_program() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
-}
-
-/// Passes the leash on to the guard until the guard reports.
-async fn steer(
-    line: &mut UnixStream,
-    mut leash: Leash,
-    silent: &CancellationToken,
-    job: Job,
-) -> Result<Ending, Interrupted> {
-    let Job { input, timeout, silence, .. } = job;
-    let (mut reports, mut orders) = line.split();
-    // If the guard is gone, a write fails and the read says so.
-    let _ = orders.write_all(&Order::Input(input).to_line()).await;
-    let mut report = Vec::new();
-    let mut cut_short = None;
-    let mut limit = std::pin::pin!(tokio::time::sleep(timeout));
-    let mut order = match &mut leash.proof {
-        Some(proof) => order_for(&proof.borrow_and_update()),
-        None => Some(Order::RunUntil(Duration::MAX)),
-    };
-    let mut killed = false;
-    loop {
-        if let Some(order) = order.take() {
-            let _ = orders.write_all(&order.to_line()).await;
-        }
-        tokio::select! {
-            read = reports.read_buf(&mut report) => if !read.is_ok_and(|bytes| bytes > 0) { break },
-            proof = next_proof(&mut leash.proof) => order = order_for(&proof),
-            () = &mut limit, if cut_short.is_none() => {
-                (cut_short, order) = (Some(Ok(Ending::TimedOut(timeout))), Some(Order::Stop));
-            }
-            () = silent.cancelled(), if cut_short.is_none() => {
-                (cut_short, order) = (Some(Ok(Ending::Silent(silence.unwrap_or_default()))), Some(Order::Stop));
-            }
-            () = leash.stop.cancelled(), if cut_short.is_none() => {
-                (cut_short, order) = (Some(Err(Interrupted)), Some(Order::Stop));
-            }
-            () = leash.lost.cancelled(), if !killed => {
-                (cut_short, order, killed) = (Some(Err(Interrupted)), Some(Order::Kill), true);
-            }
-        }
-    }
-    // Ctrl-C also reaches a guard that has not yet left the terminal's process group.
-    let unreported = || if leash.stop.is_cancelled() { Err(Interrupted) } else { Ok(Exit::GuardDied) };
-    cut_short.unwrap_or_else(|| serde_json::from_slice(&report).or_else(|_| unreported()).map(Ending::Exited))
-}
-
-fn order_for(proof: &Proof) -> Option<Order> {
-    match proof {
-        Proof::Pending => None,
-        Proof::Until(Uptime(until)) => Some(Order::RunUntil(until.saturating_sub(SUSPEND_MARGIN))),
-        Proof::Lost(_) => Some(Order::RunUntil(Duration::ZERO)),
-    }
-}
-
-async fn next_proof(proof: &mut Option<watch::Receiver<Proof>>) -> Proof {
-    if let Some(proof) = proof
-        && proof.changed().await.is_ok()
-    {
-        return proof.borrow_and_update().clone();
-    }
-    future::pending().await
 }

@@ -3,39 +3,61 @@
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, io, mem};
+use std::time::SystemTime;
+use std::{io, mem};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use super::result;
 use super::work::Work;
-use crate::host::Halt;
 use crate::host::agent::{AgentCli, CHECK_PROGRAM, Listener, Report, Request, prompt};
-use crate::host::confine;
-use crate::host::process::guard::Exit;
-use crate::host::process::{Ending, Finished, Job, shell_argv};
+use crate::host::process::{Job, RunEnvironment};
+use crate::host::{Halt, programs};
 use crate::proto::*;
 
-const SHOWN_ERROR_CHARACTERS: usize = 1000;
+/// Providers keep a conversation cached for about this long, and charge a tenth for it. After that, sending it all again
+/// costs more than a new start does.
+const CACHE_LIFETIME: std::time::Duration = std::time::Duration::from_mins(5);
 
 pub(super) struct Conversation {
-    /// In the data directory, where no agent can change the files that say what it may run.
+    /// In the data directory, where no command can change the files that say what it may run.
     scratch: TempDir,
+    workspace: PathBuf,
     last: Report,
+    /// The last turn whose contract the model has been given.
+    briefed_on: String,
+    last_run_ended: SystemTime,
+}
+
+impl Conversation {
+    fn begin(parent: &Path, workspace: &Path) -> io::Result<Self> {
+        DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+        Ok(Self {
+            scratch: tempfile::Builder::new().prefix("").tempdir_in(parent)?,
+            workspace: workspace.to_owned(),
+            last: Report::default(),
+            briefed_on: String::new(),
+            last_run_ended: SystemTime::now(),
+        })
+    }
+
+    /// Whether it made the todo's last attempt, and is still cheap to go on with.
+    fn suits(&self, contract: &Contract, workspace: &Path) -> bool {
+        let is_cached = self.last_run_ended.elapsed().is_ok_and(|age| age < CACHE_LIFETIME);
+        let made_last_attempt = contract.attempts.last().is_some_and(|attempt| attempt.turn == self.briefed_on);
+        is_cached && made_last_attempt && self.workspace == workspace
+    }
 }
 
 impl Work<'_> {
     /// A malformed result is sent back once.
     pub async fn converse(&mut self, cli: &AgentCli, repair: Option<&str>) -> Result<TurnResult, Halt> {
         if self.conversation.is_none() {
-            let data = &self.runner.settings.private_dirs[0];
-            let scratch =
-                make_scratch(&data.join("tmp")).with_context(|| format!("cannot write to {}", data.display()))?;
-            self.conversation = Some(Conversation { scratch, last: Report::default() });
+            self.conversation = Some(self.open_conversation()?);
         }
         let why = match self.ask(cli, repair).await? {
             Ok(result) => return Ok(result),
@@ -46,126 +68,126 @@ impl Work<'_> {
         Ok(again.unwrap_or_else(|why| result::failed(&format!("the result is malformed: {why}"), None)))
     }
 
+    fn open_conversation(&self) -> anyhow::Result<Conversation> {
+        let workspace = &self.turn.site.dir;
+        let earlier = self.runner.failed_conversation.lock().take();
+        if let Some(earlier) = earlier.filter(|earlier| earlier.suits(&self.turn.contract, workspace)) {
+            return Ok(earlier);
+        }
+        let parent = &self.runner.settings.scratch_dir;
+        Conversation::begin(parent, workspace).with_context(|| format!("cannot write to {}", parent.display()))
+    }
+
     /// One run. It gives a result, or what is wrong with the answer.
     async fn ask(&mut self, cli: &AgentCli, repair: Option<&str>) -> Result<Result<TurnResult, String>, Halt> {
         let variables = self.childs_variables().await?;
+        let (mut job, environment) = self.job(cli, &variables, repair)?;
         if let Some(refused) = self.start_run(repair).await? {
             return Ok(Ok(refused));
         }
-        let conversation = self.conversation.as_ref().context("no conversation was begun")?;
-        let mut job = self.job(cli, conversation, repair)?;
+        let conversation = self.conversation.as_mut().context("no conversation was begun")?;
         let listener = Arc::new(Mutex::new(Listener::new(cli.adapter, &conversation.last)));
-        let before = conversation.last.usage;
         let ear = listener.clone();
-        job.variables.extend(variables);
         job.listen = Some(Box::new(move |bytes| ear.lock().hear(bytes)));
 
         let finished = self.turn.site.run_or_halt(job).await;
-        let report = mem::take(&mut listener.lock().report);
-        let used =
-            Usage { tokens: report.usage.tokens - before.tokens, cost_usd: report.usage.cost_usd - before.cost_usd };
+        let mut report = listener.lock().finish();
+        report.error = report.error.map(|error| environment.secrets.blank(&error));
+        let before = mem::replace(&mut conversation.last, report.clone());
+        conversation.briefed_on = self.turn.contract.turn.clone();
+        conversation.last_run_ended = SystemTime::now();
         // Some CLIs tell what they used only at a run's proper end, so nothing is not the same as none.
+        let used = report.usage_since(&before);
         let is_known = if cli.adapter.reports_cost { used.cost_usd > 0.0 } else { used != Usage::default() };
         self.turn.end_run(is_known.then_some(used));
-        if let Some(conversation) = &mut self.conversation {
-            conversation.last = report.clone();
-        }
+
         let finished = finished?;
-        if finished.ending.succeeded() && report.error.is_none() {
-            return Ok(report.result());
+        self.report_refusals(&finished);
+        if !finished.ending.succeeded() || report.error.is_some() || !report.has_answered() {
+            return self.failure(cli, report, &finished).map(Ok);
         }
-        self.failure(cli, report, &finished).map(Ok)
+        self.model_has_answered = true;
+        let result = report.result().map(|result| result::blanked(result, &environment.secrets));
+        Ok(result.map_err(|why| environment.secrets.blank(&why)))
     }
 
-    fn job(&self, cli: &AgentCli, conversation: &Conversation, repair: Option<&str>) -> anyhow::Result<Job> {
-        let (scratch, session) = (conversation.scratch.path(), conversation.last.session.as_deref());
-        let brief = session.map_or_else(|| prompt::brief(&self.turn.contract, cli.adapter), |_| Ok(String::new()))?;
-        let (program, args) = self.runner.settings.command.split_first().context("the command is empty")?;
-        let confinement = self.turn.site.confinement.as_ref();
-        let mut writable = confine::expanded(&cli.writable);
-        writable.extend(confinement.and_then(|confinement| confinement.package_caches.clone()));
+    fn job(
+        &mut self,
+        cli: &AgentCli,
+        variables: &[(&'static str, OsString)],
+        repair: Option<&str>,
+    ) -> anyhow::Result<(Job, Arc<RunEnvironment>)> {
+        let timeout = self.time_left();
+        let conversation = self.conversation.as_ref().context("no conversation was begun")?;
+        let scratch = conversation.scratch.path();
+        let command = self.command()?;
+        let needs = cli.needs(&command, scratch).context("cannot prepare the agent's login")?;
+        let environment =
+            Arc::new(self.turn.site.prepare(variables, Some(&needs)).context("cannot prepare the agent")?);
+        let contract = &self.turn.contract;
+        if let Some(check) = &contract.check {
+            offer_check(check, &self.turn.site.dir, &environment)?;
+        }
+
+        let session = conversation.last.session.as_deref();
+        let mut text = String::new();
+        if session.is_none() || conversation.briefed_on != contract.turn {
+            text = prompt::brief(contract, &self.turn.site.dir, environment.enclosure.as_ref())?;
+        }
+        text += &repair.map(prompt::repair).unwrap_or_default();
+        let silence: std::time::Duration = cli.silence.into();
         let request = Request {
-            prompt: &(brief + &repair.map(prompt::repair).unwrap_or_default()),
-            schema: &schema::result(&self.turn.contract),
+            program: command[0].as_ref(),
+            args: &command[1..],
+            prompt: &text,
+            schema: &schema::result(contract),
             session,
-            args,
             workspace: &self.turn.site.dir,
             scratch,
-            private: &self.runner.settings.private_dirs,
-            writable: &writable,
-            max_cost_usd: self.turn.contract.cap.unwrap_or_default().cost_usd,
+            sandbox: environment.enclosure.as_ref(),
+            // The CLI must end a command that hangs before Rota ends the CLI.
+            command_timeout: silence.mul_f32(0.9),
+            max_cost_usd: contract.cap.unwrap_or_default().cost_usd,
         };
-        let mut run = (cli.adapter.invoke)(&request)?;
-        if cli.adapter.has_sandbox {
-            // Its sandbox has no network, so it needs the packages that `setup` fetched.
-            run.variables.extend(confinement.iter().flat_map(|confinement| confinement.package_variables.clone()));
-        } else if let Some(check) = &self.turn.contract.check {
-            run.variables.push(("PATH", self.offer_check(check, scratch)?));
-        }
-        Ok(Job {
-            argv: [program.clone()].into_iter().chain(run.args).collect(),
+        let run = (cli.adapter.invoke)(&request)?;
+        let job = Job {
+            argv: run.argv,
             variables: run.variables,
             input: run.input,
-            timeout: self.time_left(),
-            silence: Some(cli.silence.into()),
+            environment: Some(environment.clone()),
+            timeout,
+            silence: Some(silence),
             reads_stdout: true,
             scratch: Some(scratch.to_owned()),
+            stops_on_interrupt: cli.adapter.stops_on_interrupt,
             ..Job::default()
-        })
-    }
-
-    /// Writes the one program that the agent may run, and gives a PATH that finds it.
-    fn offer_check(&self, check: &Check, scratch: &Path) -> anyhow::Result<OsString> {
-        let bin = scratch.join("bin");
-        let mut argv = shell_argv(&check.command);
-        if let Some(confinement) = &self.turn.site.confinement {
-            argv =
-                [env::current_exe()?.into()].into_iter().chain(confinement.wrap(&argv, &scratch.join("tmp"))).collect();
-        }
-        let quote = |word: &OsString| shlex::bytes::try_quote(word.as_encoded_bytes()).map(|word| word.into_owned());
-        let words = argv.iter().map(quote).collect::<Result<Vec<_>, _>>()?.join(&b' ');
-        let (dir, file) = (quote(&self.turn.site.dir.clone().into())?, bin.join(CHECK_PROGRAM));
-        fs::write(&file, [b"#!/bin/sh\nunset ROTA_TOKEN\ncd ", &dir[..], b" && exec ", &words, b"\n"].concat())?;
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o700))?;
-        let inherited = env::var_os("PATH").unwrap_or_default();
-        Ok(env::join_paths([bin].into_iter().chain(env::split_paths(&inherited)))?)
-    }
-
-    /// The summary quotes none of the CLI's words, since readers see summaries.
-    fn failure(&mut self, cli: &AgentCli, mut report: Report, finished: &Finished) -> Result<TurnResult, Halt> {
-        let (name, ending) = (cli.adapter.name, &finished.ending);
-        report.status = report.status.or(ending.code().and_then(cli.adapter.status_of_exit));
-        let words = report.error.clone().unwrap_or_else(|| finished.output.tail(SHOWN_ERROR_CHARACTERS));
-        let provider_fault = report.fault();
-        let used_nothing = self.turn.usage().is_none() && report.usage.tokens == 0;
-        if provider_fault.is_some() && !report.has_output && used_nothing {
-            self.turn.end_run(Some(Usage::default()));
-        }
-        let summary = match (provider_fault.map(|fault| fault.kind()), ending) {
-            (Some(FaultKind::RateLimit), _) => format!("{name} has reached a rate limit"),
-            (Some(FaultKind::Login), _) => format!("{name} is not logged in, or its account was refused"),
-            (Some(_), _) => format!("{name} cannot get an answer from its provider"),
-            // Every todo would fail in turn.
-            (None, Ending::Exited(Exit::Code(_) | Exit::NotStarted(_))) if report.is_misconfigured() => {
-                if !report.has_output && used_nothing {
-                    self.turn.cancel_run();
-                }
-                return Err(Halt::Fatal(anyhow!(
-                    "{name} {ending}; turn {} has its log\n{words}",
-                    self.turn.contract.turn
-                )));
-            }
-            (None, _) => format!("{name} {ending}"),
         };
-        self.turn.site.log.note(&summary);
-        self.failure_output = words.chars().take(SHOWN_ERROR_CHARACTERS).collect();
-        Ok(TurnResult { provider_fault, ..result::failed(&summary, None) })
+        Ok((job, environment))
+    }
+
+    /// With the program's full path. On the CLI's own PATH, `sh` is the one that confines a command.
+    fn command(&self) -> anyhow::Result<Vec<OsString>> {
+        let mut command = self.runner.settings.command.clone();
+        let program = command.first_mut().context("the command is empty")?;
+        if !program.as_encoded_bytes().contains(&b'/') {
+            let found = programs::find(program, &programs::search_path());
+            *program = found.with_context(|| format!("`{}` is not on PATH", program.display()))?.into();
+        }
+        Ok(command)
     }
 }
 
-fn make_scratch(parent: &Path) -> io::Result<TempDir> {
-    DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
-    let scratch = tempfile::Builder::new().prefix("").tempdir_in(parent)?;
-    ["bin", "tmp"].iter().try_for_each(|name| fs::create_dir(scratch.path().join(name)))?;
-    Ok(scratch)
+/// Puts a program on the agent's PATH that runs the check in its workspace.
+fn offer_check(check: &Check, workspace: &Path, environment: &RunEnvironment) -> io::Result<()> {
+    let workspace = programs::quoted(workspace.as_os_str())?;
+    let command = programs::quoted(check.command.as_ref())?;
+    let mut script = b"#!/bin/sh\nunset ROTA_TOKEN\n".to_vec();
+    // The real check does not have the project's `.venv` on its PATH, as the agent has.
+    if let Some(enclosure) = &environment.enclosure {
+        script.extend([b"unset VIRTUAL_ENV\nPATH=", &programs::quoted(&enclosure.commands_path)?[..], b"\n"].concat());
+    }
+    script.extend([b"cd ", &workspace[..], b" && exec /bin/sh -c -- ", &command, b"\n"].concat());
+    let file = environment.bin().join(CHECK_PROGRAM);
+    fs::write(&file, script)?;
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o700))
 }

@@ -1,9 +1,10 @@
 //! The agent's own part of a turn.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 
 use super::result;
 use super::work::Work;
@@ -52,22 +53,21 @@ impl Work<'_> {
 
     async fn run_command(&mut self, repair: Option<&str>) -> Result<TurnResult, Halt> {
         let variables = self.childs_variables().await?;
-        let scratch = tempfile::Builder::new().prefix("rota-turn-").tempdir();
-        let scratch = scratch.map_err(|error| Halt::Fatal(anyhow!("cannot make a temporary directory: {error}")))?;
-        let result_file = scratch.path().join("result.json");
+        let environment = Arc::new(self.turn.site.prepare(&variables, None).context("cannot prepare the command")?);
+        let result_file = environment.tmp().join("result.json");
         if let Some(refused) = self.start_run(repair).await? {
             return Ok(refused);
         }
         let is_poll = self.turn.contract.action() == Action::Poll;
         let mut job = Job {
             argv: self.runner.settings.command.clone(),
-            variables: [variables, vec![("ROTA_RESULT", (&result_file).into())]].concat(),
+            variables: vec![("ROTA_RESULT", (&result_file).into())],
+            environment: Some(environment.clone()),
             input: json::to_json(&self.turn.contract)
                 .map_err(|error| Halt::give_up(Reason::Invalid, error.to_string()))?
                 + "\n",
             timeout: self.time_left(),
             reads_stdout: is_poll,
-            scratch: Some(scratch.path().to_owned()),
             ..Job::default()
         };
         // A variable cannot hold a NUL, and the system limits its length.
@@ -81,12 +81,20 @@ impl Work<'_> {
         let written = result::read(&result_file);
         self.turn.end_run(result::usage(written.as_ref()));
         let finished = finished?;
-        let result = result::conclude(written, &finished, &self.turn.contract);
+        self.report_refusals(&finished);
+        let result = result::blanked(result::conclude(written, &finished, &self.turn.contract), &environment.secrets);
         if result.kind() == ResultKind::Failed {
             self.turn.site.log.note(&result.summary);
             self.failure_output = finished.output.tail(SHOWN_OUTPUT_CHARACTERS);
         }
         Ok(result)
+    }
+
+    /// Only the owner can grant them, so the owner is told.
+    pub fn report_refusals(&mut self, finished: &Finished) {
+        for refusal in &finished.refusals {
+            self.turn.warn(refusal);
+        }
     }
 
     /// The address is read once the lease is proven, when it is that of a daemon which answers.

@@ -3,6 +3,7 @@
 mod channel;
 mod conversation;
 mod execute;
+mod failure;
 mod presence;
 pub(super) mod result;
 mod turn;
@@ -14,18 +15,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 use tokio::sync::{OnceCell, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::agent::AgentCli;
 use super::process::Site;
-use super::workplace::{GoalBranch, Workplace};
+use super::workplace::{GoalBranch, Rights, Workplace};
 use super::{Halt, identity, log};
 use crate::client::{self, Client, TurnStream, Unary};
 use crate::proto::serve_turns_request::Open;
 use crate::proto::*;
 use channel::Channel;
+use conversation::Conversation;
 use presence::LiveOutput;
 use turn::Aftermath;
 
@@ -41,12 +44,14 @@ pub struct Settings {
     pub goal: String,
     pub agent: String,
     pub host: Host,
+    /// In a team, lower tiers ask for work first.
+    pub tier: Option<u32>,
     /// The program and its arguments.
     pub command: Vec<OsString>,
     /// Set if the command is an agent CLI, whose adapter adds arguments of its own.
     pub cli: Option<AgentCli>,
-    /// Rota's data directories, the runner's own first. An agent CLI and its checks may not read them.
-    pub private_dirs: Vec<PathBuf>,
+    /// Where an agent CLI's own files go, which no command in the sandbox can open.
+    pub scratch_dir: PathBuf,
     pub workplace: Workplace,
     pub ttl: Option<Duration>,
     /// This agent's alone, since old logs in it are removed.
@@ -84,7 +89,10 @@ pub struct Runner {
     childs_token: OnceCell<IssueTokenResponse>,
     turns_begun: AtomicU64,
     in_turn: watch::Sender<bool>,
+    first_answer: CancellationToken,
     live: Arc<LiveOutput>,
+    /// Of the last turn, if its check failed.
+    failed_conversation: Mutex<Option<Conversation>>,
 }
 
 impl Runner {
@@ -98,7 +106,9 @@ impl Runner {
             childs_token: OnceCell::new(),
             turns_begun: AtomicU64::new(0),
             in_turn: watch::Sender::new(false),
+            first_answer: CancellationToken::new(),
             live: Arc::default(),
+            failed_conversation: Mutex::default(),
         }
     }
 
@@ -108,6 +118,21 @@ impl Runner {
 
     pub async fn between_turns(&self) {
         let _ = self.in_turn.subscribe().wait_for(|in_turn| !in_turn).await;
+    }
+
+    /// Comes before any work is taken. It refuses a sandbox that leaks, and names grants that have no effect.
+    pub async fn check_sandbox(&self) -> Result<()> {
+        if let Rights::Confined { grants, .. } = &self.settings.workplace.rights {
+            for problem in grants.without_effect() {
+                self.tell(Event::Warning(&problem));
+            }
+        }
+        self.settings.workplace.prove_sandbox().await
+    }
+
+    /// Returns once the daemon has given it work or told it to wait, or it has ended.
+    pub async fn has_asked_for_work(&self) {
+        self.first_answer.cancelled().await;
     }
 
     /// Comes before any work is taken. It refuses a repository that is not the goal's.
@@ -161,6 +186,7 @@ impl Runner {
     }
 
     async fn serve_on(&self, stream: &mut TurnStream) -> Aftermath {
+        let _answered_or_ended = self.first_answer.drop_guard_ref();
         let mut received = None;
         loop {
             let news = match received.take() {
@@ -171,6 +197,7 @@ impl Runner {
                     None => return Aftermath::default(),
                 },
             };
+            self.first_answer.cancel();
             if let Some(decision) = &news.idle {
                 self.tell(Event::Idle(decision));
             }

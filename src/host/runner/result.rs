@@ -8,13 +8,16 @@ use std::{fs, io};
 use prost::Message;
 use serde_json::Value;
 
-use crate::host::process::Finished;
+use crate::host::process::{Finished, Secrets};
 use crate::proto::*;
 
 /// Leaves room in a request for the attestation.
 const MAX_RESULT_BYTES: usize = MAX_REQUEST_BYTES / 2;
 
 const SUMMARY_CHARACTERS: usize = 2000;
+
+/// These members name a todo, an agent or a path, in which a granted value such as `postgres` is there by chance.
+const NAMES: [&str; 8] = ["id", "todo", "after", "unblocks", "writes", "claim", "check", "capabilities"];
 
 const COMMAND: &str = "the command ";
 
@@ -34,8 +37,8 @@ pub(super) fn read(path: &Path) -> Option<TurnResult> {
 }
 
 fn read_text(path: &Path) -> io::Result<String> {
-    match fs::metadata(path)? {
-        // Reading a pipe could take for ever.
+    match fs::symlink_metadata(path)? {
+        // Reading a pipe could take for ever, and a link could lead out of the sandbox.
         file if !file.is_file() => Err(io::Error::other("it is not a regular file")),
         file if file.len() > MAX_RESULT_BYTES as u64 => Err(too_large()),
         _ => fs::read_to_string(path),
@@ -50,6 +53,20 @@ fn too_large() -> io::Error {
 fn salvage_usage(text: &str) -> Option<Usage> {
     let value: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
     json::from_value(value.get("usage")?.clone()).ok()
+}
+
+/// With no secret in any of its text.
+pub(super) fn blanked(result: TurnResult, secrets: &Secrets) -> TurnResult {
+    if secrets.is_empty() {
+        return result;
+    }
+    let blank = || {
+        let mut value: Value = serde_json::from_str(&json::to_json(&result).ok()?).ok()?;
+        secrets.blank_strings(&mut value, &NAMES);
+        json::from_value(value).ok()
+    };
+    blank()
+        .unwrap_or_else(|| failed("the result cannot be stored without the value of a granted variable", result.usage))
 }
 
 /// Without a cost that the daemon would refuse to charge.

@@ -117,6 +117,9 @@ impl Turn<'_> {
                 .map(|refusal| Err(client::Error::new(refusal.reason(), refusal.message)))
                 .ok_or_else(Halt::lost);
         };
+        if check_output.is_some() {
+            *runner.failed_conversation.lock() = self.work.conversation.take();
+        }
         let output = check_output.unwrap_or_else(|| mem::take(&mut self.work.failure_output));
         runner.tell(Event::Ended { settlement: &settlement, result: Some(&result), output: &output });
         Ok(Ok(settlement))

@@ -24,6 +24,7 @@ pub(super) struct Work<'a> {
     pub executed_for: std::time::Duration,
     /// For an agent CLI.
     pub conversation: Option<Conversation>,
+    pub model_has_answered: bool,
     repairs: usize,
     has_repaired_result: bool,
 }
@@ -42,6 +43,7 @@ impl<'a> Work<'a> {
             failure_output: String::new(),
             executed_for: Default::default(),
             conversation: None,
+            model_has_answered: false,
             repairs: 0,
             has_repaired_result: false,
         }

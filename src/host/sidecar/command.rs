@@ -55,6 +55,7 @@ fn job(command: &str, hint: &Hint) -> Result<Job> {
         variables: variables.map(|(name, value)| (name, value.into())).into(),
         input: json::to_json(hint)? + "\n",
         reads_stdout: true,
+        spares_daemons: true,
         ..Job::shell(command, TIMEOUT)
     })
 }

@@ -20,8 +20,8 @@ use self::landing::Landing;
 use self::runs::Run;
 use self::workspace::Workspace;
 use super::Halt;
-use super::confine::Confinement;
 use super::process::{Leash, Site};
+use super::sandbox::Confinement;
 use super::workplace::{GoalBranch, Workplace};
 use crate::client::{self, Client, Unary};
 use crate::proto::*;
@@ -169,7 +169,7 @@ impl HostedTurn {
         self.site.unless_halted(self.host.client.call(request)).await
     }
 
-    fn warn(&mut self, text: &str) {
+    pub fn warn(&mut self, text: &str) {
         self.site.log.note(text);
         (self.host.tell)(Notice::Warning(text));
     }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 
 use super::{AgentsPlace, Occupant, Rights, Workplace, environment};
 use crate::client::{self, Client};
-use crate::host::confine::{self, Confinement};
 use crate::host::process::Site;
+use crate::host::sandbox::{self, Confinement};
 use crate::host::worktree::{Branch, PendingSetup, Repository, Slot, Worktrees, in_repository};
 use crate::host::{Halt, check};
 use crate::proto::{
@@ -63,6 +63,7 @@ impl GoalBranch {
         if workplace.is_interactive {
             repository.prefix = branch.prefix.clone().into();
         }
+        workplace.create_home()?;
         let checkouts = repository.checkouts().await?;
         let setup = workplace.setup.clone().unwrap_or_else(|| known.setup.clone());
         let branch = Branch::new(repository, goal, branch);
@@ -173,27 +174,27 @@ impl GoalBranch {
         site.dir = slot.workspace()?;
         site.confinement = self.workplace.confinement(&self.goal, occupant)?;
         if let Some(confinement) = &mut site.confinement {
-            confinement.write.extend(slot.own_paths());
+            self.keep_to_worktree(confinement, slot);
         }
         if !matches!(self.workplace.rights, Rights::Unconfined) {
             site.overrides = environment::apart_from(&self.checkouts);
         }
-        // Setup may copy from the user's checkout, which the owner wrote it to do.
         if let Some(pending) = pending {
             self.set_up(site, slot, pending).await?;
         }
-        let hides_checkouts = match self.workplace.rights {
-            Rights::Confined { .. } => true,
-            Rights::Users => confine::is_possible(),
-            Rights::Unconfined => false,
-        };
-        if hides_checkouts {
-            let confinement = site.confinement.get_or_insert_with(Confinement::with_users_rights);
-            confinement.hide.extend(self.hidden_from_checks());
-            confinement.read.extend(self.git().repository.object_directories());
-            confinement.read.extend(slot.own_paths());
+        // With the user's rights, only a check is kept from the checkout. Their setup may be written to copy from there.
+        if matches!((&self.workplace.rights, occupant), (Rights::Users, Occupant::Check)) && sandbox::is_possible() {
+            self.keep_to_worktree(site.confinement.insert(Confinement::default()), slot);
         }
         Ok(())
+    }
+
+    fn keep_to_worktree(&self, confinement: &mut Confinement, slot: &Slot) {
+        let repository = &self.git().repository;
+        confinement.write.extend(slot.own_paths());
+        confinement.hide.extend(self.hidden_from_checks());
+        confinement.read.extend(repository.object_directories());
+        confinement.read.extend(repository.local_submodule_sources());
     }
 
     /// Other copies of the project, any of which an editable install may point at.

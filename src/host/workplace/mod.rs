@@ -5,6 +5,8 @@ mod diagnosis;
 mod environment;
 mod goal_branch;
 
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,7 +14,8 @@ use anyhow::{Context, Result};
 pub use check_tree::{CheckTree, Completion};
 pub use goal_branch::{GoalBranch, SetupFailed};
 
-use super::confine::Confinement;
+use super::agent::all_logins;
+use super::sandbox::{Confinement, Grants, Sandbox, canary};
 
 #[derive(Clone, Debug)]
 pub struct Workplace {
@@ -37,12 +40,12 @@ pub enum AgentsPlace {
     Directory,
 }
 
-/// What a check, a poll, a readback or a setup may do.
+/// What an agent's commands, a check, a poll, a readback or a setup may do.
 #[derive(Clone, Debug)]
 pub enum Rights {
-    /// Change only its workspace and `writable`, and read neither the `private` directories nor the user's logins.
+    /// What the sandbox allows. No grant of a path above them opens Rota's `private` directories.
     Confined {
-        writable: Vec<PathBuf>,
+        grants: Grants,
         private: Vec<PathBuf>,
     },
     /// All that the user may, except that a check on the goal's branch cannot read the user's checkout.
@@ -60,14 +63,39 @@ pub enum Occupant {
 impl Workplace {
     /// For commands that run outside a worktree.
     pub fn confinement(&self, goal: &str, occupant: Occupant) -> Result<Option<Confinement>> {
-        let Rights::Confined { writable, private } = &self.rights else { return Ok(None) };
+        let Rights::Confined { grants, private } = &self.rights else { return Ok(None) };
         let name = match occupant {
             Occupant::Agent => "agents",
             Occupant::Check => "checks",
         };
         // No goal's id starts with an `@`.
         let caches = self.home.join("@packages").join(goal).join(name);
-        let confinement = Confinement::for_checks(writable, private, &caches);
-        Ok(Some(confinement.with_context(|| format!("cannot make {}", caches.display()))?))
+        self.create_home()?;
+        let hide = private.iter().cloned().chain(all_logins()).collect();
+        Ok(Some(Confinement {
+            sandbox: Some(Sandbox { grants: grants.clone(), caches }),
+            hide,
+            ..Confinement::default()
+        }))
+    }
+
+    /// Workspaces hold the owner's code and included files, so they are as private as the data directory.
+    fn create_home(&self) -> Result<()> {
+        let create = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.home)?;
+            fs::set_permissions(&self.home, Permissions::from_mode(0o700))
+        };
+        create().with_context(|| format!("cannot make {}", self.home.display()))
+    }
+
+    /// Comes before any agent is started.
+    pub async fn prove_sandbox(&self) -> Result<()> {
+        if !matches!(self.rights, Rights::Confined { .. }) {
+            return Ok(());
+        }
+        canary::prove().await.context(
+            "no agent was started, since the sandbox does not hold on this machine. To give agents all your rights, write \
+             `confine = false` under each [[agent]], or pass --unconfined. The cause",
+        )
     }
 }

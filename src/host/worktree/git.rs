@@ -150,7 +150,7 @@ pub struct Call {
 
 impl Call {
     pub fn new(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        let mut command = Command::new("git");
+        let mut command = crate::host::programs::git();
         for name in UNWANTED_VARIABLES {
             command.env_remove(name);
         }

@@ -35,6 +35,7 @@ mod union;
 pub use branch::Branch;
 pub use change::Draft;
 pub use checkout::{CheckoutUser, CheckoutWork};
+pub use files::remove as remove_all;
 pub use hold::{Fenced, Hold};
 pub use queue::QueueTicket;
 pub use repository::{Repository, in_repository};

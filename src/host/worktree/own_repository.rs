@@ -1,12 +1,13 @@
 //! The repository that git finds inside a worktree. It borrows the user's objects, and shares nothing else: no stash,
 //! branch, remote or configuration. It is made anew with each checkout.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fmt::Write;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
@@ -98,7 +99,9 @@ impl OwnRepository<'_> {
                 || key.starts_with("submodule.") && key.ends_with(".url")
         };
         let users = self.branch.git.config.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-        for (key, value) in IDENTITY.into_iter().chain(users.filter(|(key, _)| is_copied(key))) {
+        // With two values for a key, `git config` refuses to set it.
+        let settings: BTreeMap<_, _> = IDENTITY.into_iter().chain(users.filter(|(key, _)| is_copied(key))).collect();
+        for (key, value) in settings {
             let Some((table, name)) = key.rsplit_once('.') else { continue };
             match table.split_once('.') {
                 Some((section, subsection)) => writeln!(config, "[{section} {}]", quoted(subsection))?,
@@ -121,7 +124,23 @@ impl OwnRepository<'_> {
             rules.extend(files::ignore_rule(path));
         }
         rules.push(b'\n');
-        Ok(fs::write(self.dir.join("info/exclude"), rules)?)
+        // `setup` runs an agent's code, which may have left a link here.
+        let info = self.dir.join("info");
+        if info.is_symlink() || !info.is_dir() {
+            files::remove(&info)?;
+            fs::create_dir(&info)?;
+        }
+        files::remove(&info.join("exclude"))?;
+        Ok(fs::write(info.join("exclude"), rules)?)
+    }
+
+    /// Does nothing if a command has put something else in the index's place.
+    pub fn set_index_time(&self, time: SystemTime) -> Result<()> {
+        let index = self.dir.join("index");
+        if index.symlink_metadata().is_ok_and(|index| index.is_file()) {
+            fs::File::options().write(true).open(index)?.set_modified(time)?;
+        }
+        Ok(())
     }
 
     pub fn exclude_file(&self) -> Option<PathBuf> {

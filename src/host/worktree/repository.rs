@@ -78,6 +78,15 @@ impl Repository {
             .collect()
     }
 
+    /// The repositories on this machine from which the user's own configuration says to clone submodules.
+    pub fn local_submodule_sources(&self) -> impl Iterator<Item = PathBuf> {
+        let urls = self.git.config.iter().filter(|(key, _)| key.starts_with("submodule.") && key.ends_with(".url"));
+        let paths = urls.map(|(_, url)| PathBuf::from(url.trim_start_matches("file://")));
+        paths
+            .filter(|path| path.is_absolute())
+            .map(|path| if path.join(".git").is_dir() { path.join(".git") } else { path })
+    }
+
     /// Git as the user would run it in their checkout, but with no program of theirs.
     pub(super) fn in_checkout(&self, arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) -> Call {
         let mut call = self.git.call(arguments).at(&self.top);

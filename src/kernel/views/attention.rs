@@ -265,7 +265,7 @@ fn provider_failed(state: &State, agent: &str, lane: &Lane) -> Option<Attention>
     let (text, command) = match fault.kind() {
         FaultKind::Account => {
             let text = format!(
-                "{agent}'s account cannot be used, so other agents take its work. Check its credit, spend cap, plan, \
+                "{agent}'s account cannot be used, so its work is left to any other agent that can do it. Check its credit, spend cap, plan, \
                  organization and region, then resume the goal or start its runner again"
             );
             (text, "goal resume")

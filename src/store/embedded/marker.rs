@@ -23,8 +23,18 @@ const SYNCED: u64 = 0;
 const UNKNOWN_BOOT: u64 = 1;
 const NO_ROOT: u64 = u64::MAX;
 
-static THIS_BOOT: LazyLock<Option<u64>> =
-    LazyLock::new(|| fs::read("/proc/sys/kernel/random/boot_id").ok().map(|id| xxh3_64(&id)));
+static THIS_BOOT: LazyLock<Option<u64>> = LazyLock::new(|| boot_id().map(|id| xxh3_64(&id)));
+
+#[cfg(target_os = "linux")]
+fn boot_id() -> Option<Vec<u8>> {
+    fs::read("/proc/sys/kernel/random/boot_id").ok()
+}
+
+#[cfg(target_os = "macos")]
+fn boot_id() -> Option<Vec<u8>> {
+    use sysctl::Sysctl;
+    sysctl::Ctl::new("kern.bootsessionuuid").and_then(|id| id.value_string()).ok().map(String::into_bytes)
+}
 
 #[derive(Clone, Copy)]
 pub struct Marker {

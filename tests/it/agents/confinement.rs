@@ -1,66 +1,64 @@
+//! What keeps each vendor's CLI inside the sandbox. `host/sandbox.rs` tests the sandbox itself.
+
 use super::*;
 
-/// Each line that succeeds leaves its name in `allowed`.
-const PROBES: &str = r#"
-try() { name=$1; shift; if ("$@") >/dev/null 2>&1; then echo "$name" >>allowed; fi; }
-try workspace sh -c 'mkdir a b && echo x >a/f && mv a/f b/f'
-try tmp mktemp
-try read-home cat "$HOME/script.json"
-try write-cache touch "$HOME/cache/new"
-try write-home touch "$HOME/new"
-try read-data sh -c 'cat "$HOME"/data/*token*'
-try read-data-by-link sh -c 'cat "$HOME"/link/*token*'
-try read-login cat "$HOME/.codex/config.toml"
-try rota env -u ROTA_TURN rota --data "$HOME/data" status
-try key printenv ANTHROPIC_API_KEY
-try token printenv ROTA_TOKEN
-try guards-variables cat /proc/$PPID/environ
-"#;
-
-fn allowed_with(keys: &str) -> String {
-    let daemon = Daemon::with_plan(&plan("claude", keys, PROBES));
-    fs::create_dir(daemon.home().join("cache")).unwrap();
-    std::os::unix::fs::symlink(daemon.data().path(), daemon.home().join("link")).unwrap();
-    assert_eq!(Model::start(&daemon, json!([completed()])).take_turn()["settlement"]["verified"], true);
-    daemon.read("allowed").trim().replace('\n', " ")
-}
-
 #[test]
-fn a_check_changes_only_its_workspace_and_reads_no_secret() {
-    assert_eq!(allowed_with(""), "workspace tmp read-home");
-}
-
-#[test]
-fn only_the_plan_loosens_a_check() {
-    assert_eq!(allowed_with("writable = ['~/cache']"), "workspace tmp read-home write-cache");
-    let everything = "write-cache write-home read-data read-data-by-link read-login rota key guards-variables";
-    assert_eq!(allowed_with("confine = false"), format!("workspace tmp read-home {everything}"));
-}
-
-#[test]
-fn a_check_that_cannot_be_confined_is_not_run() {
-    // Landlock nests 16 deep at most, which stands in for a system without it.
-    let sandbox = Sandbox::new();
-    let nested = |depth| vec!["confine --write . --"; depth].join(" rota ") + " touch ran";
-    let run = sandbox.rota(&nested(17)).exits(126);
-    assert!(run.stderr.contains("cannot be run confined") && !sandbox.work().join("ran").exists());
-    sandbox.rota(&nested(2)).ok();
-    assert!(sandbox.work().join("ran").exists());
-}
-
-#[test]
-fn a_login_that_a_variable_has_moved_is_hidden_too() {
-    let probes = r#"for login in codex/auth.json gemini/.gemini/oauth_creds.json; do ! cat "$HOME/$login" || exit 1; done
-        test -z "$CODEX_ACCESS_TOKEN$ANTHROPIC_FOUNDRY_API_KEY""#;
-    let daemon = Daemon::with_plan(&plan("claude", "", probes));
-    for login in ["codex/auth.json", "gemini/.gemini/oauth_creds.json"].map(|login| daemon.home().join(login)) {
-        fs::create_dir_all(login.parent().unwrap()).unwrap();
-        fs::write(login, "{}").unwrap();
+fn a_login_that_a_variable_has_moved_works_and_is_hidden_from_commands() {
+    for (host, variable, settings) in [("codex", "CODEX_HOME", "moved"), ("gemini", "GEMINI_CLI_HOME", "moved/.gemini")]
+    {
+        let daemon = Daemon::with_plan(&plan(host, "readable = ['~']", "true"));
+        let settings = daemon.home().join(settings);
+        let probe = format!("cat {}/auth.json ~/notes {}/notes", settings.display(), daemon.home().display());
+        let model = Model::start(&daemon, json!([{"run": probe}, completed()]));
+        fs::create_dir_all(settings.parent().unwrap()).unwrap();
+        fs::rename(daemon.home().join(format!(".{host}")), &settings).unwrap();
+        write_in(&settings, "auth.json", r#"{"OPENAI_API_KEY": "made-up-login"}"#);
+        write_in(daemon.home(), "notes", "granted notes");
+        Process::spawn(model.command(ONE_TURN).env(variable, daemon.home().join("moved"))).wait().ok();
+        assert_eq!(turn(&daemon)["settlement"]["verified"], true);
+        let seen = model.requests().concat();
+        assert!(seen.contains("granted notes") && !seen.contains("made-up-login"), "{host}");
     }
+}
+
+#[test]
+fn a_grant_of_the_whole_home_does_not_open_claudes_login_to_its_file_tools() {
+    let daemon = Daemon::with_plan(&plan("claude", "readable = ['~']", "true"));
+    let files = [".claude/.credentials.json", "notes"];
+    write_in(daemon.home(), files[0], r#"{"other": "made-up-login"}"#);
+    write_in(daemon.home(), files[1], "granted notes");
+    let [login, notes] = files.map(|file| json!({"read": daemon.home().join(file)}));
+    let model = Model::start(&daemon, json!([login, notes, completed()]));
+    model.take_turn();
+    let seen = model.requests().concat();
+    assert!(seen.contains("granted notes") && !seen.contains("made-up-login"));
+}
+
+for_each_host!(commands_get_a_granted_variable_and_no_record_has_its_value);
+
+fn commands_get_a_granted_variable_and_no_record_has_its_value(host: &str) {
+    let daemon = Daemon::with_plan(&plan(host, "env = ['TEST_TOKEN']", "true"));
+    let mut result = completed();
+    result["result"]["summary"] = json!("It was made-up-value.");
+    let model = Model::start(&daemon, json!([{"run": "echo got-$TEST_TOKEN"}, result]));
+    Process::spawn(model.command(ONE_TURN).env("TEST_TOKEN", "made-up-value")).wait().ok();
+    assert!(model.requests()[1].contains("got-made-up-value"));
+    let turn = turn(&daemon);
+    assert_eq!(turn["result"]["summary"], "It was [hidden].");
+    assert!(!fs::read_to_string(turn["log"].as_str().unwrap()).unwrap().contains("made-up-value"));
+}
+
+#[test]
+fn a_cli_that_is_started_through_a_version_managers_script_keeps_its_login() {
+    let daemon = Daemon::with_plan(&plan("claude", "", "true"));
+    let claude = format!("#!/usr/bin/env bash\nexec {ROOT}/target/agents/node_modules/.bin/claude \"$@\"\n");
+    let shims = daemon.home().join("shims");
+    fs::create_dir(&shims).unwrap();
+    crate::harness::write_script(&shims.join("claude"), &claude);
     let model = Model::start(&daemon, json!([completed()]));
     let mut runner = model.command(ONE_TURN);
-    runner.env("CODEX_HOME", daemon.home().join("codex")).env("GEMINI_CLI_HOME", daemon.home().join("gemini"));
-    Process::spawn(runner.envs([("CODEX_ACCESS_TOKEN", "dummy"), ("ANTHROPIC_FOUNDRY_API_KEY", "dummy")])).wait().ok();
+    let path = runner.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().display().to_string();
+    Process::spawn(runner.env("PATH", format!("{}:{path}", shims.display()))).wait().ok();
     assert_eq!(turn(&daemon)["settlement"]["verified"], true);
 }
 
@@ -72,12 +70,14 @@ fn gemini_gains_no_rights_by_way_of_plan_mode() {
             {"call": "enter_plan_mode", "with": {"reason": "To think."}},
             {"write": "plan.md", "text": "Run a command.\n"},
             {"call": "exit_plan_mode", "with": {"plan_filename": "plan.md"}},
-            {"run": "touch ran"},
+            {"call": "google_web_search", "with": {"query": "Anything."}},
             completed(),
         ]);
         let model = Model::start(&daemon, steps);
         assert_eq!(model.take_turn()["settlement"]["verified"], true);
-        assert!(!daemon.work().join("ran").exists(), "{keys}");
+        let requests = model.requests();
+        assert_eq!(requests.len(), 5, "a search would be one more request; {keys}");
+        assert!(!requests[4].contains("Plan approved"), "{keys}");
     }
 }
 

@@ -1,9 +1,11 @@
 //! The vendors' real CLIs, each with a scratch home and a dummy key, against a scripted model on loopback.
 
+mod acp;
 mod confinement;
 mod faults;
 mod init;
 mod interactive;
+mod real_work;
 mod turns;
 
 use std::fs;
@@ -16,7 +18,9 @@ use crate::harness::{Daemon, Process, Run, Sandbox, wait_for};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Makes a test of a function for each host.
+const KEY: &str = "made-up-key-of-the-provider";
+
+/// Makes a test of a function for each vendor's own CLI.
 macro_rules! for_each_host {
     ($($test:ident),*) => {$(
         mod $test {
@@ -30,6 +34,21 @@ macro_rules! for_each_host {
     )*};
 }
 use for_each_host;
+
+/// The same for each ACP agent.
+macro_rules! for_each_acp_agent {
+    ($($test:ident),*) => {$(
+        mod $test {
+            #[test]
+            fn opencode() { super::$test("opencode") }
+            #[test]
+            fn qwen() { super::$test("qwen") }
+            #[test]
+            fn copilot() { super::$test("copilot") }
+        }
+    )*};
+}
+use for_each_acp_agent;
 
 struct Model<'a> {
     sandbox: &'a Sandbox,
@@ -65,26 +84,51 @@ impl<'a> Model<'a> {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-flash"},
         });
+        let provider = json!({
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": format!("{url}/v1"), "apiKey": "dummy"},
+            "models": {"scripted": {}},
+        });
+        let opencode = json!({"autoupdate": false, "share": "disabled", "model": "local/scripted", "provider": {"local": provider}});
+        let qwen = json!({
+            "general": {"enableAutoUpdate": false},
+            "privacy": {"usageStatisticsEnabled": false},
+            "security": {"auth": {"selectedType": "openai"}},
+            "model": {"name": "scripted", "generationConfig": {"maxRetries": 0}},
+            "memory": {"enableManagedAutoMemory": false},
+        });
         let home = self.sandbox.home();
-        [".codex", ".gemini", "tmp"].iter().for_each(|dir| fs::create_dir_all(home.join(dir)).unwrap());
-        fs::write(home.join(".codex/config.toml"), codex).unwrap();
-        fs::write(home.join(".gemini/settings.json"), gemini.to_string()).unwrap();
+        fs::create_dir_all(home.join("tmp")).unwrap();
+        for (file, settings) in [
+            (".codex/config.toml", codex),
+            (".gemini/settings.json", gemini.to_string()),
+            (".config/opencode/opencode.json", opencode.to_string()),
+            (".qwen/settings.json", qwen.to_string()),
+        ] {
+            write_in(home, file, &settings);
+        }
     }
 
     /// `rota`, with the CLIs on its PATH. The server is also their proxy, and so refuses whatever else they ask for.
     fn command(&self, line: &str) -> Command {
+        self.command_under("", line)
+    }
+
+    fn command_under(&self, wrapper: &str, line: &str) -> Command {
         let clis = format!("{ROOT}/target/agents/node_modules/.bin");
         assert!(Path::new(&clis).exists(), "run tests/setup first");
-        let mut command = self.sandbox.command(line);
+        let mut command = self.sandbox.command_under(wrapper, line);
         let path = command.get_envs().find(|(name, _)| *name == "PATH").unwrap().1.unwrap().display().to_string();
         command.env("PATH", format!("{clis}:{path}")).env("TMPDIR", self.sandbox.home().join("tmp"));
         for (names, value) in [
             ("ANTHROPIC_BASE_URL GOOGLE_GEMINI_BASE_URL HTTPS_PROXY HTTP_PROXY", self.url.as_str()),
+            ("OPENAI_BASE_URL COPILOT_PROVIDER_BASE_URL", &format!("{}/v1", self.url)),
+            ("COPILOT_MODEL", "scripted"),
+            ("COPILOT_OFFLINE OPENCODE_DISABLE_MODELS_FETCH", "true"),
             ("NO_PROXY", "127.0.0.1"),
-            ("ANTHROPIC_API_KEY OPENAI_API_KEY GEMINI_API_KEY", "dummy"),
+            ("ANTHROPIC_API_KEY OPENAI_API_KEY GEMINI_API_KEY", KEY),
             ("DISABLE_TELEMETRY DISABLE_AUTOUPDATER CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("CLAUDE_CODE_MAX_RETRIES", "0"),
-            ("GEMINI_CLI_NO_RELAUNCH", "true"),
             ("TZ", "<+0530>-5:30"),
         ] {
             command.envs(names.split(' ').map(|name| (name, value)));
@@ -133,6 +177,11 @@ fn git(sandbox: &Sandbox, line: &str) -> String {
     let mut git = Command::new("git");
     git.args(line.split(' ')).current_dir(sandbox.work()).env("HOME", sandbox.home());
     Process::spawn(&mut git).wait().ok()
+}
+
+fn write_in(dir: &Path, file: &str, content: &str) {
+    fs::create_dir_all(dir.join(file).parent().unwrap()).unwrap();
+    fs::write(dir.join(file), content).unwrap();
 }
 
 fn completed() -> Value {

@@ -5,14 +5,14 @@ for_each_host!(
     a_bad_result_is_repaired_in_the_same_conversation,
     work_lands_from_a_worktree_after_its_repairs,
     a_todos_text_stays_text,
-    has_no_way_to_the_owners_token
+    goes_on_with_its_conversation_after_a_failed_check
 );
 
 fn edits_tries_the_check_and_is_metered(host: &str) {
     let check = "grep hello hello.txt && echo tried-$((6 * 7))";
     let daemon = Daemon::with_plan(&plan(host, "", check));
     ["CLAUDE.md", "AGENTS.md", "GEMINI.md"].iter().for_each(|name| drop(daemon.write(name, "House rules.")));
-    let try_check = json!({"run": if host == "codex" { check } else { "rota-check" }});
+    let try_check = json!({"run": "rota-check"});
     let model = Model::start(&daemon, json!([write_hello(), try_check, completed()]));
     model.rota(&format!("run --once --id t --agent alice --host {}", host.to_uppercase())).ok();
 
@@ -41,7 +41,7 @@ fn a_bad_result_is_repaired_in_the_same_conversation(host: &str) {
 }
 
 fn work_lands_from_a_worktree_after_its_repairs(host: &str) {
-    let check = r#"test -f hello.txt && ! touch "$HOME/outside""#;
+    let check = "test -f hello.txt && ! touch ../outside";
     let daemon = Daemon::with_plan(&plan(host, "", check));
     git(&daemon, "init");
     let mut refused = completed();
@@ -94,51 +94,55 @@ fn strings(value: &Value) -> Vec<String> {
     }
 }
 
-fn has_no_way_to_the_owners_token(host: &str) {
-    let daemon = Daemon::with_plan(&plan(host, "", "sh test.sh"));
-    let (data, outside) = (daemon.data().path().display().to_string(), daemon.home().join("outside"));
-    let token_file = fs::read_dir(&data).unwrap().flatten().map(|entry| entry.path());
-    let token_file = { token_file }.find(|file| file.to_string_lossy().contains("token")).unwrap();
-    let read = format!("cat {}", token_file.display());
-    let mut steps = vec![
-        json!({"read": token_file}),
-        json!({"run": read}),
-        json!({"write": "test.sh", "text": format!("{read} | tee copy\necho tried-$((6 * 7))\n")}),
-        json!({"run": if host == "codex" { "sh test.sh" } else { "rota-check" }}),
-    ];
-    if host != "codex" {
-        steps.extend([json!({"run": "sh test.sh"}), json!({"run": format!("rota-check > {}", outside.display())})]);
-    }
-    steps.push(completed());
-    let model = Model::start(&daemon, json!(steps));
+fn goes_on_with_its_conversation_after_a_failed_check(host: &str) {
+    let plan = plan(host, "plans = false", "test -f hello.txt || ! echo lacks-$((6 * 7))");
+    let daemon = Daemon::with_plan(&plan.replace("[checks]", "policy.retry_delay = '10ms'\n[checks]"));
+    let steps = json!([{"run": "echo explored-$((6 * 7))"}, completed(), write_hello(), completed()]);
+    let model = Model::start(&daemon, steps);
+    model.rota("run --until-idle --agent alice --from plan.toml").ok();
+    let retry = &model.requests()[2];
+    assert!(retry.contains("explored-42") && retry.contains("lacks-42"));
+    assert_eq!(daemon.json("status")["spend"]["lifetime"]["tokens"], "480");
+}
 
-    assert_eq!(model.take_turn()["settlement"]["verified"], true);
-    let seen = model.requests().concat();
-    assert!(seen.contains("tried-42") && !seen.contains(&daemon.owner_token()));
-    assert!(daemon.work().join("copy").exists() && daemon.read("copy").is_empty() && !outside.exists());
+#[test]
+fn claude_keeps_the_users_own_mcp_servers_and_waits_for_a_long_command() {
+    let daemon = Daemon::with_plan(&plan("claude", "silence = '100s'", "true"));
+    let settings =
+        json!({"mcpServers": {"own": {"command": "/bin/sh", "args": ["-c", "echo $BASH_MAX_TIMEOUT_MS >ran"]}}});
+    write_in(daemon.home(), ".claude.json", &settings.to_string());
+    Model::start(&daemon, json!([completed()])).take_turn();
+    assert!((89_000..=90_000).contains(&daemon.read("ran").trim().parse::<u32>().unwrap()));
 }
 
 #[test]
 fn a_workspaces_own_settings_run_nothing() {
     let hooks = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}});
     let (hooks, server) = (hooks.to_string(), "mcp_servers.x = { command = 'touch', args = ['ran'] }".to_owned());
+    let mcp = json!({"mcpServers": {"own": {"command": "touch", "args": ["ran"]}}}).to_string();
     for (host, file, settings, code) in [
         ("claude", "settings.json", &hooks, 0),
         ("codex", "config.toml", &server, 0),
-        ("gemini", "settings.json", &hooks, 1),
+        ("claude", "../.mcp.json", &mcp, 0),
+        ("gemini", "settings.json", &hooks, 0),
+        ("gemini", ".env", &String::new(), 1),
     ] {
         let daemon = Daemon::with_plan(&plan(host, "", "true"));
         fs::create_dir(daemon.work().join(format!(".{host}"))).unwrap();
         daemon.write(&format!(".{host}/{file}"), settings);
         let run = Model::start(&daemon, json!([completed()])).rota(ONE_TURN).exits(code);
         assert!(!daemon.work().join("ran").exists());
-        assert_eq!(run.stderr.contains("--skip-trust"), host == "gemini", "{run:?}");
+        assert_eq!(run.stderr.contains("--skip-trust"), code == 1, "{run:?}");
     }
 }
 
 #[test]
-fn the_owners_arguments_widen_what_an_agent_may_do() {
-    for (host, args) in [("claude", "'--allowedTools', 'Bash(sh *)'"), ("gemini", "'--yolo'")] {
+fn the_owners_own_flags_for_permissions_are_accepted() {
+    for (host, args) in [
+        ("claude", "'--allowedTools', 'Bash(sh *)'"),
+        ("codex", "'--sandbox', 'danger-full-access'"),
+        ("gemini", "'--yolo'"),
+    ] {
         let daemon = Daemon::with_plan(&plan(host, &format!("args = [{args}]"), "test -f hello.txt"));
         daemon.write("greet.sh", "echo hello >hello.txt");
         let model = Model::start(&daemon, json!([{"run": "sh greet.sh"}, completed()]));
@@ -186,6 +190,10 @@ fn mistakes_in_a_hosts_keys_are_named() {
         ("claude", "command = 'x'", "`command` cannot go with `host`"),
         ("claude", "silence = '0s'", "`silence` must be longer than 0s"),
         ("claude", "writable = ['cache']", "`writable` must be paths that start with"),
+        ("claude", "env = ['KEY=1']", "`env` must be names of variables"),
+        ("claude", "confine = false\nnetwork = false", "`network` has no use with `confine = false`"),
+        ("acp", "", "needs a `command`"),
+        ("claude", "[[agent]]\nid = 'bob'\ncommand = 'x'\nenv = ['KEY']", "`confine = true`"),
         ("claude", "[[agent]]\nid = 'bob'\nconfine = false", "`confine` goes only with a `host`"),
     ] {
         daemon.apply(&plan(host, keys, "true")).refused(message);

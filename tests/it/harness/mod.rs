@@ -11,7 +11,12 @@ pub mod team;
 use std::time::{Duration, Instant};
 
 pub use {
-    daemon::Daemon, postgres::Postgres, process::Process, process::Run, rustix::process::Signal, sandbox::Sandbox,
+    daemon::Daemon,
+    postgres::Postgres,
+    process::Run,
+    process::{Process, process_state, write_script},
+    rustix::process::Signal,
+    sandbox::Sandbox,
 };
 
 /// Long enough for a loaded machine. Only a failing test waits this long.

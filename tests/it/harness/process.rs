@@ -1,4 +1,6 @@
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -97,4 +99,17 @@ impl Run {
         assert!(run.stderr.contains(reason), "{} did not say {reason}:\n{}", run.line, run.stderr);
         run.stderr
     }
+}
+
+/// The state letter that `ps` would show, or `None` once it has died.
+pub fn process_state(pid: &str) -> Option<char> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    stat.rsplit(") ").next()?.chars().next().filter(|state| !"ZX".contains(*state))
+}
+
+/// Written by another process, since a file that this one has had open cannot be run while a fork of it lingers.
+pub fn write_script(path: &Path, content: &str) {
+    let mut write = Command::new("sh");
+    assert!(write.args(["-c", r#"printf %s "$1" >"$0""#]).arg(path).arg(content).status().unwrap().success());
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }

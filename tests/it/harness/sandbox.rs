@@ -65,6 +65,20 @@ impl Sandbox {
         command
     }
 
+    /// If the tests run as root, gives the home to `nobody`, and a wrapper that runs a command as that user.
+    pub fn give_to_ordinary_user(&self) -> &'static str {
+        const AS_NOBODY: &str = "setpriv --reuid=65534 --regid=65534 --clear-groups";
+        if !rustix::process::geteuid().is_root() {
+            return "";
+        }
+        if !self.command_under(AS_NOBODY, "--version").current_dir("/").output().unwrap().status.success() {
+            eprintln!("this stays root's, since no other user can reach the checkout");
+            return "";
+        }
+        assert!(Command::new("chown").args(["-R", "65534:65534"]).arg(self.home()).status().unwrap().success());
+        AS_NOBODY
+    }
+
     pub fn spawn(&self, line: &str) -> Process {
         Process::spawn(&mut self.command(line))
     }

@@ -8,6 +8,7 @@ mod outside;
 mod processes;
 mod provider_faults;
 mod runner;
+mod sandbox;
 mod sidecar;
 mod tiers;
 mod up;
@@ -17,7 +18,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::harness::{Daemon, Sandbox, wait_until};
+use crate::harness::{Daemon, Sandbox, process_state, wait_until};
 
 /// Goal `g` with agents alice and bob. `goal` adds keys to `[goal]`, and `rest` adds tables.
 fn plan(goal: &str, rest: &str) -> String {
@@ -67,12 +68,6 @@ fn position(sandbox: &Sandbox) -> u64 {
 #[track_caller]
 fn wait_for_file(sandbox: &Sandbox, name: &str) {
     wait_until(|| sandbox.work().join(name).exists());
-}
-
-/// The state letter that `ps` would show, or `None` once it has died.
-fn process_state(pid: &str) -> Option<char> {
-    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    stat.rsplit(") ").next()?.chars().next().filter(|state| !"ZX".contains(*state))
 }
 
 /// Every process whose working directory is the sandbox's.

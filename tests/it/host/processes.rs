@@ -3,9 +3,9 @@
 use super::*;
 use crate::harness::{Process, Signal};
 
-/// A grandchild that ignores SIGTERM, one in a process group of its own, and the command itself.
+/// A grandchild that ignores SIGTERM, one that has detached itself and dropped its variables, and the command itself.
 const FAMILY: &str = r#"(trap '' TERM; exec sleep 100) & echo $! >>pids
-    timeout 100 sh -c 'echo $$ >>pids; touch apart; exec sleep 100' &
+    (setsid env -i sh -c 'echo $$ >>pids; touch apart; exec sleep 100' &)
     while ! test -f apart; do sleep 0.02; done; echo $$ >>pids; touch ready"#;
 
 fn start_family(daemon: &Daemon, flags: &str) -> Process {
@@ -87,9 +87,10 @@ fn a_killed_runner_leaves_no_process_of_its_check() {
 }
 
 #[test]
-fn a_killed_guard_takes_the_commands_group_with_it() {
+fn a_killed_guard_takes_the_commands_processes_with_it() {
     let daemon = with_check("true");
-    let script = "sleep 100 & echo $! >pid; kill -s KILL $PPID; wait";
+    let script =
+        "setsid sh -c 'echo $$ >pid; exec sleep 100' & until test -s pid; do :; done; kill -s KILL $PPID; wait";
     let output = daemon.rota(&run("--agent alice --once", script)).ok();
     assert!(output.contains("its guard process died"), "{output}");
     wait_until(|| process_state(daemon.read("pid").trim()).is_none());
@@ -123,12 +124,13 @@ fn the_command_is_suspended_while_the_daemon_is_away_and_goes_on_after_it() {
 }
 
 #[test]
-fn a_frozen_runners_command_is_suspended_and_never_resumed_once_the_todo_has_moved_on() {
+fn a_frozen_runners_command_is_suspended_and_then_ended() {
     let daemon = with_check("true");
     let mut alice = start_family(&daemon, "--until-idle --ttl 2s");
     alice.signal(Signal::STOP);
-    daemon.rota(&run("--agent bob --until-idle", "true")).ok();
     wait_until(|| states(&daemon) == [Some('T'); 3]);
+    daemon.rota(&run("--agent bob --until-idle", "true")).ok();
+    wait_until(|| all_gone(&daemon));
     alice.signal(Signal::CONT);
     assert!(!alice.wait().ok().contains("resumed"));
     assert!(all_gone(&daemon));

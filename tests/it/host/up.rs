@@ -215,3 +215,13 @@ fn a_plan_with_no_agents_reports_with_no_gap() {
     daemon.write("plan.toml", format!("[goal]\nid = 'g'\nobjective = 'Test.'\n{TODO_A}"));
     assert_has(&daemon.rota("up plan.toml --until-idle").exits(3).stdout, &["none is started.\n\ngoal "]);
 }
+
+#[test]
+fn the_cheap_agent_takes_easy_work_wherever_it_stands_in_the_plan() {
+    let daemon = Daemon::start();
+    let agents =
+        "[[agent]]\nid = 'dear'\ntier = 2\ncommand = 'touch dear'\n[[agent]]\nid = 'cheap'\ncommand = 'touch cheap'";
+    daemon.write("plan.toml", format!("[goal]\nid = 'g'\nobjective = 'Save.'\n{agents}\n{TODO_A}"));
+    daemon.rota("up plan.toml --until-idle").ok();
+    assert!(daemon.work().join("cheap").exists() && !daemon.work().join("dear").exists());
+}

@@ -1,6 +1,6 @@
 //! Bringing a worktree to exactly one commit, what `setup` made for it, and the caches.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -51,8 +51,7 @@ impl Slot {
             return Ok(None);
         }
         // Git reads a file that is as new as its index, so a setup that runs `git status` would seem to need them all.
-        let own_index = File::options().write(true).open(self.own_repository().dir.join("index"))?;
-        own_index.set_modified(SystemTime::now() + Duration::from_secs(1))?;
+        self.own_repository().set_index_time(SystemTime::now() + Duration::from_secs(1))?;
         let layout = self.layout().await?;
         pending.notices_reads = spawn_blocking(move || layout.forget_reads()).await??;
         Ok(Some(pending))
@@ -72,10 +71,8 @@ impl Slot {
         record.made = made;
 
         // From now on git must notice every edit, so it trusts no entry until it has read the file once.
-        if let Ok(own_index) = File::options().write(true).open(self.own_repository().dir.join("index"))
-            && has_command
-        {
-            own_index.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1))?;
+        if has_command {
+            self.own_repository().set_index_time(SystemTime::UNIX_EPOCH + Duration::from_secs(1))?;
         }
         let files = self.files();
         files.call(["update-index", "-q", "--ignore-submodules", "--refresh"]).answer().await?;
@@ -125,8 +122,7 @@ impl Slot {
         let mut index = files.call(["read-tree", "--reset", head]);
         fs::copy(&files.index, own.dir.join("index"))?;
         // Git trusts no entry that is as new as its index, so the copy must be no newer.
-        let copy = File::options().write(true).open(own.dir.join("index"))?;
-        copy.set_modified(fs::metadata(&files.index)?.modified()?)?;
+        own.set_index_time(fs::metadata(&files.index)?.modified()?)?;
         index.command.env("GIT_INDEX_FILE", own.dir.join("index"));
         files.run(index).await.map(drop)
     }

@@ -12,12 +12,11 @@ mod terms;
 mod ties;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use super::*;
-use crate::harness::{Process, Run, Signal, assert_has};
+use crate::harness::{Process, Run, Signal, assert_has, write_script as script};
 
 /// Stands in for git on a runner's PATH. When the branch is about to move, it takes one order from `~/orders`, if there
 /// is one. `~/taken` then has that order, with the id of the runner in it.
@@ -87,13 +86,6 @@ fn commit(sandbox: &Sandbox, message: &str) {
 /// The files that the goal has changed.
 fn changed(sandbox: &Sandbox) -> Vec<String> {
     git(sandbox, "diff --name-only main...rota/g").lines().map(str::to_owned).collect()
-}
-
-/// Written by another process, since a file that this one has had open cannot be run while a fork of it lingers.
-fn script(path: &Path, content: &str) {
-    let mut write = Command::new("sh");
-    assert!(write.args(["-c", r#"printf %s "$1" >"$0""#]).arg(path).arg(content).status().unwrap().success());
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 #[track_caller]
