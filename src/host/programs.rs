@@ -1,11 +1,19 @@
 //! Finding programs, and putting them where a command finds them.
 
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, io};
 
 use super::sandbox::Variables;
+
+/// This program's file, also after an upgrade has replaced it, when Linux marks the old one as deleted.
+pub fn own() -> io::Result<PathBuf> {
+    let path = env::current_exe()?;
+    let bytes = path.as_os_str().as_bytes();
+    Ok(OsStr::from_bytes(bytes.strip_suffix(b" (deleted)").unwrap_or(bytes)).into())
+}
 
 pub fn search_path() -> OsString {
     env::var_os("PATH").unwrap_or_default()

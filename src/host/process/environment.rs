@@ -60,7 +60,7 @@ impl Site {
         let mut run = RunEnvironment { variables: Variables::new(), enclosure: None, secrets: Secrets::default(), dir };
         fs::create_dir(run.bin())?;
         fs::create_dir(run.tmp())?;
-        symlink(env::current_exe()?, run.bin().join("rota"))?;
+        symlink(programs::own()?, run.bin().join("rota"))?;
 
         let mut users = self.inherited();
         programs::put_first_on_path(&mut users, &run.bin())?;

@@ -43,6 +43,9 @@ impl PrivateHome {
     /// Gives each of the user's paths its usual place. One that is beneath another needs no link of its own.
     pub fn link(&self, paths: impl IntoIterator<Item = PathBuf>) -> io::Result<()> {
         let mut paths = Vec::from_iter(paths);
+        if paths.contains(&users_home()) {
+            paths.extend(fs::read_dir(users_home())?.flatten().map(|entry| entry.path()));
+        }
         paths.sort();
         for path in paths.iter().filter(|path| path.exists()) {
             if let Some(place) = usual_path(path).map(|usual| self.free_place(&usual)).transpose()?.flatten() {

@@ -5,6 +5,7 @@
 //! policy, and the shell that it finds puts each command under the narrower one.
 
 pub mod canary;
+mod cli;
 mod enclosure;
 mod home;
 #[cfg(target_os = "linux")]
@@ -24,7 +25,8 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use self::enclosure::{CommandRules, Enclosure};
+pub use self::cli::CommandRules;
+pub use self::enclosure::Enclosure;
 pub use self::home::users_path;
 #[cfg(target_os = "linux")]
 pub use self::linux::{exec, is_possible, spawn};

@@ -8,7 +8,7 @@ fn a_login_that_a_variable_has_moved_works_and_is_hidden_from_commands() {
     {
         let daemon = Daemon::with_plan(&plan(host, "readable = ['~']", "true"));
         let settings = daemon.home().join(settings);
-        let probe = format!("cat {}/auth.json ~/notes {}/notes", settings.display(), daemon.home().display());
+        let probe = format!("cat {}/auth.json ~/notes", settings.display());
         let model = Model::start(&daemon, json!([{"run": probe}, completed()]));
         fs::create_dir_all(settings.parent().unwrap()).unwrap();
         fs::rename(daemon.home().join(format!(".{host}")), &settings).unwrap();

@@ -113,8 +113,9 @@ fn every_probe_works_outside_the_sandbox() {
 fn the_plan_grants_a_path_or_a_variable_and_switches_the_network_off() {
     let keys = "confine = true\nreadable = ['~/notes']\nenv = ['DEPLOY_*']\nnetwork = false";
     assert_eq!(allowed(keys, PROBES, "true", "2"), format!("{HARMLESS} read read-by-home variable"));
-    let changes = "write empty mode mode-by-link time";
-    let allowed = allowed("confine = true\nwritable = ['~/notes']", PROBES, "true", "4");
+    // Debian 12's kernel lets no reader empty a file, even one that it may write.
+    let changes = "write mode mode-by-link time";
+    let allowed = allowed("confine = true\nwritable = ['~/notes']", PROBES, "true", "2");
     assert_eq!(allowed, format!("{HARMLESS} udp read read-by-home {changes}"));
 }
 
@@ -204,6 +205,19 @@ fn no_agent_starts_where_the_sandbox_is_missing_or_leaks() {
     );
     daemon.rota_with(&[("JAVA_HOME", tools), ("TMPDIR", tools)], "up plan.toml").refused("could read a file outside");
     assert!(!daemon.work().join("ran").exists() && has_no_lease(&daemon));
+}
+
+#[test]
+fn a_runner_goes_on_after_an_upgrade_has_replaced_its_file() {
+    let daemon = boxed("confine = true", "touch begun; until test -e go; do sleep 0.01; done", "rota --version");
+    let install = format!("cp $(command -v rota) {0}/new && mv {0}/new {0}/rota", daemon.home().display());
+    let mut runner = daemon.command_under(&format!("sh -c '{install} && exec $HOME/rota \"$@\"'"), TURN);
+    let mut runner = Process::spawn(&mut runner);
+    wait_for_file(&daemon, "begun");
+    Process::spawn(&mut daemon.command_under(&format!("sh -c '{install}'"), "")).wait().ok();
+    daemon.write("go", "");
+    runner.wait().ok();
+    assert_eq!(todo(&daemon, "a")["closing"]["verified"], true);
 }
 
 #[test]

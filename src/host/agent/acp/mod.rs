@@ -8,7 +8,7 @@ mod bridge;
 mod exchange;
 mod permission;
 
-use std::{env, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,6 +16,7 @@ use serde_json::Value;
 pub use self::agents::{ANY, COPILOT, GOOSE, OPENCODE, QWEN};
 pub use self::bridge::Bridge;
 use super::{Invocation, Report, Request};
+use crate::host::programs;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -54,7 +55,7 @@ impl Event {
 
 /// `own_args` put the agent in ACP mode.
 fn invoke(request: &Request, own_args: &[&str]) -> io::Result<Invocation> {
-    let mut run = Invocation::new(&env::current_exe()?, request.prompt_with_schema());
+    let mut run = Invocation::new(&programs::own()?, request.prompt_with_schema());
     run.push(["acp"]);
     run.push(request.session.map(|session| format!("--session={session}")));
     for path in request.sandbox.iter().flat_map(|sandbox| sandbox.only_for_cli()) {
