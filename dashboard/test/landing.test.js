@@ -7,7 +7,7 @@ const PLAN = `
   checks = { tests = "make test" }
   agent = [{ id = "alice" }]
   todo = [{ id = "parser", title = "Write the parser" }]`;
-const checkout = { repository: "repository", defaultBranch: "rota/g", currentBranch: "main" };
+const checkout = { repository: "repository", path: "/app", defaultBranch: "rota/g", currentBranch: "main" };
 
 const reportBranch = (daemon, found) => daemon.change("LandingService/ReportBranch", { goal, checkout, ...found });
 

@@ -233,7 +233,7 @@ test("only a host gives back an unseen turn for free", async (t) => {
 test("a host reports a branch, and another repository is refused", async (t) => {
   const { owner } = await setUp(t, "one");
   const report = (repository: string) =>
-    owner.call("reportBranch", { goal, checkout: { repository, defaultBranch: "rota/g" } });
+    owner.call("reportBranch", { goal, checkout: { repository, path: "/app", defaultBranch: "rota/g" } });
   await report("first");
   assert.equal((await owner.call("getBranch", { goal })).branch?.name, "rota/g");
   await assert.rejects(report("second"), { reason: v1.Reason.WRONG_REPOSITORY });
