@@ -34,7 +34,8 @@ pub(super) fn anchor(dir: &Path, evidence: &Evidence) -> Option<Evidence> {
     let file = File::open(path).ok()?;
     // A file that is still growing would otherwise have no end.
     let mut file = (&file).take(file.metadata().ok()?.len());
-    let (mut hash, mut chunk) = (Sha256::new(), vec![0; 64 << 10]);
+    let mut hash = Sha256::new();
+    let mut chunk = vec![0; 64 << 10];
     while let bytes @ 1.. = file.read(&mut chunk).ok()? {
         hash.update(&chunk[..bytes]);
     }

@@ -113,21 +113,20 @@ pub fn record(tx: &mut Tx, work: &str, attempt: Attempt, outcome: Yield, charged
         }
         todo.spent = Some(ranking::charge(tx, &todo, charged));
         let needs_owner = todo.block.as_ref().is_some_and(|block| block.cause() >= BlockCause::LoopBreaker);
-        let tripped = tripped.filter(|_| may_trip && !needs_owner);
         match tripped {
-            Some(why) => trip(tx, todo, &agent, &why)?,
-            None => save(tx, todo),
+            Some(why) if may_trip && !needs_owner => trip(tx, todo, &agent, &why)?,
+            _ => save(tx, todo),
         }
     } else if let Some(mut owed) = tx.get::<Obligation>(work).map(|owed| Obligation::clone(owed)) {
         let history = owed.history.get_or_insert_default();
         history.record(attempt, outcome, false);
-        match history.tripped(settings).filter(|_| may_trip) {
-            Some(why) => {
+        match history.tripped(settings) {
+            Some(why) if may_trip => {
                 owed.escalated = true;
                 tx.log(EventKind::ObligationEscalated, work).saying(why);
             }
-            None if failed => owed.not_before = Some(retry_at(history)),
-            None => {}
+            _ if failed => owed.not_before = Some(retry_at(history)),
+            _ => {}
         }
         tx.put::<Obligation>(work, owed);
     }

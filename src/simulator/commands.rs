@@ -178,7 +178,8 @@ fn failed_checks(scene @ &Scene { state, .. }: &Scene) -> Call {
         let agent = pick(&AGENTS);
         return call!(&scene.host(agent), BeginTurnRequest { agent, ttl: ttl() });
     };
-    let (result, epoch) = (results::plain(ResultKind::Completed), turn.epoch);
+    let result = results::plain(ResultKind::Completed);
+    let epoch = turn.epoch;
     let attestation = msg!(Attestation { check: dice::receipt(false) });
     let settle = call!(
         &scene.host(&turn.agent),

@@ -75,7 +75,8 @@ fn leases_are_exclusive(state: &State) {
 
 fn turn_was_admissible(state: &State, turn: &Turn, now: Timestamp) {
     let Spend { window, reserved, budget, .. } = budget::spend(state, budget::GOAL, now);
-    let (used, budget) = (window.unwrap().attempts + reserved.unwrap().turns, budget.unwrap());
+    let used = window.unwrap().attempts + reserved.unwrap().turns;
+    let budget = budget.unwrap();
     assert!(turn.reserved.unwrap().turns == 0 || Some(used) <= budget.turns, "{} is beyond the budget", turn.id);
     assert!(budget.concurrent_turns.is_none_or(|most| state.count::<Turn>() <= most as usize), "too many turns run");
     assert_eq!(state.goal().state(), GoalState::Active);

@@ -84,7 +84,7 @@ impl Report {
         let fault = self.named_fault().or((!self.was_paid_for()).then_some(unexplained))?;
         let latest = Timestamp::from_millis(jiff::Timestamp::now().as_millisecond()) + LONGEST_WAIT;
         // A limit that was reported earlier in the run says nothing about a later outage.
-        let reported_reset = self.resets_at.filter(|_| fault.kind() == FaultKind::RateLimit);
+        let reported_reset = if fault.kind() == FaultKind::RateLimit { self.resets_at } else { None };
         let resets_at = reported_reset.or(fault.resets_at).filter(|time| (Timestamp::default()..latest).contains(time));
         Some(ProviderFault { resets_at, retry_after: fault.retry_after.filter(|wait| *wait < LONGEST_WAIT), ..fault })
     }

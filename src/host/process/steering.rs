@@ -46,16 +46,21 @@ pub(super) async fn steer(
             proof = next_proof(&mut leash.proof) => order = order_for(&proof),
             _ = heartbeat.tick() => order = Some(Order::Heartbeat),
             () = &mut limit, if cut_short.is_none() => {
-                (cut_short, order) = (Some(Ok(Ending::TimedOut(timeout))), Some(Order::Stop));
+                cut_short = Some(Ok(Ending::TimedOut(timeout)));
+                order = Some(Order::Stop);
             }
             () = silent.cancelled(), if cut_short.is_none() => {
-                (cut_short, order) = (Some(Ok(Ending::Silent(silence.unwrap_or_default()))), Some(Order::Stop));
+                cut_short = Some(Ok(Ending::Silent(silence.unwrap_or_default())));
+                order = Some(Order::Stop);
             }
             () = leash.stop.cancelled(), if cut_short.is_none() => {
-                (cut_short, order) = (Some(Err(Interrupted)), Some(Order::Stop));
+                cut_short = Some(Err(Interrupted));
+                order = Some(Order::Stop);
             }
             () = leash.lost.cancelled(), if !killed => {
-                (cut_short, order, killed) = (Some(Err(Interrupted)), Some(Order::Kill), true);
+                cut_short = Some(Err(Interrupted));
+                order = Some(Order::Kill);
+                killed = true;
             }
         }
     }

@@ -47,7 +47,8 @@ impl Work<'_> {
             return Err(Halt::Fatal(anyhow!("{name} {ending}; turn {} has its log\n{words}", self.turn.contract.turn)));
         }
         // A repair is run because of the model's own earlier answer, so only a known fault excuses its failure.
-        let provider_fault = report.fault().filter(|_| !self.model_has_answered || report.names_a_fault());
+        let may_be_excused = !self.model_has_answered || report.names_a_fault();
+        let provider_fault = if may_be_excused { report.fault() } else { None };
         // A run that was cut short may have been thinking, which is paid for.
         if provider_fault.is_some() && is_free && (has_exited && cli.adapter.has_events || report.names_a_fault()) {
             self.turn.end_run(Some(Usage::default()));

@@ -18,6 +18,10 @@ use crate::proto::{
 /// A comparison is refused when a landing overtakes it, and the next one most often has nothing to report.
 const COMPARISONS: usize = 100;
 
+const CANNOT_HIDE_CHECKOUT: &str = "no check was run, since it could pass by reading your checkout. Hiding that needs \
+    macOS, or Linux 5.19 or later with Landlock on. To accept that risk, write `confine = false` under each [[agent]], or \
+    take turns with `rota run --unconfined` or `rota mcp --unconfined`";
+
 #[derive(Debug, thiserror::Error)]
 #[error("`setup` {0}")]
 pub struct SetupFailed(String);
@@ -183,7 +187,10 @@ impl GoalBranch {
             self.set_up(site, slot, pending).await?;
         }
         // With the user's rights, only a check is kept from the checkout. Their setup may be written to copy from there.
-        if matches!((&self.workplace.rights, occupant), (Rights::Users, Occupant::Check)) && sandbox::is_possible() {
+        if matches!((&self.workplace.rights, occupant), (Rights::Users, Occupant::Check)) {
+            if !sandbox::is_possible() {
+                return Err(Halt::Fatal(anyhow::anyhow!(CANNOT_HIDE_CHECKOUT)));
+            }
             self.keep_to_worktree(site.confinement.insert(Confinement::default()), slot);
         }
         Ok(())

@@ -155,7 +155,10 @@ impl Move<'_> {
                 continue;
             };
             let is_settled = !closing.compensations.is_empty() || closing.left_branch && !lost.contains(&todo.id);
-            let Some(landed) = closing.landed_commit().filter(|_| !is_settled || rewritten.is_some()) else { continue };
+            if is_settled && rewritten.is_none() {
+                continue;
+            }
+            let Some(landed) = closing.landed_commit() else { continue };
             match self.find(landed, rewritten, closing.left_branch).await? {
                 Some(commit) if commit == landed && !closing.left_branch => {}
                 Some(commit) => {

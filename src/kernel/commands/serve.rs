@@ -182,7 +182,8 @@ impl Session {
     }
 
     pub fn gist(&self, state: &State, now: Timestamp) -> Gist {
-        let (outlook, questions) = (quota::outlook(state), gate::question_count(state));
+        let outlook = quota::outlook(state);
+        let questions = gate::question_count(state);
         let mut gist = Gist { decision: None, has_work: false, outlook, questions };
         if let Some(agent) = state.get::<Agent>(self.agent()) {
             let applicant = self.applicant(agent);

@@ -1,6 +1,7 @@
 //! The goal `g` in memory, with a clock that only the test moves.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::kernel::serve::Session;
 use crate::kernel::{ApplyPlan, Caller, Command, Decided, Query, Refusal, State, Stop, Tx, timers};
@@ -20,7 +21,8 @@ pub fn result(kind: ResultKind) -> TurnResult {
 }
 
 pub fn operation_id() -> String {
-    uuid::Uuid::new_v4().to_string()
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    format!("op-{}", NEXT.fetch_add(1, Ordering::Relaxed))
 }
 
 fn owner() -> Caller {
@@ -101,7 +103,9 @@ impl Fixture {
     }
 
     pub fn begin_on(&mut self, agent: &str, todo: &str) -> Result<BeginTurnResponse, Box<Refusal>> {
-        let (goal, agent, todo) = ("g".into(), agent.into(), todo.into());
+        let goal = "g".into();
+        let agent = agent.into();
+        let todo = todo.into();
         self.execute(BeginTurnRequest { goal, operation_id: operation_id(), agent, todo, ..Default::default() })
     }
 

@@ -48,7 +48,8 @@ fn no_kind_of_fault_counts_against_a_todo() {
 fn a_fault_that_was_recorded_and_never_settled_is_still_the_providers() {
     let mut goal = team();
     let turn = goal.begin("alice").unwrap().turn;
-    let (operation_id, result) = (operation_id(), Some(no_credit()));
+    let operation_id = operation_id();
+    let result = Some(no_credit());
     goal.execute(RecordResultRequest { goal: "g".into(), operation_id, turn, result, ..Default::default() }).unwrap();
     goal.pass(Duration::from_hours(1));
     assert_nothing_is_counted(&goal);
@@ -113,7 +114,8 @@ fn resuming_the_goal_or_a_new_runner_ends_only_a_wait_for_a_person() {
         let runner = goal.session("bob", "new");
         assert_eq!(goal.step(&runner).is_some(), needs_a_person, "{kind:?}");
 
-        let (operation_id, state) = (operation_id(), GoalState::Active.into());
+        let operation_id = operation_id();
+        let state = GoalState::Active.into();
         goal.execute(UpdateGoalRequest { goal: "g".into(), operation_id, state, ..Default::default() }).unwrap();
         assert_eq!(goal.begin("alice").is_some(), needs_a_person, "{kind:?}");
     }

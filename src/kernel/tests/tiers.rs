@@ -30,7 +30,8 @@ fn stall(goal: &mut Fixture, agent: &str, kind: ResultKind) {
 }
 
 fn set_tier(goal: &mut Fixture, tier: u32) {
-    let (todo, fields) = (Some(todo_of(tier, "a")), vec!["tier".into()]);
+    let todo = Some(todo_of(tier, "a"));
+    let fields = vec!["tier".into()];
     let edit = EditTodoRequest { goal: "g".into(), operation_id: operation_id(), todo, fields, ..Default::default() };
     goal.execute(edit).unwrap();
 }
@@ -46,7 +47,8 @@ fn an_agent_leaves_todos_above_its_tier_alone() {
     let mut goal = Fixture::new(team(), [todo_of(4, "hard"), todo_of(2, "fair"), todo("easy")]);
     assert_eq!(goal.decide("cheap").explanations[0].why, "needs an agent of tier 4, and cheap has tier 1");
     assert_refused(goal.begin_on("middle", "hard"), "tier 4");
-    let (agent, todo) = ("middle".into(), "hard".into());
+    let agent = "middle".into();
+    let todo = "hard".into();
     let claim = ClaimTodoRequest { goal: "g".into(), operation_id: operation_id(), agent, todo, release: false };
     assert_refused(goal.execute(claim), "tier 4");
 
@@ -123,7 +125,8 @@ fn successors_inherit_a_tier_and_an_agent_cannot_lower_it() {
     let lowered = TurnResult { successors: vec![todo_of(2, "b")], ..completed() };
     assert_refused(goal.settle(&contract, lowered), "only the owner may weaken what guards todo a: tier");
 
-    let (successors, todos) = (vec![todo("b"), todo_of(4, "c")], vec![todo("d")]);
+    let successors = vec![todo("b"), todo_of(4, "c")];
+    let todos = vec![todo("d")];
     goal.settle(&contract, TurnResult { successors, todos, ..completed() }).unwrap();
     assert_eq!(["b", "c", "d"].map(|id| goal.todo(id).tier), [Some(3), Some(4), None]);
 }

@@ -58,7 +58,8 @@ impl Packer {
 pub fn pack_old(journal: &Journal, plain_segments: usize, go_on: impl Fn() -> bool + Copy) -> Result<()> {
     let draft = journal.dir.join(DRAFT);
     for segment in journal.segments_before_last(plain_segments).into_iter().filter(|segment| !segment.is_packed()) {
-        let (plain, to) = (File::open(&segment.path).at(&segment.path)?, journal.lock.open(&draft)?);
+        let plain = File::open(&segment.path).at(&segment.path)?;
+        let to = journal.lock.open(&draft)?;
         let written = to.set_len(0).and_then(|()| packed::pack(&plain, &to, go_on));
         written.inspect_err(|_| drop(journal.lock.remove_file(&draft))).at(&draft)?;
         journal.lock.rename(&draft, &segment.packed_path())?;

@@ -55,7 +55,8 @@ impl Upkeep for EmbeddedStore {
     fn restore(&self, expected: &BTreeMap<String, u64>, pieces: Pieces) -> Result<(), StoreError> {
         let _upkeep = self.upkeep.lock();
         drop(self.edition()?);
-        let (mut draft, mut replaced) = (Draft::new(&self.lock()?, self.limits)?, BTreeMap::new());
+        let mut draft = Draft::new(&self.lock()?, self.limits)?;
+        let mut replaced = BTreeMap::new();
         for piece in pieces {
             self.ensure_open()?;
             let piece = piece?;

@@ -20,33 +20,25 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 const KEY: &str = "made-up-key-of-the-provider";
 
-/// Makes a test of a function for each vendor's own CLI.
+/// Makes a test of each function for each of the hosts.
+macro_rules! for_hosts {
+    ($hosts:tt: $($test:ident),*) => {$( $crate::agents::for_hosts!($test, $hosts); )*};
+    ($test:ident, [$($host:ident),*]) => {
+        mod $test {$(
+            #[test]
+            fn $host() { super::$test(stringify!($host)) }
+        )*}
+    };
+}
+use for_hosts;
+
 macro_rules! for_each_host {
-    ($($test:ident),*) => {$(
-        mod $test {
-            #[test]
-            fn claude() { super::$test("claude") }
-            #[test]
-            fn codex() { super::$test("codex") }
-            #[test]
-            fn gemini() { super::$test("gemini") }
-        }
-    )*};
+    ($($test:ident),*) => { $crate::agents::for_hosts!([claude, codex, gemini]: $($test),*); };
 }
 use for_each_host;
 
-/// The same for each ACP agent.
 macro_rules! for_each_acp_agent {
-    ($($test:ident),*) => {$(
-        mod $test {
-            #[test]
-            fn opencode() { super::$test("opencode") }
-            #[test]
-            fn qwen() { super::$test("qwen") }
-            #[test]
-            fn copilot() { super::$test("copilot") }
-        }
-    )*};
+    ($($test:ident),*) => { $crate::agents::for_hosts!([opencode, qwen, copilot]: $($test),*); };
 }
 use for_each_acp_agent;
 

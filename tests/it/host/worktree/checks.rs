@@ -33,6 +33,18 @@ fn a_check_cannot_pass_by_reading_the_owners_checkout() {
 }
 
 #[test]
+fn where_the_checkout_cannot_be_hidden_a_check_runs_only_if_the_owner_accepts_that() {
+    let daemon = repository(&landing_plan("", "true", TODO_A), &[]);
+    let without_landlock = [("ROTA_LANDLOCK_ABI", "1")];
+    daemon
+        .rota_with(&without_landlock, &run("--once --agent alice", "touch ~/paid a"))
+        .refused("reading your checkout");
+    assert!(!daemon.home().join("paid").exists());
+    daemon.rota_with(&without_landlock, &run("--once --unconfined --agent alice", "touch a")).ok();
+    assert_eq!(landed(&daemon), ["a"]);
+}
+
+#[test]
 fn a_check_cannot_pass_by_reading_an_agents_worktree() {
     let check = "test ! -e a || sh $(cat ~/installed)/lib.sh";
     let daemon = repository(&landing_plan("", check, TODO_A), &[("lib.sh", "true")]);
